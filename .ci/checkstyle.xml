@@ -1,0 +1,36 @@
+<?xml version="1.0"?>
+<!DOCTYPE module PUBLIC "-//Checkstyle//DTD Checkstyle Configuration 1.3//EN"
+    "https://checkstyle.org/dtds/configuration_1_3.dtd">
+<!-- Layout is the formatter's job; these rules are about meaning and size. -->
+<module name="Checker">
+  <module name="BeforeExecutionExclusionFileFilter">
+    <property name="fileNamePattern" value="module-info\.java$"/>
+  </module>
+  <module name="FileLength"><property name="max" value="600"/></module>
+  <module name="TreeWalker">
+    <module name="AvoidStarImport"/>
+    <module name="RedundantImport"/>
+    <module name="UnusedImports"/>
+    <module name="UnusedLocalVariable"/>
+    <module name="NeedBraces"/>
+    <module name="EmptyStatement"/>
+    <module name="EmptyCatchBlock"/>
+    <module name="EqualsHashCode"/>
+    <module name="FallThrough"/>
+    <module name="StringLiteralEquality"/>
+    <module name="SimplifyBooleanReturn"/>
+    <module name="OneTopLevelClass"/>
+    <module name="OuterTypeFilename"/>
+    <module name="ModifierOrder"/>
+    <module name="NoFinalizer"/>
+    <module name="UpperEll"/>
+    <module name="PackageName"/>
+    <module name="TypeName"/>
+    <module name="MethodName"/>
+    <module name="MemberName"/>
+    <module name="ConstantName"/>
+    <module name="ParameterName"/>
+    <module name="LocalVariableName"/>
+    <module name="MethodLength"><property name="max" value="90"/></module>
+  </module>
+</module>

@@ -1,0 +1,38 @@
+package io.gpuflux.scheduler.internal.bins;
+
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Type;
+
+/**
+ * Sorts samples into buckets. A sample's place is a <em>code</em>: one of the special codes here, or
+ * {@link #FIRST_BUCKET} and above for a bucket. The code is computed by an ordinary expression, so that every back end
+ * bins in the same way and knows nothing about layouts.
+ */
+public interface Binning {
+    /** The code of a value that a filter dropped. It is counted like any other, and never reported. */
+    int DROPPED = 0;
+
+    int NAN = 1;
+    int UNDERFLOW = 2;
+    int OVERFLOW = 3;
+
+    /** The zero bucket of an exponential layout. */
+    int ZERO = 4;
+
+    int FIRST_BUCKET = 8;
+
+    /**
+     * Returns the function from a sample in column 0 to its code, an int. It has no checks, and is safe for any bits.
+     * What varies between layouts of one kind is captured, so that they share a kernel.
+     */
+    Expression code(Type sample);
+
+    /** Returns one more than the greatest code. */
+    int codeLimit();
+
+    /**
+     * Returns how many neighbouring bucket codes a batch can be expected to cover. Devices keep about that many
+     * counters; a batch that covers more is still counted exactly, only more slowly.
+     */
+    int likelySpan();
+}

@@ -1,0 +1,69 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A scheduler, as the operators see it. No method blocks, compiles or runs a batch on the caller's thread. */
+public interface Engine {
+    /**
+     * Opens the channel of one subscription.
+     *
+     * @throws java.util.concurrent.RejectedExecutionException if the scheduler is disposed, or is being disposed
+     */
+    Channel open(Plan plan, Tuning tuning, Listener listener);
+
+    /** Returns the number of rows that make a good batch on these devices, within the memory limit. */
+    int preferredBatchSize();
+
+    /**
+     * Returns a plan's kernels on each device, in the devices' order; nothing if there is only the JVM.
+     *
+     * @throws IllegalArgumentException if a device cannot run the tuning
+     */
+    Map<DeviceInfo, Device.Kernels> describe(Plan plan, Tuning tuning);
+
+    /** Builds a plan's kernels on every device, and its loops where the JVM may run it. */
+    CompletableFuture<?> warmUp(Plan plan, Tuning tuning);
+
+    /** One subscription's share of the devices. Channels take turns. */
+    interface Channel {
+        /** Returns how many batches keep the lanes busy. At least 2. */
+        int concurrency();
+
+        /**
+         * Queues a batch. Unless the channel is closed first, {@code done} is called exactly once, on any thread and in
+         * any order among batches, and holds no lock of the engine's. The batch's memory is free by then.
+         */
+        void submit(Batch batch, Consumer<Outcome> done);
+
+        /** Drops the batches that have not started. May be called again. */
+        void close();
+    }
+
+    /** Tells a subscription of the scheduler's end, on any thread and with no lock of the engine's held. */
+    interface Listener {
+        /** Take no more input, finish what was accepted, and then close the channel. */
+        void onShutdown();
+
+        /** No more outcomes will come. */
+        void onDisposed(RuntimeException reason);
+    }
+
+    /**
+     * The end of a batch.
+     *
+     * @param batch what the result covers: the batch, or its {@link Batch#head head} before a failing element
+     * @param result never {@link Result.Flagged}; null if nothing is covered because of the error
+     * @param error what ends the stream after the result: a lambda's exception, or the devices'. Never one that Reactor
+     *     takes as fatal
+     */
+    record Outcome(
+            Batch batch, @Nullable Result result, @Nullable Throwable error) {}
+}

@@ -1,0 +1,25 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What one device's back end reports about itself. Dispatch keeps the counts of batches and retries. */
+public final class Meters {
+    public final AtomicLong kernelCompilations = new AtomicLong();
+    public final AtomicLong memoryCacheHits = new AtomicLong();
+    public final AtomicLong diskCacheHits = new AtomicLong();
+    public final AtomicLong kernelLaunches = new AtomicLong();
+
+    /** The time from a batch's first launch until its last kernel has ended. */
+    public final AtomicLong kernelNanos = new AtomicLong();
+
+    /** Counts bytes written to memory that the device shares with the host too, as does its twin. */
+    public final AtomicLong bytesToDevice = new AtomicLong();
+
+    public final AtomicLong bytesFromDevice = new AtomicLong();
+
+    /** Held by running batches. */
+    public final AtomicLong bytesInUse = new AtomicLong();
+
+    /** All that is allocated: in use, or idle in a pool or a cache. */
+    public final AtomicLong bytesAllocated = new AtomicLong();
+}

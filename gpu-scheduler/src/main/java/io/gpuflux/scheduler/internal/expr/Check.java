@@ -1,0 +1,23 @@
+package io.gpuflux.scheduler.internal.expr;
+
+import java.util.List;
+
+/**
+ * A place where Java throws.
+ *
+ * @param failed the boolean node that is true when Java reaches this place and throws, given that no earlier check did
+ * @param details the nodes whose values the exception's message needs
+ * @param trace the place in the user's code and the calls that led there, innermost first
+ */
+public record Check(int failed, Thrower thrower, List<Integer> details, List<StackTraceElement> trace) {
+    public Check {
+        details = List.copyOf(details);
+        trace = List.copyOf(trace);
+    }
+
+    /** Makes Java's exception. */
+    public interface Thrower {
+        /** Returns a new exception, given the bits of the details. */
+        RuntimeException exception(long[] details);
+    }
+}

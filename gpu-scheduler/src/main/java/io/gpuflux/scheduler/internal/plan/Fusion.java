@@ -1,0 +1,102 @@
+package io.gpuflux.scheduler.internal.plan;
+
+import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.expr.Check;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Nodes;
+import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.sparse.Csr;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns stages into a plan: a pure function, with one body for each run of stages between matrices. */
+public final class Fusion {
+    private final Nodes nodes = new Nodes();
+    private final List<Body> bodies = new ArrayList<>();
+    private final List<Csr> matrices = new ArrayList<>();
+    private final int always = nodes.constant(true);
+    private final int never = nodes.constant(false);
+    private List<Binning> binnings = List.of();
+    private List<Integer> values;
+    private List<Integer> codes = List.of();
+    private int kept = always;
+    private int failed = never;
+
+    private Fusion(List<Element> inputs) {
+        values = IntStream.range(0, inputs.size())
+                .mapToObj(column -> nodes.input(inputs.get(column).type(), column))
+                .toList();
+    }
+
+    /** Fuses stages that the caller has found to fit: no filter stands before a matrix or an indexed map. */
+    public static Plan fuse(List<Element> inputs, List<Stage> stages) {
+        Fusion fusion = new Fusion(inputs);
+        stages.forEach(fusion::add);
+        fusion.endBody();
+        return new Plan(
+                List.copyOf(stages),
+                new Plan.Code(List.copyOf(inputs), List.copyOf(fusion.bodies)),
+                List.copyOf(fusion.matrices),
+                fusion.binnings,
+                fusion.nodes.captures());
+    }
+
+    private void add(Stage stage) {
+        if (stage instanceof Stage.Map map) {
+            values = List.of(call(map.function(), values));
+        } else if (stage instanceof Stage.Filter filter) {
+            kept = nodes.apply(Op.AND, kept, call(filter.predicate(), values));
+        } else if (stage instanceof Stage.Spmv spmv) {
+            endBody();
+            matrices.add(spmv.matrix());
+            values = List.of(nodes.input(nodes.type(values.get(0)), 0));
+            failed = never;
+        } else if (stage instanceof Stage.Bin bin) {
+            binnings = bin.binnings();
+            codes = IntStream.range(0, values.size()).mapToObj(this::code).toList();
+            values = values.stream().map(this::summand).toList();
+            kept = always;
+        }
+    }
+
+    private int call(Expression function, List<Integer> arguments) {
+        int[] moved = nodes.inline(function, arguments);
+        for (Check check : function.checks()) {
+            failed = nodes.apply(Op.OR, failed, nodes.apply(Op.AND, kept, moved[check.failed()]));
+        }
+        return moved[function.result()];
+    }
+
+    private int code(int column) {
+        int sample = values.get(column);
+        int code = call(binnings.get(column).code(nodes.type(sample)), List.of(sample));
+        return nodes.select(kept, code, nodes.constant(Binning.DROPPED));
+    }
+
+    private int summand(int sample) {
+        int value = nodes.cast(Type.DOUBLE, sample);
+        int finite = nodes.type(sample).isFloating()
+                ? nodes.apply(Op.LESS, nodes.apply(Op.ABS, value), nodes.constant(Double.POSITIVE_INFINITY))
+                : always;
+        return nodes.select(nodes.apply(Op.AND, kept, finite), value, nodes.constant(Double.NaN));
+    }
+
+    private void endBody() {
+        int keptRoot = kept == always ? Node.NONE : kept;
+        int failedRoot = failed == never ? Node.NONE : failed;
+        List<Integer> roots = new ArrayList<>(values);
+        roots.addAll(codes);
+        roots.addAll(List.of(keptRoot, failedRoot));
+        Nodes.Live live = nodes.live(roots);
+        bodies.add(new Body(
+                live.nodes(),
+                live.positions(values),
+                live.positions(codes),
+                live.position(keptRoot),
+                live.position(failedRoot)));
+    }
+}

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.gpuflux</groupId>
+    <artifactId>gpuflux-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>gpuflux-operators</artifactId>
+  <description>The fusedMap, histogram and spmv operators for Flux</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.gpuflux</groupId>
+      <artifactId>gpuflux-scheduler</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-tree</artifactId>
+      <version>${asm.version}</version>
+    </dependency>
+  </dependencies>
+</project>
