@@ -7,4 +7,5 @@ module io.gpuflux {
     requires org.objectweb.asm.tree;
 
     exports io.gpuflux;
+    exports io.gpuflux.sparse;
 }

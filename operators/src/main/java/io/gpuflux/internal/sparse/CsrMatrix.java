@@ -1,0 +1,32 @@
+package io.gpuflux.internal.sparse;
+
+import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.sparse.SparseMatrix;
+
+/** The one implementation of {@link SparseMatrix}, which lets the operators at its data. */
+public record CsrMatrix(Csr csr) implements SparseMatrix {
+    @Override
+    public int rows() {
+        return csr.rows();
+    }
+
+    @Override
+    public int columns() {
+        return csr.columns();
+    }
+
+    @Override
+    public int entries() {
+        return csr.entries();
+    }
+
+    @Override
+    public SparseMatrix transpose() {
+        return new CsrMatrix(Layouts.csc(columns(), rows(), csr.rowOffsets(), csr.columnIndexes(), csr.values()));
+    }
+
+    @Override
+    public String toString() {
+        return "SparseMatrix(" + csr + ")";
+    }
+}
