@@ -1,0 +1,3 @@
+GF_INLINE ${T} ${identifier}(${parameters}) {
+    ${body}
+}
