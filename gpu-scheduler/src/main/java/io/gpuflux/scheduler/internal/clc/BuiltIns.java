@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
  */
 final class BuiltIns {
     private static final String PREFIX = "device_";
-    private static final Set<String> BINARY = Set.of("atan2", "hypot", "pow", "fmod", "remainder");
+    private static final Set<String> BINARY = Set.of("atan2", "hypot", "fmod", "remainder");
 
     // Vector forms choose one argument reduction for all lanes, so a large neighbour changes a lane's last bit.
     private static final Set<String> LANE_BY_LANE = Set.of("sin", "cos", "tan");

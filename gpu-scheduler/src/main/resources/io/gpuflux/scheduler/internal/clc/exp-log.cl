@@ -3,37 +3,47 @@
 // the relative error of the result, whose coefficients were rounded one at a time with the rest fitted again. They are
 // summed in pairs, because a CPU would spend Horner's rule waiting for one step after another.
 
-//: step (float)
-GF_INLINE ${T} gf_step_${T}(${T} x, float slope, float offset) {
-    return gf_fma_${T}(x, (${T})(slope), (${T})(offset));
+//: exp_argument (double)
+// Keeps an argument where exp has just overflowed or underflowed. NaN passes.
+GF_INLINE ${T} gf_exp_argument_${T}(${T} x) {
+    const ${T} raised = (${T})(-746.0) > x ? (${T})(-746.0) : x;
+    return (${T})(710.0) < raised ? (${T})(710.0) : raised;
 }
 
-//: step (double)
-GF_INLINE ${T} gf_step_${T}(${T} x, double slope, double offset) {
-    return gf_fma_${T}(x, (${T})(slope), (${T})(offset));
+//: exp_reduce (double)
+// Returns x - k ln 2 for the nearest integer k, with only the first 53 bits of ln 2 and so without rounding.
+GF_INLINE ${T} gf_exp_reduce_${T}(${T} x, ${T} *k) {
+    *k = gf_step_${T}(x, 0x1.71547652b82fep+0, 0x1.8p52) - 0x1.8p52;
+    return gf_fma_${T}(*k, (${T})(-0x1.62e42fefa39efp-1), x);
 }
 
-//: exp (double)
-// exp(x) = 2^k (1 + r + r^2 p(r)), where x = k ln 2 + r and |r| <= ln 2 / 2.
-GF_INLINE ${T} gf_exp_${T}(${T} a) {
-    const ${T} raised = (${T})(-746.0) > a ? (${T})(-746.0) : a;
-    const ${T} x = (${T})(710.0) < raised ? (${T})(710.0) : raised;
-    // Adding this rounds to an integer, and leaves k and two exponent biases in the low bits.
-    const double shift = 0x1.8p52 + 2046.0;
-    const ${T} shifted = gf_step_${T}(x, 0x1.71547652b82fep+0, shift);
-    const ${T} k = shifted - shift;
-    const ${T} r = gf_fma_${T}(k, (${T})(-0x1.abc9e3b39803fp-56), gf_fma_${T}(k, (${T})(-0x1.62e42fefa39efp-1), x));
+//: exp_tail (double)
+// Returns (exp(r) - 1 - r) / r^2 for |r| <= ln 2 / 2.
+GF_INLINE ${T} gf_exp_tail_${T}(${T} r) {
     const ${T} r2 = r * r;
     ${T} p = gf_step_${T}(r, 0x1.ad942bc4c8e9ap-26, 0x1.28add96026b9bp-22);
     p = gf_fma_${T}(p, r2, gf_step_${T}(r, 0x1.71df1609732c3p-19, 0x1.a0199991d15e7p-16));
     p = gf_fma_${T}(p, r2, gf_step_${T}(r, 0x1.a01a0132b5a1dp-13, 0x1.6c16c18460b52p-10));
     p = gf_fma_${T}(p, r2, gf_step_${T}(r, 0x1.1111111125bd6p-7, 0x1.555555555071dp-5));
-    p = gf_fma_${T}(p, r2, gf_step_${T}(r, 0x1.5555555555505p-3, 0x1.000000000000ap-1));
-    const ${T} near_one = 1.0 + gf_fma_${T}(p, r2, r);
-    // 2^k comes as two factors, so that the product overflows and underflows as it should.
-    const ${U} first = as_${U}(shifted) >> 1;
-    const ${U} second = as_${U}(shifted) - first;
-    return near_one * as_${T}(first << 52) * as_${T}(second << 52);
+    return gf_fma_${T}(p, r2, gf_step_${T}(r, 0x1.5555555555505p-3, 0x1.000000000000ap-1));
+}
+
+//: scale (double)
+// Returns x 2^k. The power comes as two factors, so that the product overflows and underflows as it should.
+GF_INLINE ${T} gf_scale_${T}(${T} x, ${T} k) {
+    // This sum has k and two exponent biases in its low bits; most CPUs cannot convert to a vector of longs.
+    const ${U} both = as_${U}(k + (0x1.8p52 + 2046.0));
+    const ${U} first = both >> 1;
+    return x * as_${T}(first << 52) * as_${T}((both - first) << 52);
+}
+
+//: exp (double)
+GF_INLINE ${T} gf_exp_${T}(${T} x) {
+    const ${T} one = (${T})(1);
+    ${T} k;
+    const ${T} rough = gf_exp_reduce_${T}(gf_exp_argument_${T}(x), &k);
+    const ${T} r = gf_fma_${T}(k, (${T})(-0x1.abc9e3b39803fp-56), rough);
+    return gf_scale_${T}(gf_fma_${T}(gf_fma_${T}(gf_exp_tail_${T}(r), r, one), r, one), k);
 }
 
 //: exp (float)
@@ -49,7 +59,7 @@ GF_INLINE ${T} gf_exp_${T}(${T} a) {
     const ${T} r2 = r * r;
     ${T} p = gf_fma_${T}((${T})(0x1.6a4732p-10f), r2, gf_step_${T}(r, 0x1.1239a2p-7f, 0x1.5558b6p-5f));
     p = gf_fma_${T}(p, r2, gf_step_${T}(r, 0x1.555492p-3f, 0x1.fffffcp-2f));
-    const ${T} near_one = 1.0f + gf_fma_${T}(p, r2, r);
+    const ${T} near_one = gf_fma_${T}(gf_fma_${T}(p, r, (${T})(1)), r, (${T})(1));
     // 2^k comes as two factors, so that the product overflows and underflows as it should.
     const ${U} first = as_${U}(shifted) >> 1;
     const ${U} second = as_${U}(shifted) - first;
@@ -62,7 +72,7 @@ GF_INLINE ${T} gf_split_${T}(${T} x, ${T} *e) {
     const ulong root_half = 0x3fe6a09e667f3bcdUL;
     const ${T} normal = x < DBL_MIN ? x * 0x1p54 : x;
     const ${U} carried = as_${U}(normal) + (as_ulong(1.0) - root_half);
-    // The exponent becomes the low bits of 2^52, since most CPUs cannot convert a vector of longs.
+    // The exponent becomes the low bits of 2^52, which spares a conversion from longs.
     const ${T} bias = x < DBL_MIN ? (${T})(0x1p52 + 1023.0 + 54.0) : (${T})(0x1p52 + 1023.0);
     *e = as_${T}((carried >> 52) | as_ulong(0x1p52)) - bias;
     return as_${T}((carried & 0xfffffffffffffUL) + root_half) - 1.0;
@@ -129,4 +139,9 @@ GF_INLINE ${T} gf_log_${T}(${T} x) {
     const ${T} tail = gf_fma_${T}(p * f, f2, e * 0x1.7f7d1cp-20f);
     const ${T} small = f + gf_fma_${T}(-0.5f * f, f, tail);
     return gf_log_or_limit_${T}(x, gf_fma_${T}(e, (${T})(0x1.62e4p-1f), small));
+}
+
+//: log10 (float)
+GF_INLINE ${T} gf_log10_${T}(${T} x) {
+    return convert_${T}(gf_log_double${n}(convert_double${n}(x)) * 0x1.bcb7b1526e50ep-2);
 }

@@ -1,13 +1,47 @@
-// Java's exact operations on floats and doubles, where C has no operator for them.
+// Java's exact operations on floats and doubles, where C has no operator for them, and some small parts of others.
 
-//: sqrt floor ceil rint (float double)
+//: sqrt (float double)
+GF_INLINE ${T} gf_sqrt_${T}(${T} a) {
+    return sqrt(a);
+}
+
+//: floor ceil (float double)
 GF_INLINE ${T} gf_${name}_${T}(${T} a) {
+#ifdef GF_ROUNDING_INSTRUCTIONS
+    return __builtin_elementwise_${name}(a);
+#else
     return ${name}(a);
+#endif
+}
+
+//: rint (float double)
+GF_INLINE ${T} gf_rint_${T}(${T} a) {
+#ifdef GF_ROUNDING_INSTRUCTIONS
+    return __builtin_elementwise_roundeven(a);
+#else
+    return rint(a);
+#endif
 }
 
 //: fma (float double)
 GF_INLINE ${T} gf_fma_${T}(${T} a, ${T} b, ${T} c) {
     return fma(a, b, c);
+}
+
+//: step (float)
+GF_INLINE ${T} gf_step_${T}(${T} x, float slope, float offset) {
+    return gf_fma_${T}(x, (${T})(slope), (${T})(offset));
+}
+
+//: step (double)
+GF_INLINE ${T} gf_step_${T}(${T} x, double slope, double offset) {
+    return gf_fma_${T}(x, (${T})(slope), (${T})(offset));
+}
+
+//: signed_like (float double)
+// Gives a magnitude the sign of another number.
+GF_INLINE ${T} gf_signed_like_${T}(${T} magnitude, ${T} other) {
+    return as_${T}(as_${U}(magnitude) | (as_${U}(other) & ~(~(${U})(0) >> 1)));
 }
 
 //: abs (float double)
@@ -23,7 +57,8 @@ GF_INLINE ${T} gf_min_${T}(${T} a, ${T} b) {
 
 //: max (float double)
 GF_INLINE ${T} gf_max_${T}(${T} a, ${T} b) {
-    return -gf_min_${T}(-a, -b);
+    const ${T} greater = as_${T}(as_${U}(a > b ? a : b) & as_${U}(b > a ? b : a));
+    return (a != a) | (b != b) ? (${T})(NAN) : greater;
 }
 
 //: remainder (float double)
