@@ -19,6 +19,11 @@ public interface Binning {
     /** The zero bucket of an exponential layout. */
     int ZERO = 4;
 
+    /** Infinities have codes of their own in every layout, so that the host knows how many samples the sum covers. */
+    int POSITIVE_INFINITY = 5;
+
+    int NEGATIVE_INFINITY = 6;
+
     int FIRST_BUCKET = 8;
 
     /**

@@ -1,0 +1,22 @@
+package io.gpuflux.scheduler.internal.bins;
+
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Type;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** A binning that writes its expression once for each type of sample, when first asked. */
+abstract class CachedBinning implements Binning {
+    private final Map<Type, Expression> expressions = new ConcurrentHashMap<>();
+
+    @Override
+    public final Expression code(Type sample) {
+        return expressions.computeIfAbsent(sample, type -> {
+            CodeWriter writer = new CodeWriter(type);
+            return writer.finish(finiteCode(writer));
+        });
+    }
+
+    /** Writes the code of a finite sample, as an int or a long. Lookups stay within their tables for any sample. */
+    abstract int finiteCode(CodeWriter writer);
+}

@@ -1,0 +1,85 @@
+package io.gpuflux.scheduler.internal.bins;
+
+import static io.gpuflux.scheduler.internal.expr.Op.ABS;
+import static io.gpuflux.scheduler.internal.expr.Op.ADD;
+import static io.gpuflux.scheduler.internal.expr.Op.AND;
+import static io.gpuflux.scheduler.internal.expr.Op.EQUAL;
+import static io.gpuflux.scheduler.internal.expr.Op.LESS;
+import static io.gpuflux.scheduler.internal.expr.Op.OR;
+import static io.gpuflux.scheduler.internal.expr.Op.REINTERPRET;
+import static io.gpuflux.scheduler.internal.expr.Op.SHIFT_RIGHT;
+import static io.gpuflux.scheduler.internal.expr.Op.SHIFT_RIGHT_UNSIGNED;
+import static io.gpuflux.scheduler.internal.expr.Op.SUBTRACT;
+
+import io.gpuflux.scheduler.internal.expr.Arithmetic;
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Nodes;
+import io.gpuflux.scheduler.internal.expr.Type;
+import java.util.List;
+
+/** The steps that the expressions of all layouts share. Like {@link Nodes}, it deals in the positions of nodes. */
+final class CodeWriter {
+    /** The bits of a long that a double may have no room for. */
+    private static final long LOW_BITS = 0x7FF;
+
+    final Nodes nodes = new Nodes();
+    final Type type;
+    final int sample;
+
+    CodeWriter(Type type) {
+        this.type = type;
+        this.sample = nodes.input(type, 0);
+    }
+
+    int argument(int value) {
+        return nodes.argument(Type.INT, value);
+    }
+
+    int argument(double value) {
+        return nodes.argument(Type.DOUBLE, Arithmetic.bits(value));
+    }
+
+    /** Returns the sign bit of a double or a long, as a long that is 0 or 1. */
+    int signBit(int value) {
+        int bits = nodes.type(value) == Type.LONG ? value : nodes.apply(REINTERPRET, value);
+        return nodes.apply(SHIFT_RIGHT_UNSIGNED, bits, nodes.constant(63));
+    }
+
+    /**
+     * Returns the sample as a double. A long that no double equals is rounded in a chosen direction: rounded down it
+     * is at or above the same doubles as before, and rounded up it is above the same ones.
+     */
+    int asDouble(boolean roundUp) {
+        if (type != Type.LONG) {
+            return nodes.cast(Type.DOUBLE, sample);
+        }
+        int high = nodes.cast(Type.DOUBLE, nodes.apply(AND, sample, nodes.constant(~LOW_BITS)));
+        int low = nodes.cast(Type.DOUBLE, nodes.cast(Type.INT, nodes.apply(AND, sample, nodes.constant(LOW_BITS))));
+        int nearest = nodes.apply(ADD, high, low);
+        int lowKept = nodes.apply(SUBTRACT, nearest, high);
+        int wrongWay = roundUp ? nodes.apply(LESS, lowKept, low) : nodes.apply(LESS, low, lowKept);
+        int signum = nodes.apply(OR, nodes.apply(SHIFT_RIGHT, sample, nodes.constant(63)), nodes.constant(1L));
+        int neighbour = nodes.apply(roundUp ? ADD : SUBTRACT, nodes.apply(REINTERPRET, nearest), signum);
+        return nodes.select(wrongWay, nodes.apply(REINTERPRET, neighbour), nearest);
+    }
+
+    /** Returns the code of a half-open bin, given its index as an int from -1 (underflow) to {@code bins}. */
+    int halfOpenCode(int index, int bins) {
+        int code = nodes.apply(ADD, index, nodes.constant(Binning.FIRST_BUCKET));
+        code = nodes.select(nodes.apply(LESS, index, argument(bins)), code, nodes.constant(Binning.OVERFLOW));
+        return nodes.select(nodes.apply(LESS, index, nodes.constant(0)), nodes.constant(Binning.UNDERFLOW), code);
+    }
+
+    /** Completes the expression, given the code of a finite sample as an int or a long. */
+    Expression finish(int finiteCode) {
+        int code = finiteCode;
+        if (type.isFloating()) {
+            int x = nodes.cast(Type.DOUBLE, sample);
+            int infinity = nodes.apply(ADD, signBit(x), nodes.constant((long) Binning.POSITIVE_INFINITY));
+            int special = nodes.select(nodes.apply(EQUAL, x, x), infinity, nodes.constant((long) Binning.NAN));
+            int finite = nodes.apply(LESS, nodes.apply(ABS, x), nodes.constant(Double.POSITIVE_INFINITY));
+            code = nodes.select(finite, code, nodes.cast(nodes.type(code), special));
+        }
+        return nodes.build(nodes.cast(Type.INT, code), List.of());
+    }
+}

@@ -1,0 +1,74 @@
+package io.gpuflux.scheduler.internal.bins;
+
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Table;
+import java.math.BigInteger;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The boundaries of exponential buckets between 1 and 2. Every other octave has the same ones, times a power of 2. */
+final class Octave {
+    static final int FINEST_SCALE = 10;
+
+    /** Enough fraction bits for the magnitude of any long. */
+    static final int LONG_FRACTION = 62;
+
+    static final int DOUBLE_FRACTION = 52;
+
+    private static final int WORKING_BITS = 160;
+    private static final long[] BOUNDARIES = boundaries();
+    private static final Map<Shape, Table> TABLES = new ConcurrentHashMap<>();
+
+    private record Shape(int scale, int fractionBits) {}
+
+    private Octave() {}
+
+    /** Returns 2^(j / 2^scale) with some fraction bits, rounded down. The scale is not negative. */
+    static long boundary(int j, int scale, int fractionBits) {
+        return BOUNDARIES[j << (FINEST_SCALE - scale)] >>> (LONG_FRACTION - fractionBits);
+    }
+
+    /** Returns how many bits of a fraction lie below those that pick its cell. */
+    static int cellBits(int scale, int fractionBits) {
+        return fractionBits - scale - 1;
+    }
+
+    /**
+     * Returns a table with an entry for each of 2^(scale + 1) equal cells of the octave. A cell is narrower than any
+     * bucket, so it holds at most one boundary. For a fraction f, {@code (f + entry) >>> cellBits} is the number of
+     * inner boundaries whose rounded-down fraction is at most f: the addition carries just where f reaches one.
+     */
+    static Table table(int scale, int fractionBits) {
+        return TABLES.computeIfAbsent(new Shape(scale, fractionBits), Octave::newTable);
+    }
+
+    private static Table newTable(Shape shape) {
+        int cellBits = cellBits(shape.scale, shape.fractionBits);
+        long one = 1L << shape.fractionBits;
+        long[] entries = new long[2 << shape.scale];
+        int next = 1;
+        for (int cell = 0; cell < entries.length; cell++) {
+            long cellEnd = (cell + 1L) << cellBits;
+            long boundary = next < 1 << shape.scale ? boundary(next, shape.scale, shape.fractionBits) - one : one;
+            entries[cell] = ((long) next << cellBits) - Math.min(boundary, cellEnd);
+            if (boundary < cellEnd) {
+                next++;
+            }
+        }
+        return new Table(Element.LONG, entries);
+    }
+
+    private static long[] boundaries() {
+        BigInteger base = BigInteger.TWO.shiftLeft(WORKING_BITS);
+        for (int i = 0; i < FINEST_SCALE; i++) {
+            base = base.shiftLeft(WORKING_BITS).sqrt();
+        }
+        long[] boundaries = new long[1 << FINEST_SCALE];
+        BigInteger power = BigInteger.ONE.shiftLeft(WORKING_BITS);
+        for (int j = 0; j < boundaries.length; j++) {
+            boundaries[j] = power.shiftRight(WORKING_BITS - LONG_FRACTION).longValueExact();
+            power = power.multiply(base).shiftRight(WORKING_BITS);
+        }
+        return boundaries;
+    }
+}
