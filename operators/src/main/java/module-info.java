@@ -7,5 +7,6 @@ module io.gpuflux {
     requires org.objectweb.asm.tree;
 
     exports io.gpuflux;
+    exports io.gpuflux.histogram;
     exports io.gpuflux.sparse;
 }

@@ -1,0 +1,141 @@
+package io.gpuflux.internal.histogram;
+
+import static io.gpuflux.scheduler.internal.bins.Binning.DROPPED;
+import static io.gpuflux.scheduler.internal.bins.Binning.FIRST_BUCKET;
+
+import io.gpuflux.histogram.Bins;
+import io.gpuflux.histogram.Histogram;
+import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.bins.ExponentialBinning;
+import io.gpuflux.scheduler.internal.bins.Tally;
+import java.util.Objects;
+
+/**
+ * Adds up the codes of {@link Layouts#binning} into a histogram. It is for one thread at a time.
+ *
+ * <p>Under a bucket limit the scale drops only when the samples so far force it, and may lag behind. A snapshot takes
+ * the remaining steps, so its scale depends on the set of samples alone.
+ */
+public final class Accumulator {
+    private final Bins bins;
+    private final int origin;
+
+    /** 1 where the lowest bit of a code is a sign, and otherwise 0. */
+    private final int signBits;
+
+    /** The sign bit, and a bit for each step that the scale has dropped. */
+    private int shift;
+
+    private final Counters positive;
+    private final Counters negative;
+    private final long[] special;
+    private boolean empty = true;
+    private double sum;
+    private double min = Double.POSITIVE_INFINITY;
+    private double max = Double.NEGATIVE_INFINITY;
+
+    private Accumulator(Bins bins, int origin, int signBits, int firstWindow) {
+        this.bins = bins;
+        this.origin = origin;
+        this.signBits = signBits;
+        this.shift = signBits;
+        this.positive = new Counters(firstWindow);
+        this.negative = new Counters(0);
+        this.special = new long[FIRST_BUCKET];
+    }
+
+    public static Accumulator of(Bins bins) {
+        if (Objects.requireNonNull(bins, "bins") instanceof ExponentialLayout exponential) {
+            return new Accumulator(bins, ExponentialBinning.origin(exponential.scale()), 1, 0);
+        }
+        int size = ((FixedLayout) bins).size();
+        return new Accumulator(bins, FIRST_BUCKET, 0, size <= Counters.SMALL_RANGE ? size : 0);
+    }
+
+    public void add(Tally tally) {
+        for (int code = DROPPED + 1; code < FIRST_BUCKET; code++) {
+            if (tally.special()[code] != 0) {
+                count(code, tally.special()[code]);
+            }
+        }
+        int[] counts = tally.counts();
+        for (int i = 0; i < counts.length; i++) {
+            if (counts[i] != 0) {
+                count(tally.firstCode() + i, counts[i]);
+            }
+        }
+        sum += tally.sum();
+        min = Math.min(min, tally.min());
+        max = Math.max(max, tally.max());
+    }
+
+    /** Counts one sample, unless it was dropped. A value that is not finite stays out of sum, minimum and maximum. */
+    public void add(int code, double value) {
+        if (code == DROPPED) {
+            return;
+        }
+        count(code, 1);
+        // One well-predicted test passes over all but NaNs, infinities and values at or past the extremes.
+        if (value > min && value < max) {
+            sum += value;
+        } else if (Double.isFinite(value)) {
+            sum += value;
+            min = Math.min(min, value);
+            max = Math.max(max, value);
+        }
+    }
+
+    public void add(int[] codes, double[] values, int from, int to) {
+        for (int i = from; i < to; i++) {
+            add(codes[i], values[i]);
+        }
+    }
+
+    public boolean isEmpty() {
+        return empty;
+    }
+
+    /** Returns the histogram of the samples so far. More may be added afterwards. */
+    public Histogram snapshot() {
+        Totals totals = new Totals(
+                special[Binning.NAN],
+                special[Binning.NEGATIVE_INFINITY],
+                special[Binning.POSITIVE_INFINITY],
+                special[Binning.UNDERFLOW],
+                special[Binning.OVERFLOW],
+                special[Binning.ZERO],
+                sum,
+                min,
+                max);
+        return bins instanceof ExponentialLayout layout
+                ? ExponentialSnapshot.fitted(layout, scale(layout), negative.counts(), positive.counts(), totals)
+                : new FixedSnapshot((FixedLayout) bins, positive.counts(), totals);
+    }
+
+    private void count(int code, long count) {
+        empty = false;
+        if (code < FIRST_BUCKET) {
+            special[code] += count;
+            return;
+        }
+        Counters side = (code & signBits) == 0 ? positive : negative;
+        if (!side.add((code - origin) >> shift, count)) {
+            rearrange(side);
+        }
+    }
+
+    private void rearrange(Counters crowded) {
+        Counts counts = crowded.counts();
+        int steps = bins instanceof ExponentialLayout layout ? layout.stepsToFit(scale(layout), counts, Counts.NONE) : 0;
+        crowded.reset(counts.coarser(steps));
+        if (steps > 0) {
+            Counters other = crowded == positive ? negative : positive;
+            other.reset(other.counts().coarser(steps));
+            shift += steps;
+        }
+    }
+
+    private int scale(ExponentialLayout layout) {
+        return layout.scale() - (shift - signBits);
+    }
+}
