@@ -1,0 +1,84 @@
+package io.gpuflux.internal.lambda;
+
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Nodes;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The nodes that stand for captured values, and the way back from a node to the values that decide it. */
+final class Bindings {
+    private final Captured captured;
+    private final Logic logic;
+    private final Nodes nodes;
+    private final Map<Integer, Integer> arguments = new LinkedHashMap<>();
+    private final Map<Integer, Integer> tables = new LinkedHashMap<>();
+    private final Map<Integer, Source> origins = new HashMap<>();
+    private final BitSet streamed = new BitSet();
+    private int classified;
+
+    Bindings(Captured captured, Logic logic) {
+        this.captured = captured;
+        this.logic = logic;
+        this.nodes = logic.nodes;
+    }
+
+    /** Returns the node of a step that gave a box. */
+    int scalar(int step) {
+        Object box = captured.object(step);
+        Primitive primitive = Objects.requireNonNull(Primitive.boxedBy(box.getClass()));
+        if (captured.isPinned(captured.source(step))) {
+            return nodes.constant(primitive.type, Primitive.bits(box));
+        }
+        int argument = arguments.computeIfAbsent(step, added -> nodes.argument(primitive.type, Primitive.bits(box)));
+        origins.put(argument, captured.source(step));
+        return primitive == Primitive.BOOLEAN ? logic.asInt(logic.isTrue(argument)) : argument;
+    }
+
+    /** Returns an entry of a primitive array, at an index that is within it or is 0. */
+    int lookup(int array, int index) {
+        return nodes.lookup(tables.computeIfAbsent(array, added -> nodes.table(Tables.snapshot(captured.object(array), null))), index);
+    }
+
+    /** Notes that a node's value is that of a source, so that a loop may depend on it. */
+    void derive(int node, Source source) {
+        origins.put(node, source);
+    }
+
+    int[] scalarSteps() {
+        return arguments.keySet().stream().mapToInt(Integer::intValue).toArray();
+    }
+
+    int[] arraySteps() {
+        return tables.keySet().stream().mapToInt(Integer::intValue).toArray();
+    }
+
+    /** Pins the captured values behind those nodes that the stream has no part in, and tells whether any was new. */
+    boolean pin(Collection<Integer> roots) {
+        BitSet needed = new BitSet();
+        roots.stream().filter(root -> !isStreamed(root)).forEach(needed::set);
+        List<Source> sources = new ArrayList<>();
+        for (int node = needed.length() - 1; node >= 0; node = needed.previousSetBit(node - 1)) {
+            Source origin = origins.get(node);
+            if (origin != null) {
+                sources.add(origin);
+            } else {
+                nodes.get(node).operands().forEach(needed::set);
+            }
+        }
+        return captured.pin(sources);
+    }
+
+    private boolean isStreamed(int node) {
+        for (; classified <= node; classified++) {
+            Node next = nodes.get(classified);
+            streamed.set(classified, next instanceof Node.Input || next instanceof Node.Position || next.operands().stream().anyMatch(streamed::get));
+        }
+        return streamed.get(node);
+    }
+}

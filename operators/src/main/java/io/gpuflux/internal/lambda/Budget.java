@@ -1,0 +1,50 @@
+package io.gpuflux.internal.lambda;
+
+/** The limits on one lambda, which also bound the time that a refusal takes. */
+final class Budget {
+    static final int MAX_NODES = 4_000;
+    static final int MAX_ITERATIONS = 4_096;
+    static final int MAX_CALL_DEPTH = 64;
+    /** Most nodes that are built on the way are dropped at the end. */
+    private static final int MAX_BUILT_NODES = 25 * MAX_NODES;
+    private static final int MAX_INSTRUCTIONS = 1_000_000;
+
+    private int instructions;
+    private int iterations;
+
+    /** Ends an attempt at once, which a {@link Refusal} does not. */
+    static final class Exceeded extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        final Refusal refusal;
+
+        Exceeded(String problem) {
+            super(problem, null, false, false);
+            this.refusal = new Refusal(problem, "Loops are unrolled and calls are inlined: shorten them, use a lookup table, or use an ordinary map.");
+        }
+    }
+
+    /** Starts another attempt. Instructions count across attempts, which bounds their number. */
+    void restart() {
+        iterations = 0;
+    }
+
+    void spendInstruction(int builtNodes) {
+        if (++instructions > MAX_INSTRUCTIONS) {
+            throw new Exceeded("takes more than " + MAX_INSTRUCTIONS + " instructions to unroll");
+        }
+        if (builtNodes > MAX_BUILT_NODES) {
+            throw tooManyNodes();
+        }
+    }
+
+    void spendIteration() {
+        if (++iterations > MAX_ITERATIONS) {
+            throw new Exceeded("loops more than " + MAX_ITERATIONS + " times");
+        }
+    }
+
+    static Exceeded tooManyNodes() {
+        return new Exceeded("has more than " + MAX_NODES + " operations");
+    }
+}

@@ -1,0 +1,72 @@
+package io.gpuflux.internal.lambda;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.ref.SoftReference;
+import java.lang.reflect.Method;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.WeakHashMap;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+
+/** Reads the code of methods from their class files. */
+final class ClassFiles {
+    private static final int MAJOR_VERSION_OFFSET = 7;
+    private static final Map<Class<?>, SoftReference<Parsed>> PARSED = new WeakHashMap<>();
+
+    private record Parsed(ClassNode node, Map<String, Code> methods) {}
+
+    private ClassFiles() {}
+
+    static Code code(Method method) {
+        Class<?> type = method.getDeclaringClass();
+        Parsed parsed = parsed(type);
+        String descriptor = Members.descriptor(method);
+        synchronized (parsed) {
+            return parsed.methods().computeIfAbsent(method.getName() + descriptor, key -> parsed.node().methods.stream()
+                    .filter(node -> node.name.equals(method.getName()) && node.desc.equals(descriptor))
+                    .map(node -> new Code(node, parsed.node().sourceFile))
+                    .findFirst()
+                    .orElseThrow(() -> unreadable(type, "is not the one that was loaded")));
+        }
+    }
+
+    private static Parsed parsed(Class<?> type) {
+        synchronized (PARSED) {
+            SoftReference<Parsed> reference = PARSED.get(type);
+            Parsed known = reference == null ? null : reference.get();
+            if (known != null) {
+                return known;
+            }
+        }
+        // Outside the lock, since this runs the class loader's code.
+        Parsed parsed = new Parsed(read(type), new HashMap<>());
+        synchronized (PARSED) {
+            PARSED.put(type, new SoftReference<>(parsed));
+        }
+        return parsed;
+    }
+
+    private static ClassNode read(Class<?> type) {
+        try (InputStream in = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+            if (in == null) {
+                throw unreadable(type, "is not offered by its class loader");
+            }
+            byte[] bytes = in.readAllBytes();
+            // ASM refuses versions newer than itself, though the instructions are the same.
+            bytes[MAJOR_VERSION_OFFSET] = (byte) Opcodes.V17;
+            ClassNode node = new ClassNode();
+            new ClassReader(bytes).accept(node, ClassReader.SKIP_FRAMES);
+            return node;
+        } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw unreadable(type, "cannot be read (" + e + ")");
+        }
+    }
+
+    private static Refusal unreadable(Class<?> type, String why) {
+        return new Refusal("needs the class file of " + type.getName() + ", which " + why,
+                "Put the code in an ordinary compiled class, not a proxy or a generated one.");
+    }
+}

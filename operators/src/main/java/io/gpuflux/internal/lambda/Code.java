@@ -1,0 +1,92 @@
+package io.gpuflux.internal.lambda;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.JumpInsnNode;
+import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.LookupSwitchInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TableSwitchInsnNode;
+
+/** The instructions of one method. It holds no class, so keeping it keeps no class loader alive. */
+final class Code {
+    final MethodNode method;
+    final @Nullable String file;
+    private final AbstractInsnNode[] instructions;
+    private final int[] lines;
+    private final Map<LabelNode, Integer> labels = new HashMap<>();
+    private final BitSet targets = new BitSet();
+    private final List<Loop> loops;
+
+    Code(MethodNode method, @Nullable String file) {
+        this.method = method;
+        this.file = file;
+        this.instructions = method.instructions.toArray();
+        this.lines = new int[instructions.length];
+        int line = -1;
+        for (int pc = 0; pc < instructions.length; pc++) {
+            if (instructions[pc] instanceof LabelNode label) {
+                labels.put(label, pc);
+                line = label.getNext() instanceof LineNumberNode number ? number.line : line;
+            }
+            lines[pc] = line;
+        }
+        List<List<Integer>> successors = IntStream.range(0, instructions.length).mapToObj(this::successors).toList();
+        IntStream.range(0, instructions.length).forEach(pc -> jumps(pc).forEach(targets::set));
+        this.loops = Loop.find(successors);
+    }
+
+    AbstractInsnNode at(int pc) {
+        return instructions[pc];
+    }
+
+    /** Returns an instruction's line in the source, or -1 without debug information. */
+    int line(int pc) {
+        return lines[pc];
+    }
+
+    int position(LabelNode label) {
+        return Objects.requireNonNull(labels.get(label));
+    }
+
+    boolean isTarget(int pc) {
+        return targets.get(pc);
+    }
+
+    /** Returns the loops, each before those around it. */
+    List<Loop> loops() {
+        return loops;
+    }
+
+    boolean contains(int opcode) {
+        return Arrays.stream(instructions).anyMatch(instruction -> instruction.getOpcode() == opcode);
+    }
+
+    List<Integer> successors(int pc) {
+        int opcode = instructions[pc].getOpcode();
+        boolean stops = (opcode >= Opcodes.GOTO && opcode <= Opcodes.RETURN) || opcode == Opcodes.ATHROW || pc + 1 == instructions.length;
+        return Stream.concat(jumps(pc), stops ? Stream.empty() : Stream.of(pc + 1)).toList();
+    }
+
+    private Stream<Integer> jumps(int pc) {
+        Stream<LabelNode> jumps = Stream.empty();
+        if (instructions[pc] instanceof JumpInsnNode jump) {
+            jumps = Stream.of(jump.label);
+        } else if (instructions[pc] instanceof TableSwitchInsnNode table) {
+            jumps = Stream.concat(table.labels.stream(), Stream.of(table.dflt));
+        } else if (instructions[pc] instanceof LookupSwitchInsnNode lookup) {
+            jumps = Stream.concat(lookup.labels.stream(), Stream.of(lookup.dflt));
+        }
+        return jumps.map(this::position);
+    }
+}

@@ -1,0 +1,229 @@
+package io.gpuflux.internal.lambda;
+
+import io.gpuflux.scheduler.internal.expr.Nodes;
+import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Type;
+import java.lang.reflect.Method;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ConstantDynamic;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.IincInsnNode;
+import org.objectweb.asm.tree.IntInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MultiANewArrayInsnNode;
+import org.objectweb.asm.tree.TypeInsnNode;
+import org.objectweb.asm.tree.VarInsnNode;
+
+/** Runs the instructions of one method that do not transfer control. */
+final class Instructions {
+    private static final String COVERAGE_PREFIX = "$jacoco";
+    /** The descriptors of what the array loads give, in the order of their opcodes. */
+    private static final String ENTRIES = "IJFDLBCS";
+
+    private final Translation translation;
+    private final Nodes nodes;
+    private final Heap heap;
+    private final Operators operators;
+    private final Class<?> owner;
+    private final Library.@Nullable Call libraryCall;
+
+    Instructions(Translation translation, Class<?> owner, Library.@Nullable Call libraryCall) {
+        this.translation = translation;
+        this.nodes = translation.nodes;
+        this.heap = translation.heap;
+        this.operators = new Operators(translation);
+        this.owner = owner;
+        this.libraryCall = libraryCall;
+    }
+
+    void execute(AbstractInsnNode instruction, Frame frame) {
+        int opcode = instruction.getOpcode();
+        if (opcode <= Opcodes.NOP) {
+            return;
+        }
+        if (opcode <= Opcodes.LDC) {
+            frame.push(constant(instruction));
+        } else if (instruction instanceof VarInsnNode variable) {
+            if (opcode <= Opcodes.ALOAD) {
+                frame.push(frame.locals[variable.var]);
+            } else {
+                frame.locals[variable.var] = frame.pop();
+            }
+        } else if (instruction instanceof IincInsnNode increment) {
+            int old = ((Value.Scalar) frame.locals[increment.var]).node();
+            frame.locals[increment.var] = new Value.Scalar(nodes.apply(Op.ADD, old, nodes.constant(increment.incr)));
+        } else if (opcode <= Opcodes.SALOAD) {
+            int index = frame.popNode();
+            String entry = String.valueOf(ENTRIES.charAt(opcode - Opcodes.IALOAD));
+            frame.push(heap.using(frame.pop(), entry, array -> heap.entry(array, index, frame.branch)));
+        } else if (opcode <= Opcodes.SASTORE) {
+            Value array = frame.pop(3).get(0);
+            if (array != Value.Opaque.PROBES && array != Value.Opaque.REFUSED) {
+                translation.report(Refusal.write("an array"));
+            }
+        } else if (opcode <= Opcodes.SWAP) {
+            shuffle(opcode, frame);
+        } else if (opcode <= Opcodes.DCMPG) {
+            frame.push(operators.apply(opcode, frame));
+        } else if (instruction instanceof FieldInsnNode field) {
+            access(field, frame);
+        } else if (instruction instanceof MethodInsnNode call) {
+            invoke(call, frame);
+        } else {
+            onObjects(instruction, frame);
+        }
+    }
+
+    /** Takes the operands of a conditional jump, and returns when it is taken. */
+    int condition(int opcode, Frame frame) {
+        if (opcode <= Opcodes.IF_ICMPLE) {
+            return operators.condition(opcode, frame);
+        }
+        boolean withNull = opcode == Opcodes.IFNULL || opcode == Opcodes.IFNONNULL;
+        Value right = frame.pop();
+        Value result = translation.attempt("Z", () -> withNull ? heap.isNull(right) : heap.same(frame.pop(), right));
+        int holds = translation.logic.isTrue(((Value.Scalar) result).node());
+        return opcode == Opcodes.IFNULL || opcode == Opcodes.IF_ACMPEQ ? holds : translation.logic.not(holds);
+    }
+
+    /** Whether this starts a {@code throw new}. What follows only builds a message. */
+    boolean makesException(AbstractInsnNode instruction) {
+        return instruction.getOpcode() == Opcodes.NEW && ((TypeInsnNode) instruction).desc.matches(".*(Exception|Error)");
+    }
+
+    /** Returns how many of the JVM's slots a value takes. */
+    int size(Value value) {
+        return value instanceof Value.Scalar scalar && (nodes.type(scalar.node()) == Type.LONG || nodes.type(scalar.node()) == Type.DOUBLE) ? 2 : 1;
+    }
+
+    private Value constant(AbstractInsnNode instruction) {
+        int opcode = instruction.getOpcode();
+        if (opcode == Opcodes.ACONST_NULL) {
+            return heap.read(new Source.Literal(null), "L");
+        } else if (instruction instanceof LdcInsnNode load) {
+            return pooled(load.cst);
+        } else if (instruction instanceof IntInsnNode push) {
+            return new Value.Scalar(nodes.constant(push.operand));
+        } else if (opcode <= Opcodes.ICONST_5) {
+            return new Value.Scalar(nodes.constant(opcode - Opcodes.ICONST_0));
+        } else if (opcode <= Opcodes.LCONST_1) {
+            return new Value.Scalar(nodes.constant(Type.LONG, opcode - Opcodes.LCONST_0));
+        } else if (opcode <= Opcodes.FCONST_2) {
+            return new Value.Scalar(nodes.constant((float) (opcode - Opcodes.FCONST_0)));
+        }
+        return new Value.Scalar(nodes.constant((double) (opcode - Opcodes.DCONST_0)));
+    }
+
+    private Value pooled(Object constant) {
+        Primitive primitive = Primitive.boxedBy(constant.getClass());
+        if (primitive != null) {
+            return new Value.Scalar(nodes.constant(primitive.type, Primitive.bits(constant)));
+        } else if (constant instanceof String text) {
+            return heap.read(new Source.Literal(text.intern()), "L");
+        } else if (constant instanceof ConstantDynamic dynamic && dynamic.getName().startsWith(COVERAGE_PREFIX)) {
+            return Value.Opaque.PROBES;
+        }
+        translation.report(new Refusal("uses the constant " + constant, "Compute with numbers only."));
+        return translation.standIn(constant instanceof ConstantDynamic dynamic ? dynamic.getDescriptor() : "L");
+    }
+
+    private void shuffle(int opcode, Frame frame) {
+        if (opcode <= Opcodes.POP2) {
+            popSlots(opcode - Opcodes.POP + 1, frame);
+            return;
+        }
+        // The six dups copy one or two slots to a place zero, one or two slots further down.
+        boolean swap = opcode == Opcodes.SWAP;
+        List<Value> top = popSlots(swap ? 1 : (opcode - Opcodes.DUP) / 3 + 1, frame);
+        List<Value> below = popSlots(swap ? 1 : (opcode - Opcodes.DUP) % 3, frame);
+        frame.stack.addAll(top);
+        frame.stack.addAll(below);
+        frame.stack.addAll(swap ? List.of() : top);
+    }
+
+    private List<Value> popSlots(int slots, Frame frame) {
+        int count = 0;
+        for (int taken = 0; taken < slots; count++) {
+            taken += size(frame.stack.get(frame.stack.size() - 1 - count));
+        }
+        return frame.pop(count);
+    }
+
+    private void access(FieldInsnNode access, Frame frame) {
+        int opcode = access.getOpcode();
+        if (opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC) {
+            frame.pop(opcode == Opcodes.PUTFIELD ? 2 : 1);
+            translation.report(Refusal.write("the field " + access.name));
+        } else if (access.name.equals("$assertionsDisabled")) {
+            // The JDK's assertions are skipped. The user's are followed to their throw, whether or not they are on.
+            frame.push(nodes.constant(libraryCall == null ? 0 : 1));
+        } else {
+            Value object = opcode == Opcodes.GETFIELD ? frame.pop() : new Value.Reference(Captured.LAMBDA);
+            frame.push(heap.using(object, access.desc, step -> heap.field(step, Members.field(Members.load(access.owner, owner), access.name))));
+        }
+    }
+
+    private void invoke(MethodInsnNode call, Frame frame) {
+        int opcode = call.getOpcode();
+        List<Value> arguments = frame.pop(Members.parameters(call.desc).size() + (opcode == Opcodes.INVOKESTATIC ? 0 : 1));
+        if (call.name.startsWith(COVERAGE_PREFIX)) {
+            frame.push(Value.Opaque.PROBES);
+        } else if (!call.name.equals("<init>")) {
+            pushResult(call.desc, frame, translation.attempt(Members.result(call.desc), () -> {
+                Method method = Members.method(Members.load(call.owner, owner), call.name, call.desc);
+                return opcode == Opcodes.INVOKESTATIC || opcode == Opcodes.INVOKESPECIAL
+                        ? translation.calls.direct(method, arguments, frame.branch, libraryCall)
+                        : translation.calls.virtual(method, arguments, frame.branch);
+            }));
+        }
+    }
+
+    private static void pushResult(String descriptor, Frame frame, Value result) {
+        if (!descriptor.endsWith(")V")) {
+            frame.push(result);
+        }
+    }
+
+    private void onObjects(AbstractInsnNode instruction, Frame frame) {
+        switch (instruction.getOpcode()) {
+            case Opcodes.ARRAYLENGTH -> frame.push(heap.using(frame.pop(), "I", array -> heap.read(new Source.Length(array), "I")));
+            case Opcodes.CHECKCAST -> frame.push(translation.attempt("L", () -> heap.cast(frame.pop(), named(instruction))));
+            case Opcodes.INSTANCEOF -> {
+                Value value = frame.pop();
+                frame.push(translation.attempt("Z", () -> heap.isInstance(value, named(instruction))));
+            }
+            case Opcodes.MONITORENTER -> {
+                frame.pop();
+                translation.report(Refusal.lock());
+            }
+            case Opcodes.MONITOREXIT -> frame.pop();
+            case Opcodes.INVOKEDYNAMIC -> {
+                InvokeDynamicInsnNode dynamic = (InvokeDynamicInsnNode) instruction;
+                frame.pop(Members.parameters(dynamic.desc).size());
+                translation.report(switch (dynamic.bsm.getOwner()) {
+                    case "java/lang/invoke/StringConcatFactory" -> Refusal.allocation("a string");
+                    case "java/lang/invoke/LambdaMetafactory" -> Refusal.allocation("a lambda");
+                    default -> new Refusal("uses the dynamic call " + dynamic.name, "Use if, or a switch on an int or an enum.");
+                });
+                pushResult(dynamic.desc, frame, translation.standIn(Members.result(dynamic.desc)));
+            }
+            case Opcodes.NEW -> allocate("a " + ((TypeInsnNode) instruction).desc.replace('/', '.'), 0, frame);
+            default -> allocate("an array", instruction instanceof MultiANewArrayInsnNode array ? array.dims : 1, frame);
+        }
+    }
+
+    private void allocate(String what, int operands, Frame frame) {
+        frame.pop(operands);
+        translation.report(Refusal.allocation(what));
+        frame.push(Value.Opaque.REFUSED);
+    }
+
+    private Class<?> named(AbstractInsnNode instruction) {
+        return Members.load(((TypeInsnNode) instruction).desc, owner);
+    }
+}

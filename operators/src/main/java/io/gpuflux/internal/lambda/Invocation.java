@@ -1,0 +1,196 @@
+package io.gpuflux.internal.lambda;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.JumpInsnNode;
+import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.LookupSwitchInsnNode;
+import org.objectweb.asm.tree.TableSwitchInsnNode;
+import org.objectweb.asm.tree.TryCatchBlockNode;
+
+/**
+ * Runs one call of a method on symbols. Both sides of a fork run, in the order of the code, and frames wait at the
+ * target of a jump until all that can get there have. A frame that jumps back waits until the loop's body is done.
+ */
+final class Invocation {
+    private final Translation translation;
+    private final Logic logic;
+    private final Method method;
+    private final Code code;
+    private final List<Value> arguments;
+    private final Library.@Nullable Call libraryCall;
+    private final Unrolling unrolling;
+    private final TreeMap<Stop, List<Frame>> waiting = new TreeMap<>(Stop.ORDER);
+    private final List<Frame> returned = new ArrayList<>();
+    private int pc;
+
+    /** Where frames wait: at an instruction, or at the end of a loop that they will repeat. */
+    private record Stop(int position, @Nullable Loop repeated) {
+        static final Comparator<Stop> ORDER = Comparator.comparingInt(Stop::position)
+                .thenComparingInt(stop -> stop.repeated == null ? Integer.MIN_VALUE : -stop.repeated.start());
+    }
+
+    /** Takes the user's call into the JDK that this one serves, or null for the user's own code. */
+    Invocation(Translation translation, Method method, List<Value> arguments, Library.@Nullable Call libraryCall) {
+        this.translation = translation;
+        this.logic = translation.logic;
+        this.method = method;
+        this.code = ClassFiles.code(method);
+        this.arguments = arguments;
+        this.libraryCall = libraryCall;
+        this.unrolling = new Unrolling(translation, code);
+    }
+
+    boolean isUsers() {
+        return libraryCall == null;
+    }
+
+    StackTraceElement place() {
+        return new StackTraceElement(method.getDeclaringClass().getName(), method.getName(), code.file, code.line(pc));
+    }
+
+    /** Whether this repeats a call. The same method on other objects is composition, which ends. */
+    boolean repeats(Invocation other) {
+        return method.equals(other.method) && references().equals(other.references());
+    }
+
+    Value run(Branch branch) {
+        translation.stack.push(this);
+        refuseHandlers();
+        Instructions instructions = new Instructions(translation, method.getDeclaringClass(), libraryCall);
+        Join join = new Join(logic);
+        Frame first = new Frame(code.method.maxLocals, branch);
+        int slot = 0;
+        for (Value argument : arguments) {
+            first.locals[slot] = argument;
+            slot += instructions.size(argument);
+        }
+        waiting.put(new Stop(0, null), List.of(first));
+        while (!waiting.isEmpty()) {
+            Map.Entry<Stop, List<Frame>> next = waiting.pollFirstEntry();
+            Loop repeated = next.getKey().repeated();
+            pc = repeated == null ? next.getKey().position() : repeated.start();
+            if (repeated == null || unrolling.repeats(repeated)) {
+                runBlock(join.of(next.getValue()), instructions);
+            }
+        }
+        // An attempt that is cut short leaves the stack as it is, to say where.
+        translation.stack.pop();
+        return returned.isEmpty() ? neverReturned() : join.of(returned).pop();
+    }
+
+    private Value neverReturned() {
+        String result = Members.result(code.method.desc);
+        Primitive primitive = Primitive.described(result);
+        // Every row has thrown or the lambda is refused, so any value will do.
+        return primitive == null || isUsers() ? translation.standIn(result) : new Value.Scalar(logic.nodes.constant(primitive.type, 0));
+    }
+
+    private List<Value> references() {
+        return arguments.stream().filter(Value.Reference.class::isInstance).toList();
+    }
+
+    private void refuseHandlers() {
+        if (Modifier.isSynchronized(method.getModifiers())) {
+            translation.report(Refusal.lock());
+        }
+        for (TryCatchBlockNode block : code.method.tryCatchBlocks) {
+            // A synchronized block has a handler of its own, and is reported when it is reached.
+            if (block.type != null || !code.contains(Opcodes.MONITORENTER)) {
+                pc = code.position(block.start);
+                translation.report(new Refusal("uses try", "Test for the case with an if, or handle the error with onErrorResume."));
+            }
+        }
+    }
+
+    private void runBlock(Frame frame, Instructions instructions) {
+        while (true) {
+            translation.budget.spendInstruction(logic.nodes.size());
+            AbstractInsnNode instruction = code.at(pc);
+            if (transfers(instruction, frame, instructions)) {
+                return;
+            }
+            instructions.execute(instruction, frame);
+            if (code.isTarget(pc + 1)) {
+                go(pc + 1, frame);
+                return;
+            }
+            pc++;
+        }
+    }
+
+    /** Runs an instruction if it is one that ends a block, and tells whether it was. */
+    private boolean transfers(AbstractInsnNode instruction, Frame frame, Instructions instructions) {
+        int opcode = instruction.getOpcode();
+        if (instruction instanceof JumpInsnNode jump) {
+            if (opcode == Opcodes.GOTO) {
+                go(code.position(jump.label), frame);
+            } else {
+                go(pc + 1, fork(instructions.condition(opcode, frame), jump.label, frame));
+            }
+        } else if (instruction instanceof TableSwitchInsnNode table) {
+            choose(IntStream.rangeClosed(table.min, table.max).boxed().toList(), table.labels, table.dflt, frame);
+        } else if (instruction instanceof LookupSwitchInsnNode lookup) {
+            choose(lookup.keys, lookup.labels, lookup.dflt, frame);
+        } else if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
+            Frame result = new Frame(0, frame.branch);
+            result.push(opcode == Opcodes.RETURN ? Value.Opaque.MIXED : frame.pop());
+            returned.add(result);
+        } else if (opcode == Opcodes.ATHROW || instructions.makesException(instruction)) {
+            if (libraryCall == null) {
+                translation.report(Refusal.throwing());
+            } else {
+                translation.check(frame.branch, logic.always, libraryCall.thrower(), libraryCall.operands());
+            }
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void choose(List<Integer> keys, List<LabelNode> labels, LabelNode otherwise, Frame frame) {
+        int value = frame.popNode();
+        Map<LabelNode, Integer> cases = new LinkedHashMap<>();
+        for (int i = 0; i < keys.size(); i++) {
+            if (!labels.get(i).equals(otherwise)) {
+                cases.merge(labels.get(i), logic.equal(value, logic.nodes.constant(keys.get(i).intValue())), logic::or);
+            }
+        }
+        Frame rest = frame;
+        for (Map.Entry<LabelNode, Integer> each : cases.entrySet()) {
+            rest = rest == null ? null : fork(each.getValue(), each.getKey(), rest);
+        }
+        go(code.position(otherwise), rest);
+    }
+
+    /** Sends the rows that meet a condition to a label, and returns the frame of the others, if there can be any. */
+    private @Nullable Frame fork(int condition, LabelNode label, Frame frame) {
+        unrolling.observe(pc, condition);
+        if (condition == logic.always) {
+            go(code.position(label), frame);
+            return null;
+        }
+        if (condition != logic.never) {
+            go(code.position(label), frame.copy(frame.branch.side(logic, condition)));
+            frame.branch = frame.branch.side(logic, logic.not(condition));
+        }
+        return frame;
+    }
+
+    private void go(int target, @Nullable Frame frame) {
+        if (frame != null) {
+            Loop loop = target > pc ? null : code.loops().stream().filter(each -> each.start() == target).findFirst().orElseThrow();
+            waiting.computeIfAbsent(new Stop(loop == null ? target : loop.end(), loop), stop -> new ArrayList<>()).add(frame);
+        }
+    }
+}

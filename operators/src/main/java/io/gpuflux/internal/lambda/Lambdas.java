@@ -1,0 +1,55 @@
+package io.gpuflux.internal.lambda;
+
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Type;
+import java.io.Serializable;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns serializable lambdas into expressions. */
+public final class Lambdas {
+    private static final int TEMPLATES_PER_CLASS = 16;
+
+    /** The latest templates first. They hang on the lambda's class, so they go when its loader goes. */
+    private static final ClassValue<AtomicReference<List<Supplier<@Nullable Template>>>> TEMPLATES =
+            new ClassValue<>() {
+                @Override
+                protected AtomicReference<List<Supplier<@Nullable Template>>> computeValue(Class<?> type) {
+                    return new AtomicReference<>(List.of());
+                }
+            };
+
+    private Lambdas() {}
+
+    /**
+     * Returns what a lambda computes, with the values that it has captured as they are now.
+     *
+     * @param columns the types of its parameters
+     * @param indexed whether it has one more parameter, the value's position within its array
+     * @throws UnsupportedLambdaException if it does something that a kernel cannot do
+     */
+    public static Expression translate(Serializable lambda, List<Type> columns, boolean indexed, Type result) {
+        Signature signature = new Signature(List.copyOf(columns), indexed, result);
+        AtomicReference<List<Supplier<@Nullable Template>>> cache = TEMPLATES.get(lambda.getClass());
+        for (Supplier<@Nullable Template> entry : Objects.requireNonNull(cache.get())) {
+            Template template = entry.get();
+            Expression expression = template == null ? null : template.bind(lambda, signature);
+            if (expression != null) {
+                return expression;
+            }
+        }
+        Captured captured = new Captured(lambda);
+        Translation.Result translation = Translation.of(captured, signature);
+        Expression expression = translation.expression();
+        Template template = new Template(signature, expression, captured, translation.bindings());
+        // A parent loader's lambda must not keep a child loader alive through the class of something it captured.
+        Supplier<@Nullable Template> entry = template.isVisibleFrom(lambda.getClass()) ? () -> template : new WeakReference<>(template)::get;
+        cache.updateAndGet(older -> Stream.concat(Stream.of(entry), older.stream()).limit(TEMPLATES_PER_CLASS).toList());
+        return expression;
+    }
+}

@@ -1,0 +1,135 @@
+package io.gpuflux.internal.lambda;
+
+import io.gpuflux.scheduler.internal.expr.Arithmetic;
+import io.gpuflux.scheduler.internal.expr.Check;
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Nodes;
+import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Type;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The methods of the JDK that a lambda may call. Some are operations of the expression language. The rest are plain
+ * arithmetic, and are inlined from the running JDK's own bytecode or from {@link Substitutes}. Where that code throws,
+ * the exception is later made by calling the real method, so it is Java's own on every version.
+ */
+final class Library {
+    private static final Map<String, Op> OPERATIONS = operations();
+
+    private final Translation translation;
+    private final Nodes nodes;
+
+    /** The user's call of a static method. */
+    record Call(Method method, List<Integer> operands) {
+        Check.Thrower thrower() {
+            return this::exception;
+        }
+
+        private RuntimeException exception(long[] bits) {
+            Object[] arguments = new Object[bits.length];
+            Arrays.setAll(arguments, i -> Objects.requireNonNull(Primitive.described(method.getParameterTypes()[i].descriptorString())).boxed(bits[i]));
+            try {
+                method.invoke(null, arguments);
+                return new IllegalStateException(method + " did not throw for " + Arrays.toString(arguments));
+            } catch (ReflectiveOperationException e) {
+                return e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
+            }
+        }
+    }
+
+    Library(Translation translation) {
+        this.translation = translation;
+        this.nodes = translation.nodes;
+    }
+
+    /** Calls a method, for the user or from within an outer call. */
+    Value call(Method method, List<Value> arguments, Branch branch, @Nullable Call outer) {
+        Class<?> owner = method.getDeclaringClass();
+        Primitive boxed = Primitive.boxedBy(owner);
+        if (owner == Objects.class && method.getName().equals("requireNonNull")) {
+            // The compiler adds this call in places.
+            return arguments.get(0) instanceof Value.Reference reference ? new Value.Reference(translation.heap.present(reference)) : arguments.get(0);
+        }
+        if (arguments.isEmpty() || !arguments.stream().allMatch(Value.Scalar.class::isInstance)) {
+            throw Refusal.jdkCall(method);
+        }
+        List<Integer> operands = arguments.stream().map(argument -> ((Value.Scalar) argument).node()).toList();
+        if (boxed != null && method.getName().equals("valueOf")) {
+            return new Value.Boxed(boxed, operands.get(0));
+        }
+        boolean numeric = owner == Math.class || owner == StrictMath.class || (boxed != null && (boxed != Primitive.CHAR || method.getName().equals("compare")));
+        if (!numeric || !method.getReturnType().isPrimitive()) {
+            throw Refusal.jdkCall(method);
+        }
+        Op op = OPERATIONS.get(method.getName());
+        if (op == null) {
+            return translation.calls.inline(substitute(method), arguments, branch, outer == null ? new Call(method, operands) : outer);
+        }
+        if (op.isTranscendental() && owner == StrictMath.class) {
+            throw new Refusal("calls " + Members.name(method) + ", whose exact bits a device does not reproduce", "Use Math." + method.getName() + ".");
+        }
+        return new Value.Scalar(apply(op, operands.stream().mapToInt(Integer::intValue).toArray()));
+    }
+
+    /** Calls an instance method. The receiver is the first argument. */
+    Value onObject(Method method, List<Value> arguments, Branch branch) {
+        Heap heap = translation.heap;
+        Value receiver = arguments.get(0);
+        Class<?> type = heap.classOf(receiver);
+        Primitive boxed = Primitive.boxedBy(type);
+        Primitive result = Primitive.described(method.getReturnType().descriptorString());
+        String name = method.getName();
+        if (Enum.class.isAssignableFrom(type) && name.equals("ordinal")) {
+            return heap.read(new Source.Ordinal(heap.present(receiver)), "I");
+        } else if (boxed != null && result != null && name.endsWith("Value")) {
+            int value = heap.unbox(receiver);
+            return new Value.Scalar(result == boxed ? value : new Operators(translation).cast(result, value));
+        } else if (boxed != null && (name.equals("isNaN") || name.equals("isInfinite"))) {
+            Method test = Members.method(type, name, boxed == Primitive.FLOAT ? "(F)Z" : "(D)Z");
+            return call(test, List.of(new Value.Scalar(heap.unbox(receiver))), branch, null);
+        }
+        throw Refusal.jdkCall(method);
+    }
+
+    private int apply(Op op, int[] operands) {
+        if (op == Op.POW && operands[1] == nodes.constant(2.0)) {
+            // HotSpot does the same.
+            return nodes.apply(Op.MULTIPLY, operands[0], operands[0]);
+        }
+        if (op.isTranscendental() && nodes.get(operands[0]) instanceof Node.Constant first && nodes.get(operands[operands.length - 1]) instanceof Node.Constant last) {
+            return nodes.constant(Type.DOUBLE, Arithmetic.apply(op, Type.DOUBLE, Type.DOUBLE, first.bits(), last.bits(), 0));
+        }
+        return nodes.apply(op, operands);
+    }
+
+    private static Method substitute(Method method) {
+        try {
+            return Substitutes.class.getDeclaredMethod(method.getName(), method.getParameterTypes());
+        } catch (NoSuchMethodException e) {
+            return method;
+        }
+    }
+
+    private static Map<String, Op> operations() {
+        Map<String, Op> operations = new HashMap<>(Map.of(
+                "IEEEremainder", Op.IEEE_REMAINDER,
+                "multiplyHigh", Op.MULTIPLY_HIGH,
+                "bitCount", Op.BIT_COUNT,
+                "numberOfLeadingZeros", Op.LEADING_ZEROS,
+                "floatToRawIntBits", Op.REINTERPRET,
+                "intBitsToFloat", Op.REINTERPRET,
+                "doubleToRawLongBits", Op.REINTERPRET,
+                "longBitsToDouble", Op.REINTERPRET));
+        Stream.concat(Stream.of(Op.ABS, Op.MIN, Op.MAX, Op.SQRT, Op.FMA, Op.FLOOR, Op.CEIL, Op.RINT), Arrays.stream(Op.values()).filter(Op::isTranscendental))
+                .forEach(op -> operations.put(op.name().toLowerCase(Locale.ROOT), op));
+        return Map.copyOf(operations);
+    }
+}

@@ -1,0 +1,48 @@
+package io.gpuflux.internal.lambda;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.TreeMap;
+
+/**
+ * A loop in a method's code.
+ *
+ * @param start where its backward jumps go
+ * @param end the last backward jump, of this loop or of one inside it
+ * @param body the instructions from which another iteration can be reached
+ */
+record Loop(int start, int end, BitSet body) {
+    /** Returns the loops, each before those around it, given where control can go from each instruction. */
+    static List<Loop> find(List<List<Integer>> successors) {
+        TreeMap<Integer, Integer> ends = new TreeMap<>();
+        for (int pc = 0; pc < successors.size(); pc++) {
+            for (int next : successors.get(pc)) {
+                if (next <= pc) {
+                    ends.put(next, pc);
+                }
+            }
+        }
+        List<Loop> loops = new ArrayList<>();
+        ends.descendingMap().forEach((start, lastJump) -> {
+            // An inner loop that ends the outer one's body leaves straight to the outer start, before its own body.
+            int end = loops.stream().filter(inner -> inner.start <= lastJump).mapToInt(Loop::end).reduce(lastJump, Math::max);
+            loops.add(new Loop(start, end, body(successors, start, end)));
+        });
+        return List.copyOf(loops);
+    }
+
+    private static BitSet body(List<List<Integer>> successors, int start, int end) {
+        BitSet body = new BitSet();
+        body.set(start);
+        for (int size = 0; size != body.cardinality(); ) {
+            size = body.cardinality();
+            for (int pc = end; pc > start; pc--) {
+                if (successors.get(pc).stream().anyMatch(body::get)) {
+                    body.set(pc);
+                }
+            }
+        }
+        return body;
+    }
+}

@@ -1,0 +1,124 @@
+package io.gpuflux.internal.lambda;
+
+import java.io.Serializable;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Finds the classes, fields and methods that instructions name, as the JVM would. */
+final class Members {
+    private Members() {}
+
+    static Class<?> load(String internalName, Class<?> from) {
+        try {
+            return Class.forName(internalName.replace('/', '.'), false, from.getClassLoader());
+        } catch (ClassNotFoundException e) {
+            throw missing(internalName.replace('/', '.'));
+        }
+    }
+
+    static Field field(Class<?> owner, String name) {
+        return ancestry(owner)
+                .flatMap(type -> Arrays.stream(type.getDeclaredFields()))
+                .filter(field -> field.getName().equals(name))
+                .findFirst()
+                .orElseThrow(() -> missing(owner.getName() + "." + name));
+    }
+
+    /** Returns the method that a class declares or inherits. */
+    static Method method(Class<?> owner, String name, String descriptor) {
+        return candidates(owner, name, descriptor).findFirst().orElseThrow(() -> missing(owner.getName() + "." + name));
+    }
+
+    /** Returns the method that a virtual call runs on an object of exactly this class. */
+    static Method override(Method declared, Class<?> receiver) {
+        if (Modifier.isPrivate(declared.getModifiers())) {
+            return declared;
+        }
+        List<Method> candidates = candidates(receiver, declared.getName(), descriptor(declared)).toList();
+        Method chosen = declared;
+        // From the top down, since a method overrides one of another package only through one that widens it.
+        for (int i = candidates.size() - 1; i >= 0; i--) {
+            chosen = overrides(candidates.get(i), chosen) ? candidates.get(i) : chosen;
+        }
+        return chosen;
+    }
+
+    /** Returns the one abstract method of an object's functional interface. */
+    static Method functional(Class<?> type, int parameters) {
+        return ancestry(type)
+                .filter(ancestor -> ancestor.isInterface() && Serializable.class.isAssignableFrom(ancestor))
+                .flatMap(ancestor -> Arrays.stream(ancestor.getMethods()))
+                .filter(method -> Modifier.isAbstract(method.getModifiers()) && method.getParameterCount() == parameters)
+                .reduce((a, b) -> {
+                    if (!a.getName().equals(b.getName()) || !descriptor(a).equals(descriptor(b))) {
+                        throw new Refusal("implements both " + a + " and " + b, "Pass a lambda that calls the one you mean.");
+                    }
+                    return a;
+                })
+                .orElseThrow(() -> new Refusal("is not a function of " + parameters + " values", "Pass a lambda."));
+    }
+
+    /** Makes a member of a class accessible, or says which package to open. */
+    static <T extends AccessibleObject> T open(T member, Class<?> owner) {
+        if (member.trySetAccessible()) {
+            return member;
+        }
+        Module self = Members.class.getModule();
+        throw new Refusal("needs access to package " + owner.getPackageName() + ", which " + owner.getModule() + " does not open",
+                "Add `opens " + owner.getPackageName() + (self.isNamed() ? " to " + self.getName() : "") + ";` to its module-info.java.");
+    }
+
+    static boolean isJdk(Class<?> type) {
+        return type.getClassLoader() == null || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
+    }
+
+    static String descriptor(Method method) {
+        return org.objectweb.asm.Type.getMethodDescriptor(method);
+    }
+
+    static List<String> parameters(String descriptor) {
+        return Arrays.stream(org.objectweb.asm.Type.getArgumentTypes(descriptor)).map(org.objectweb.asm.Type::getDescriptor).toList();
+    }
+
+    static String result(String descriptor) {
+        return descriptor.substring(descriptor.indexOf(')') + 1);
+    }
+
+    static String name(Method method) {
+        return method.getDeclaringClass().getSimpleName() + "." + method.getName();
+    }
+
+    private static boolean overrides(Method lower, Method upper) {
+        return (lower.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0
+                && ((upper.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
+                        || (upper.getDeclaringClass().isAssignableFrom(lower.getDeclaringClass())
+                                && lower.getDeclaringClass().getPackageName().equals(upper.getDeclaringClass().getPackageName())));
+    }
+
+    /** Returns the matching methods of a class and its superclasses, lowest first, and then those of interfaces. */
+    private static Stream<Method> candidates(Class<?> owner, String name, String descriptor) {
+        Stream<Method> inherited = Stream.of(owner)
+                .flatMap(type -> Arrays.stream(type.getMethods()))
+                .filter(method -> method.getDeclaringClass().isInterface());
+        return Stream.concat(superclasses(owner).flatMap(type -> Arrays.stream(type.getDeclaredMethods())), inherited)
+                .filter(method -> method.getName().equals(name) && descriptor(method).equals(descriptor));
+    }
+
+    private static Stream<Class<?>> superclasses(Class<?> type) {
+        return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass);
+    }
+
+    private static Stream<Class<?>> ancestry(Class<?> type) {
+        return superclasses(type).flatMap(each -> Stream.concat(Stream.of(each), Arrays.stream(each.getInterfaces()).flatMap(Members::ancestry)));
+    }
+
+    private static Refusal missing(String name) {
+        return new Refusal("uses " + name + ", which cannot be found", "Check the class path.");
+    }
+}

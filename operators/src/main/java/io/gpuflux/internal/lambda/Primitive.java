@@ -1,0 +1,65 @@
+package io.gpuflux.internal.lambda;
+
+import io.gpuflux.scheduler.internal.expr.Arithmetic;
+import io.gpuflux.scheduler.internal.expr.Type;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Java's primitive types, each with its box and the type that the JVM computes it in. */
+enum Primitive {
+    BOOLEAN("Z", Boolean.class, Type.INT),
+    BYTE("B", Byte.class, Type.INT),
+    SHORT("S", Short.class, Type.INT),
+    CHAR("C", Character.class, Type.INT),
+    INT("I", Integer.class, Type.INT),
+    LONG("J", Long.class, Type.LONG),
+    FLOAT("F", Float.class, Type.FLOAT),
+    DOUBLE("D", Double.class, Type.DOUBLE);
+
+    private final String descriptor;
+    final Class<?> box;
+    final Type type;
+
+    Primitive(String descriptor, Class<?> box, Type type) {
+        this.descriptor = descriptor;
+        this.box = box;
+        this.type = type;
+    }
+
+    /** Returns the primitive with this descriptor, or null for void and for references. */
+    static @Nullable Primitive described(String descriptor) {
+        return Arrays.stream(values()).filter(each -> each.descriptor.equals(descriptor)).findFirst().orElse(null);
+    }
+
+    static @Nullable Primitive boxedBy(Class<?> box) {
+        return Arrays.stream(values()).filter(each -> each.box == box).findFirst().orElse(null);
+    }
+
+    /** Returns the value of a box as bits. */
+    static long bits(Object box) {
+        if (box instanceof Double value) {
+            return Arithmetic.bits(value.doubleValue());
+        } else if (box instanceof Float value) {
+            return Arithmetic.bits(value.floatValue());
+        } else if (box instanceof Character value) {
+            return value.charValue();
+        } else if (box instanceof Boolean value) {
+            return value ? 1 : 0;
+        }
+        return ((Number) box).longValue();
+    }
+
+    /** Returns the box of a value given as bits. */
+    Object boxed(long bits) {
+        return switch (this) {
+            case BOOLEAN -> bits != 0;
+            case BYTE -> (byte) bits;
+            case SHORT -> (short) bits;
+            case CHAR -> (char) bits;
+            case INT -> (int) bits;
+            case LONG -> bits;
+            case FLOAT -> Float.intBitsToFloat((int) bits);
+            case DOUBLE -> Double.longBitsToDouble(bits);
+        };
+    }
+}

@@ -1,0 +1,37 @@
+package io.gpuflux.internal.lambda;
+
+import io.gpuflux.UnsupportedLambdaException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The refusals of one lambda, each once, in the order in which they were found. */
+final class Problems {
+    private final Map<String, String> found = new LinkedHashMap<>();
+
+    /** Adds a refusal, given its place and the calls that led there, innermost first. */
+    void add(Refusal refusal, List<StackTraceElement> trace) {
+        String heading = (trace.isEmpty() ? "" : place(trace.get(0)) + ": ") + refusal.getMessage();
+        found.computeIfAbsent(heading, key -> key + ". " + refusal.advice() + trace.stream().map(frame -> "\n       at " + frame).collect(Collectors.joining()));
+    }
+
+    boolean isEmpty() {
+        return found.isEmpty();
+    }
+
+    UnsupportedLambdaException exception(Class<?> lambda) {
+        String owner = lambda.getName().replaceFirst("\\$\\$Lambda.*", "");
+        StringBuilder message = new StringBuilder("This function of " + owner + " cannot become a kernel:");
+        int number = 1;
+        for (String problem : found.values()) {
+            message.append("\n  ").append(number++).append(". ").append(problem);
+        }
+        return new UnsupportedLambdaException(message.toString());
+    }
+
+    private static String place(StackTraceElement frame) {
+        String file = frame.getFileName() == null ? frame.getClassName() + "." + frame.getMethodName() : frame.getFileName();
+        return frame.getLineNumber() < 0 ? file : file + ":" + frame.getLineNumber();
+    }
+}

@@ -1,0 +1,41 @@
+package io.gpuflux.internal.lambda;
+
+import java.lang.reflect.Method;
+
+/** One thing that a kernel cannot do. It is recorded where it is caught, and the translation goes on to find more. */
+final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final String advice;
+
+    /** Takes what the code does, as a phrase whose subject is the lambda, and a sentence on what to do instead. */
+    Refusal(String problem, String advice) {
+        super(problem, null, false, false);
+        this.advice = advice;
+    }
+
+    String advice() {
+        return advice;
+    }
+
+    static Refusal allocation(String what) {
+        return new Refusal("allocates " + what, "Make it before the operator and capture it, or use local variables.");
+    }
+
+    static Refusal write(String what) {
+        return new Refusal("writes to " + what, "Return the result, and keep side effects in an operator such as doOnNext.");
+    }
+
+    static Refusal lock() {
+        return new Refusal("uses synchronized", "Read the shared values before the operator is made, and capture them.");
+    }
+
+    static Refusal throwing() {
+        return new Refusal("uses throw or assert", "Return a marker such as NaN, or filter such values out first.");
+    }
+
+    static Refusal jdkCall(Method method) {
+        return new Refusal("calls " + Members.name(method) + ", which a kernel cannot run",
+                "Of the JDK, only the numeric methods of Math and the boxes can be used. Call it before the operator is made and capture the result, or move it to an operator such as map or doOnNext.");
+    }
+}

@@ -1,0 +1,91 @@
+package io.gpuflux.internal.lambda;
+
+import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One step on the way from a lambda to a value. It names earlier steps by number; the lambda itself is step 0. */
+sealed interface Source {
+    /** Reads the value, boxed if it is primitive, given those of the earlier steps. */
+    @Nullable Object read(List<@Nullable Object> earlier);
+
+    /** Returns an earlier value that is known not to be null. */
+    static Object at(List<@Nullable Object> earlier, int step) {
+        return Objects.requireNonNull(earlier.get(step));
+    }
+
+    /** A string or null in the code. */
+    record Literal(@Nullable String text) implements Source {
+        @Override
+        public @Nullable Object read(List<@Nullable Object> earlier) {
+            return text;
+        }
+    }
+
+    /** The description of a lambda, which holds what it has captured. */
+    record Description(int lambda, Method writeReplace) implements Source {
+        @Override
+        public Object read(List<@Nullable Object> earlier) {
+            try {
+                return writeReplace.invoke(at(earlier, lambda));
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException("A lambda did not describe itself", e);
+            }
+        }
+    }
+
+    record Variable(int description, int index) implements Source {
+        @Override
+        public @Nullable Object read(List<@Nullable Object> earlier) {
+            return ((SerializedLambda) at(earlier, description)).getCapturedArg(index);
+        }
+    }
+
+    /** An accessible field. The owner is ignored if it is static. */
+    record Member(int owner, Field field) implements Source {
+        @Override
+        public @Nullable Object read(List<@Nullable Object> earlier) {
+            try {
+                return field.get(earlier.get(owner));
+            } catch (IllegalAccessException e) {
+                throw new IllegalStateException(field + " was made accessible", e);
+            }
+        }
+    }
+
+    /** An array's entry, or null past its end. */
+    record Entry(int array, int index) implements Source {
+        @Override
+        public @Nullable Object read(List<@Nullable Object> earlier) {
+            Object entries = at(earlier, array);
+            return index < Array.getLength(entries) ? Array.get(entries, index) : null;
+        }
+    }
+
+    record Length(int array) implements Source {
+        @Override
+        public Object read(List<@Nullable Object> earlier) {
+            return Array.getLength(at(earlier, array));
+        }
+    }
+
+    record Ordinal(int constant) implements Source {
+        @Override
+        @SuppressWarnings("EnumOrdinal") // A switch on an enum is compiled to this call.
+        public Object read(List<@Nullable Object> earlier) {
+            return ((Enum<?>) at(earlier, constant)).ordinal();
+        }
+    }
+
+    /** Whether two references are the same. */
+    record Same(int left, int right) implements Source {
+        @Override
+        public Object read(List<@Nullable Object> earlier) {
+            return earlier.get(left) == earlier.get(right);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package io.gpuflux.internal.lambda;
+
+import io.gpuflux.scheduler.internal.expr.Captures;
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Table;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** A translated lambda without its data, and the recipe that reads the data from another instance of its class. */
+final class Template {
+    private final Signature signature;
+    private final Expression code;
+    private final List<Captured.Step> steps;
+    private final int[] scalars;
+    private final int[] arrays;
+    private final AtomicReferenceArray<WeakReference<Table>> latestTables;
+
+    Template(Signature signature, Expression expression, Captured captured, Bindings bindings) {
+        this.signature = signature;
+        this.code = expression.with(Captures.NONE);
+        this.steps = captured.steps();
+        this.scalars = bindings.scalarSteps();
+        this.arrays = bindings.arraySteps();
+        this.latestTables = new AtomicReferenceArray<>(arrays.length);
+        for (int slot = 0; slot < arrays.length; slot++) {
+            latestTables.set(slot, new WeakReference<>(expression.captures().tables().get(slot)));
+        }
+    }
+
+    /** Returns the code over a lambda's values, or null if they differ in something that the code relies on. */
+    @Nullable Expression bind(Object lambda, Signature wanted) {
+        if (!signature.equals(wanted)) {
+            return null;
+        }
+        List<@Nullable Object> values = new ArrayList<>(steps.size() + 1);
+        values.add(lambda);
+        for (Captured.Step step : steps) {
+            Object value = step.source().read(values);
+            if (!step.admits(value)) {
+                return null;
+            }
+            values.add(value);
+        }
+        long[] bits = new long[scalars.length];
+        Arrays.setAll(bits, slot -> Primitive.bits(Source.at(values, scalars[slot])));
+        Table[] tables = new Table[arrays.length];
+        Arrays.setAll(tables, slot -> table(slot, Source.at(values, arrays[slot])));
+        return code.with(new Captures(bits, List.of(tables)));
+    }
+
+    /** Whether every class that this holds lives at least as long as the given one. */
+    boolean isVisibleFrom(Class<?> type) {
+        Set<ClassLoader> loaders = new HashSet<>();
+        for (ClassLoader loader = type.getClassLoader(); loader != null; loader = loader.getParent()) {
+            loaders.add(loader);
+        }
+        return steps.stream()
+                .map(step -> step.type() == null ? null : step.type().getClassLoader())
+                .allMatch(loader -> loader == null || loaders.contains(loader));
+    }
+
+    /** Devices know a table by its identity, so reusing an equal one saves a transfer as well as the copy. */
+    private Table table(int slot, Object array) {
+        Table latest = latestTables.get(slot).get();
+        Table table = Tables.snapshot(array, latest);
+        if (table != latest) {
+            latestTables.set(slot, new WeakReference<>(table));
+        }
+        return table;
+    }
+}

@@ -1,0 +1,142 @@
+package io.gpuflux.internal.lambda;
+
+import io.gpuflux.scheduler.internal.expr.Check;
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Nodes;
+import io.gpuflux.scheduler.internal.expr.Type;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * One attempt to run a lambda's bytecode on symbols in place of values.
+ *
+ * <p>Every captured value starts as an argument. When it turns out that a loop ends only by such a value, the value is
+ * pinned, which makes it a constant, and a new attempt starts. So code depends on no more values than it must.
+ */
+final class Translation {
+    final Logic logic = new Logic();
+    final Nodes nodes = logic.nodes;
+    final Captured captured;
+    final Bindings bindings;
+    final Budget budget;
+    final Heap heap;
+    final Library library;
+    final Calls calls;
+    /** The methods being inlined, innermost first. */
+    final Deque<Invocation> stack = new ArrayDeque<>();
+    /** The undecided conditions in loops, which are pinned as a last resort. */
+    final Set<Integer> loopConditions = new HashSet<>();
+
+    private final Problems problems = new Problems();
+    private final Map<Integer, Check> checks = new LinkedHashMap<>();
+    private int standIns;
+
+    /** A finished translation. */
+    record Result(Expression expression, Bindings bindings) {}
+
+    private static final class Restart extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Restart() {
+            super(null, null, false, false);
+        }
+    }
+
+    private Translation(Captured captured, Budget budget) {
+        this.captured = captured;
+        this.budget = budget;
+        this.bindings = new Bindings(captured, logic);
+        this.heap = new Heap(this);
+        this.library = new Library(this);
+        this.calls = new Calls(this);
+    }
+
+    static Result of(Captured captured, Signature signature) {
+        Budget budget = new Budget();
+        while (true) {
+            try {
+                return new Translation(captured, budget).run(signature);
+            } catch (Restart restart) {
+                budget.restart();
+            }
+        }
+    }
+
+    /** Starts again with constants for the captured values behind these nodes. It returns if there are none. */
+    void specialise(Collection<Integer> roots) {
+        if (bindings.pin(roots)) {
+            throw new Restart();
+        }
+    }
+
+    /** Notes that Java throws here, for the rows of a branch that meet a condition. */
+    void check(Branch branch, int condition, Check.Thrower thrower, List<Integer> details) {
+        int failed = logic.and(branch.reached, condition);
+        if (failed != logic.never) {
+            checks.computeIfAbsent(failed, key -> new Check(failed, thrower, details, trace()));
+        }
+    }
+
+    void report(Refusal refusal) {
+        problems.add(refusal, trace());
+    }
+
+    /** Returns the result of an action, or else reports its refusal and returns a stand-in of the described type. */
+    Value attempt(String descriptor, Supplier<Value> action) {
+        try {
+            return action.get();
+        } catch (Refusal refusal) {
+            report(refusal);
+        } catch (LinkageError e) {
+            report(new Refusal("uses a class that cannot be loaded (" + e + ")", "Check the class path."));
+        }
+        return standIn(descriptor);
+    }
+
+    /** Returns a value about which nothing is known, to go on with after a refusal. */
+    Value standIn(String descriptor) {
+        Primitive primitive = Primitive.described(descriptor);
+        return primitive == null ? Value.Opaque.REFUSED : new Value.Scalar(nodes.input(primitive.type, --standIns));
+    }
+
+    private Result run(Signature signature) {
+        List<Value> arguments = new ArrayList<>(List.of(new Value.Reference(Captured.LAMBDA)));
+        for (int column = 0; column < signature.columns().size(); column++) {
+            arguments.add(new Value.Scalar(nodes.input(signature.columns().get(column), column)));
+        }
+        if (signature.indexed()) {
+            arguments.add(new Value.Scalar(nodes.position()));
+        }
+        Class<?> lambda = captured.object(Captured.LAMBDA).getClass();
+        try {
+            Value value = attempt("V", () -> calls.virtual(Members.functional(lambda, arguments.size() - 1), arguments, Branch.root(logic)));
+            if (problems.isEmpty()) {
+                int node = ((Value.Scalar) value).node();
+                int result = signature.result() == Type.BOOLEAN ? logic.isTrue(node) : nodes.cast(signature.result(), node);
+                Expression expression = nodes.build(result, List.copyOf(checks.values()));
+                if (expression.nodes().size() > Budget.MAX_NODES) {
+                    throw Budget.tooManyNodes();
+                }
+                return new Result(expression, bindings);
+            }
+        } catch (Budget.Exceeded exceeded) {
+            specialise(loopConditions);
+            report(exceeded.refusal);
+        }
+        throw problems.exception(lambda);
+    }
+
+    /** Returns the user's frames. Outside them all, that is the method that the lambda starts in. */
+    private List<StackTraceElement> trace() {
+        List<StackTraceElement> trace = stack.stream().filter(Invocation::isUsers).map(Invocation::place).toList();
+        return trace.isEmpty() ? calls.entry() : trace;
+    }
+}

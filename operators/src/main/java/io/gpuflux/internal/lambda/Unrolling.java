@@ -1,0 +1,63 @@
+package io.gpuflux.internal.lambda;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Decides, from the conditions met in each iteration, whether a method's loops are on their way to an end. */
+final class Unrolling {
+    private final Translation translation;
+    private final Code code;
+    private final Map<Integer, Iteration> iterations = new HashMap<>();
+
+    /** The conditions of one iteration: those that can leave the loop, and the rest. */
+    private record Iteration(List<Integer> exits, List<Integer> others) {
+        Iteration() {
+            this(new ArrayList<>(), new ArrayList<>());
+        }
+    }
+
+    Unrolling(Translation translation, Code code) {
+        this.translation = translation;
+        this.code = code;
+    }
+
+    /** Notes the condition of a fork. */
+    void observe(int pc, int condition) {
+        boolean innermost = true;
+        for (Loop loop : code.loops()) {
+            if (loop.body().get(pc)) {
+                Iteration iteration = iterations.computeIfAbsent(loop.start(), start -> new Iteration());
+                if (!code.successors(pc).stream().allMatch(loop.body()::get)) {
+                    iteration.exits().add(condition);
+                } else if (innermost) {
+                    iteration.others().add(condition);
+                }
+                innermost = false;
+                translation.loopConditions.add(condition);
+            }
+        }
+    }
+
+    /** Tells whether to unroll another iteration. If not, the loop has been refused. */
+    boolean repeats(Loop loop) {
+        Iteration last = Objects.requireNonNullElseGet(iterations.remove(loop.start()), Iteration::new);
+        if (!anyDecided(last.exits())) {
+            translation.specialise(last.exits());
+            if (!anyDecided(last.others())) {
+                translation.specialise(last.others());
+                translation.report(new Refusal("has a loop whose trip count is not known when the operator is made",
+                        "Count to a constant or a captured limit, and leave early with break."));
+                return false;
+            }
+        }
+        translation.budget.spendIteration();
+        return true;
+    }
+
+    private boolean anyDecided(List<Integer> conditions) {
+        return conditions.stream().anyMatch(translation.logic::isConstant);
+    }
+}
