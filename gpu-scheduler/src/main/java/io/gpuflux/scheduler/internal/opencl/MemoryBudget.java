@@ -1,0 +1,187 @@
+package io.gpuflux.scheduler.internal.opencl;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+/**
+ * Bounds the device and staging memory of all of a scheduler's contexts.
+ *
+ * <p>A run reserves all that it needs at once, in its turn, so lanes cannot deadlock and a large run cannot starve. No
+ * driver call is made under the lock, and what is evicted is freed by its own context's threads, so that a device that
+ * hangs holds up no other. Memory counts until it has really been freed.
+ */
+public final class MemoryBudget {
+    /** A resident costs an upload to bring back, so it outlasts a pooled block, which goes after one idle trim. */
+    private static final int RESIDENT_IDLE_TRIMS = 3;
+
+    /** How long a waiter counts on a free that makes no progress, before it evicts something else. */
+    private static final long FREE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** If no memory at all comes back for this long, it is held by a device that has stopped answering. */
+    private static final long STALL_SECONDS = 60;
+
+    private final long limit;
+    private final Set<Pool> pools = new HashSet<>();
+    private final Deque<Object> turns = new ArrayDeque<>();
+    private long lastReturn = System.nanoTime();
+
+    private record Victim(Pool pool, Block block) {}
+
+    public MemoryBudget(long limit) {
+        if (limit <= 0) {
+            throw new IllegalArgumentException("The memory limit must be positive, but is " + limit);
+        }
+        this.limit = limit;
+    }
+
+    public long limit() {
+        return limit;
+    }
+
+    /** Waits until a run's memory is free, and returns its blocks in the order of a {@link Claim}. */
+    synchronized List<Block> reserve(Pool pool, Needs needs) throws InterruptedException {
+        Object turn = new Object();
+        turns.add(turn);
+        long since = System.nanoTime();
+        try {
+            while (!pool.closed) {
+                Claim claim = Claim.of(pool, needs, limit);
+                if (turn.equals(turns.peek()) && makeRoom(pool, claim)) {
+                    pools.add(pool);
+                    List<Block> blocks = new ArrayList<>(claim.parts.size());
+                    claim.parts.forEach(part -> blocks.add(pool.take(part)));
+                    return blocks;
+                }
+                long now = System.nanoTime();
+                if (Math.min(now - since, now - lastReturn) > TimeUnit.SECONDS.toNanos(STALL_SECONDS)) {
+                    throw pool.session.device.failure("waited " + STALL_SECONDS + " s for " + claim.total
+                            + " bytes, but the memory limit of " + limit + " bytes is held by work that does not end");
+                }
+                TimeUnit.NANOSECONDS.timedWait(this, FREE_PATIENCE_NANOS);
+            }
+            throw pool.session.device.failure("its context was closed");
+        } finally {
+            turns.remove(turn);
+            notifyAll();
+        }
+    }
+
+    /**
+     * Takes a run's blocks back. Those not worth keeping are freed on the caller's thread.
+     *
+     * @param failed whether the driver failed, perhaps for want of memory: then all that is idle goes too
+     */
+    void release(Pool pool, List<Block> blocks, boolean failed) {
+        List<Block> doomed = new ArrayList<>(0);
+        synchronized (this) {
+            lastReturn = System.nanoTime();
+            for (Block block : blocks) {
+                if (pool.giveBack(block, lastReturn) && (pool.closed || !block.ready())) {
+                    pool.remove(block);
+                    doomed.add(block);
+                }
+            }
+            if (failed) {
+                doomed.addAll(removeUnused(pool, block -> true));
+            }
+            notifyAll();
+        }
+        free(pool, doomed);
+    }
+
+    synchronized void trim(Pool pool) {
+        pool.unused().forEach(block -> block.idleTrims++);
+        freeLater(pool, removeUnused(pool, MemoryBudget::stale));
+    }
+
+    /** Refuses further runs, and returns the task that frees what none is using. */
+    synchronized Runnable close(Pool pool) {
+        pool.closed = true;
+        notifyAll();
+        List<Block> unused = removeUnused(pool, block -> true);
+        return () -> free(pool, unused);
+    }
+
+    private static boolean stale(Block block) {
+        return block.key == null ? block.idleTrims > 1 : block.idleTrims > RESIDENT_IDLE_TRIMS || orphaned(block);
+    }
+
+    private static boolean orphaned(Block block) {
+        return block.key != null && block.key.orphaned();
+    }
+
+    /** Returns whether a claim fits now. If not, starts evicting what stands in its way. */
+    private boolean makeRoom(Pool pool, Claim claim) {
+        if (claim.fresh == 0) {
+            return true;
+        }
+        freeLater(pool, removeUnused(pool, MemoryBudget::orphaned));
+        return fits(List.of(pool), Math.max(pool.share, claim.total), claim) && fits(pools, limit, claim);
+    }
+
+    private boolean fits(Collection<Pool> among, long bound, Claim claim) {
+        long excess = claim.fresh - bound;
+        long expected = 0;
+        for (Pool pool : among) {
+            excess += pool.allocated;
+            expected += System.nanoTime() - pool.leftAt < FREE_PATIENCE_NANOS ? pool.leaving : 0;
+        }
+        if (excess > expected) {
+            evict(among, excess - expected, claim);
+        }
+        return excess <= 0;
+    }
+
+    /** Evicts pooled blocks before residents, and the least recently used first; or nothing, if all would not do. */
+    private void evict(Collection<Pool> among, long bytes, Claim claim) {
+        List<Victim> victims = among.stream()
+                .flatMap(pool -> pool.unused().filter(block -> !claim.uses(block)).map(block -> new Victim(pool, block)))
+                .sorted(Comparator.comparing((Victim victim) -> victim.block().key != null && !orphaned(victim.block()))
+                        .thenComparingLong(victim -> victim.block().lastUse))
+                .toList();
+        int count = 0;
+        long found = 0;
+        while (found < bytes && count < victims.size()) {
+            found += victims.get(count++).block().cost();
+        }
+        if (found >= bytes) {
+            List<Victim> chosen = victims.subList(0, count);
+            for (Pool pool : among) {
+                freeLater(pool, removeUnused(pool, block -> chosen.contains(new Victim(pool, block))));
+            }
+        }
+    }
+
+    private static List<Block> removeUnused(Pool pool, Predicate<Block> which) {
+        List<Block> blocks = pool.unused().filter(which).toList();
+        blocks.forEach(pool::remove);
+        return blocks;
+    }
+
+    private void freeLater(Pool pool, List<Block> blocks) {
+        if (!blocks.isEmpty()) {
+            pool.session.threads.execute(() -> free(pool, blocks));
+        }
+    }
+
+    private void free(Pool pool, List<Block> blocks) {
+        for (Block block : blocks) {
+            block.free();
+            synchronized (this) {
+                pool.freed(block);
+                if (pool.allocated == 0) {
+                    pools.remove(pool);
+                }
+                notifyAll();
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.gpuflux.scheduler.internal.opencl;
+
+import io.gpuflux.scheduler.DeviceInfo;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** One session's blocks. All of its state is guarded by the lock of the {@link MemoryBudget}. */
+final class Pool {
+    final Session session;
+
+    /** What the pool keeps under, to leave room for the device's other users. One run alone may take more. */
+    final long share;
+
+    /** Blocks that any run may take, in the order in which they came back. */
+    final List<Block> idle = new ArrayList<>();
+
+    /** Residents, in use or not. */
+    final Map<ResidentKey, Block> residents = new HashMap<>();
+
+    /** The cost of all blocks that have not been freed. */
+    long allocated;
+
+    /** The part of that which is being freed. */
+    long leaving;
+
+    /** When freeing last began or made progress. */
+    long leftAt;
+
+    boolean closed;
+
+    Pool(Session session) {
+        this.session = session;
+        DeviceInfo info = session.device.info();
+        this.share = info.kind() == DeviceInfo.Kind.CPU ? info.memory() / 2 : info.memory() / 4 * 3;
+    }
+
+    Stream<Block> unused() {
+        return Stream.concat(idle.stream(), residents.values().stream().filter(block -> block.runs == 0));
+    }
+
+    /** Marks a part's block as in use by one more run, making it if need be. */
+    Block take(Claim.Part part) {
+        ResidentKey key = part.key();
+        Block block = key == null ? part.block() : residents.get(key);
+        if (block == null) {
+            block = new Block(session, part.kind(), part.capacity(), key);
+            allocated += block.cost();
+            session.meters.bytesAllocated.addAndGet(block.cost());
+            if (key != null) {
+                residents.put(key, block);
+            }
+        } else if (key == null) {
+            idle.remove(block);
+        }
+        if (block.runs++ == 0) {
+            session.meters.bytesInUse.addAndGet(block.cost());
+        }
+        return block;
+    }
+
+    /** Takes a block back from a run, and returns whether it is now unused. */
+    boolean giveBack(Block block, long now) {
+        if (--block.runs > 0) {
+            return false;
+        }
+        block.lastUse = now;
+        block.idleTrims = 0;
+        session.meters.bytesInUse.addAndGet(-block.cost());
+        if (block.key == null) {
+            idle.add(block);
+        }
+        return true;
+    }
+
+    /** Puts an unused block out of reach. The caller must free it, and then call {@link #freed}. */
+    void remove(Block block) {
+        if (block.key == null) {
+            idle.remove(block);
+        } else {
+            residents.remove(block.key);
+        }
+        leaving += block.cost();
+        leftAt = System.nanoTime();
+    }
+
+    void freed(Block block) {
+        allocated -= block.cost();
+        leaving -= block.cost();
+        leftAt = System.nanoTime();
+        session.meters.bytesAllocated.addAndGet(-block.cost());
+    }
+}

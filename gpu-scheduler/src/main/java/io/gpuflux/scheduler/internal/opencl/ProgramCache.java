@@ -1,0 +1,101 @@
+package io.gpuflux.scheduler.internal.opencl;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One session's programs, by source. Each is built once, on a thread of its own; the least recently used go first. */
+final class ProgramCache {
+    static final int CAPACITY = 128;
+
+    private final Session session;
+    private final @Nullable DiskCache disk;
+    private final Map<String, Program> programs = new LinkedHashMap<>(16, 0.75f, true);
+    private boolean closed;
+
+    ProgramCache(Session session, @Nullable DiskCache disk) {
+        this.session = session;
+        this.disk = disk;
+    }
+
+    /** Returns a future of the caller's own, whose cancellation harms nobody else. */
+    synchronized CompletableFuture<?> prepare(String source) {
+        return find(source).built.copy();
+    }
+
+    /** Returns a program, built or not, with the caller as one of its users. */
+    synchronized Program acquire(String source) {
+        Program program = find(source);
+        program.users.join();
+        return program;
+    }
+
+    /** Refuses further requests, and returns the programs, which the caller must leave in the cache's stead. */
+    synchronized List<Program> close() {
+        closed = true;
+        List<Program> all = new ArrayList<>(programs.values());
+        programs.clear();
+        all.forEach(Program::evict);
+        return all;
+    }
+
+    private Program find(String source) {
+        if (closed) {
+            throw session.device.failure("its context was closed");
+        }
+        Program found = programs.get(source);
+        if (found != null) {
+            return found;
+        }
+        Program program = new Program(session, disk, source);
+        program.users.join();
+        try {
+            session.threads.execute(() -> build(program));
+        } catch (OutOfMemoryError noThread) {
+            program.users.leave();
+            program.users.leave();
+            throw session.device.failure(noThread);
+        }
+        programs.put(source, program);
+        evictSurplus();
+        return program;
+    }
+
+    private void build(Program program) {
+        Throwable failure = null;
+        try {
+            program.build();
+        } catch (RuntimeException | Error e) {
+            failure = e;
+            if (forget(program)) {
+                program.users.leave();
+            }
+        }
+        program.users.leave();
+        if (failure == null) {
+            program.built.complete(true);
+        } else {
+            program.built.completeExceptionally(session.device.failure(failure));
+        }
+    }
+
+    private synchronized boolean forget(Program program) {
+        return programs.remove(program.source, program);
+    }
+
+    private void evictSurplus() {
+        Iterator<Program> oldestFirst = programs.values().iterator();
+        while (programs.size() > CAPACITY && oldestFirst.hasNext()) {
+            Program program = oldestFirst.next();
+            if (program.built.isDone()) {
+                oldestFirst.remove();
+                program.evict();
+                session.threads.execute(program.users::leave);
+            }
+        }
+    }
+}
