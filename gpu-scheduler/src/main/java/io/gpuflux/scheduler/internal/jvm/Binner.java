@@ -1,0 +1,73 @@
+package io.gpuflux.scheduler.internal.jvm;
+
+import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.bins.Tally;
+import io.gpuflux.scheduler.internal.plan.Result;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one plan's batches into its histograms, on one thread. It counts where that takes no more counters than there
+ * are rows, and otherwise gives each row's bucket. A small layout has a counter for every code. A large one has them
+ * around the buckets that the last batch touched, so its first batch is bucketed, to find those.
+ */
+final class Binner {
+    private static final int SMALL_LAYOUT_CODES = 4096;
+    private static final CodeRange UNKNOWN = new CodeRange(0, Integer.MAX_VALUE);
+
+    private final boolean[] learns;
+    private final CodeRange[] windows;
+
+    Binner(List<Binning> binnings) {
+        learns = new boolean[binnings.size()];
+        windows = new CodeRange[binnings.size()];
+        for (int column = 0; column < windows.length; column++) {
+            int codes = binnings.get(column).codeLimit();
+            learns[column] = codes > SMALL_LAYOUT_CODES;
+            windows[column] = learns[column] ? UNKNOWN : new CodeRange(0, codes);
+        }
+    }
+
+    Result run(Execution execution, Pass pass) {
+        int rows = execution.plan().outputSize(execution.batch());
+        Result counted = execution.batch().oneHistogram() ? count(execution, pass, rows) : null;
+        return counted != null ? counted : bucket(execution, pass, rows);
+    }
+
+    private @Nullable Result count(Execution execution, Pass pass, int rows) {
+        for (CodeRange window : windows) {
+            if (window.size() > rows) {
+                return null;
+            }
+        }
+        pass.counters = new Counter[windows.length];
+        Arrays.setAll(pass.counters, column -> new Counter(windows[column]));
+        execution.run(pass, execution.program().last().counting().get());
+        List<Tally> tallies = new ArrayList<>();
+        for (int column = 0; column < windows.length; column++) {
+            CodeRange touched = pass.counters[column].touched();
+            if (touched.size() > rows) {
+                return null;
+            }
+            tallies.add(pass.counters[column].tally(touched, rows));
+            if (learns[column]) {
+                windows[column] = touched.widened();
+            }
+        }
+        return new Result.Counted(tallies);
+    }
+
+    private Result bucket(Execution execution, Pass pass, int rows) {
+        pass.codes = new int[windows.length][rows];
+        pass.values = new double[windows.length][rows];
+        execution.run(pass, execution.program().last().loop().get());
+        for (int column = 0; column < windows.length; column++) {
+            if (learns[column] && execution.batch().oneHistogram()) {
+                windows[column] = CodeRange.ofBuckets(pass.codes[column], rows).widened();
+            }
+        }
+        return new Result.Bucketed(List.of(pass.codes), List.of(pass.values));
+    }
+}

@@ -1,0 +1,180 @@
+package io.gpuflux.scheduler.internal.jvm;
+
+import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.plan.Body;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
+
+/** Counts each row into a {@link Counter} for each column, whose fields live in locals while the loop runs. */
+final class CountSink implements Sink {
+    private final Assembler<?> code;
+    private final Body body;
+    private final int gate;
+    private final List<Column> columns;
+
+    CountSink(Assembler<?> code, Body body, Local pass) {
+        this.code = code;
+        this.body = body;
+        List<Integer> filters = body.codes().stream().map(this::filterOf).distinct().toList();
+        gate = filters.size() == 1 ? filters.get(0) : Node.NONE;
+        Local counters = code.getField(pass, "counters", Counter[].class);
+        columns = IntStream.range(0, body.codes().size())
+                .mapToObj(column -> new Column(counters, column))
+                .toList();
+    }
+
+    /** Returns the condition without which a code is that of a dropped row, if there is one. */
+    private int filterOf(int codeNode) {
+        return body.nodes().get(codeNode) instanceof Node.Apply apply
+                        && apply.op() == Op.SELECT
+                        && body.nodes().get(apply.operands().get(2)) instanceof Node.Constant otherwise
+                        && otherwise.bits() == Binning.DROPPED
+                ? apply.operands().get(0)
+                : Node.NONE;
+    }
+
+    @Override
+    public List<Integer> roots() {
+        return gate == Node.NONE ? List.of() : List.of(gate);
+    }
+
+    @Override
+    public List<Integer> gatedRoots() {
+        return Stream.concat(body.codes().stream(), body.values().stream()).toList();
+    }
+
+    @Override
+    public void piece(Piece piece, Rows rows) {
+        rows.each(row -> {
+            if (gate == Node.NONE) {
+                count(row);
+            } else {
+                row.when(gate, () -> count(row));
+            }
+        });
+    }
+
+    private void count(RowWriter row) {
+        row.enterGated();
+        for (int column = 0; column < columns.size(); column++) {
+            row.push(body.codes().get(column));
+            columns.get(column).count(code.declare(int.class));
+            row.push(body.values().get(column));
+            columns.get(column).summarise(code.declare(double.class));
+        }
+    }
+
+    @Override
+    public void close() {
+        columns.forEach(Column::writeBack);
+    }
+
+    private final class Column {
+        private final boolean integral;
+        private final Local counter;
+        private final Local pairs;
+        private final Local origin;
+        private final Local sum;
+        private final Local min;
+        private final Local max;
+        private final Local anyBits;
+        private final Local allBits;
+
+        Column(Local counters, int column) {
+            integral = body.nodes().get(body.values().get(column)) instanceof Node.Apply apply
+                    && apply.op() == Op.CAST
+                    && !body.nodes().get(apply.operands().get(0)).type().isFloating();
+            code.entry(counters, column);
+            counter = code.declare(Counter.class);
+            pairs = code.getField(counter, "pairs", int[].class);
+            origin = code.getField(counter, "origin", int.class);
+            sum = code.getField(counter, "sum", double.class);
+            min = code.getField(counter, "min", double.class);
+            max = code.getField(counter, "max", double.class);
+            anyBits = code.getField(counter, "anyBits", long.class);
+            allBits = code.getField(counter, "allBits", long.class);
+        }
+
+        /** Writes {@code slot = 2 * bucket + (origin ^= 1)}, and counts there if that is within the pairs. */
+        void count(Local bucket) {
+            update(origin, Opcodes.IXOR, () -> code.push(1));
+            code.load(bucket);
+            code.push(1);
+            code.op(Opcodes.ISHL);
+            code.load(origin);
+            code.op(Opcodes.IADD);
+            Local slot = code.declare(int.class);
+            Label stray = new Label();
+            Label done = new Label();
+            code.load(slot);
+            code.jump(Opcodes.IFLT, stray);
+            code.load(slot, pairs);
+            code.op(Opcodes.ARRAYLENGTH);
+            code.jump(Opcodes.IF_ICMPGE, stray);
+            code.setEntry(pairs, slot, () -> {
+                code.entry(pairs, slot);
+                code.push(1);
+                code.op(Opcodes.IADD);
+            });
+            code.jump(Opcodes.GOTO, done);
+            code.mark(stray);
+            code.load(counter, bucket);
+            code.call(Counter.class, "stray", int.class);
+            code.mark(done);
+        }
+
+        void summarise(Local value) {
+            if (integral) {
+                include(value);
+                return;
+            }
+            code.load(value, value);
+            code.op(Opcodes.DCMPG);
+            code.unless(Opcodes.IFNE, () -> {
+                include(value);
+                code.load(value);
+                Instructions.toBits(code, Type.DOUBLE);
+                Local bits = code.declare(long.class);
+                update(anyBits, Opcodes.IOR, () -> code.load(bits));
+                update(allBits, Opcodes.IAND, () -> code.load(bits));
+            });
+        }
+
+        private void include(Local value) {
+            update(sum, Opcodes.IADD, () -> code.load(value));
+            replaceIfLess(value, min, min, value);
+            replaceIfLess(max, value, max, value);
+        }
+
+        private void replaceIfLess(Local left, Local right, Local extreme, Local value) {
+            code.load(left, right);
+            code.op(Opcodes.DCMPG);
+            code.unless(Opcodes.IFGE, () -> {
+                code.load(value);
+                code.store(extreme);
+            });
+        }
+
+        private void update(Local local, int intOpcode, Runnable operand) {
+            code.load(local);
+            operand.run();
+            code.op(local.type(), intOpcode);
+            code.store(local);
+        }
+
+        void writeBack() {
+            code.putField(counter, "sum", sum);
+            code.putField(counter, "min", min);
+            code.putField(counter, "max", max);
+            code.putField(counter, "anyBits", anyBits);
+            code.putField(counter, "allBits", allBits);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package io.gpuflux.scheduler.internal.jvm;
+
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.sparse.Csr;
+import java.util.Arrays;
+
+/** Takes one batch through a plan's bodies and matrices, to whichever last loop the caller chooses. */
+record Execution(Plan plan, Batch batch, Program program, JvmCompiler compiler, Scratch scratch) {
+    /** Short vectors go through the chain in groups of about this many values, which stay in the cache. */
+    private static final int GROUP_VALUES = 1 << 14;
+
+    /** A group of long vectors is cut down to about this many values, to bound the memory in use. */
+    private static final int MOST_GROUP_VALUES = 1 << 22;
+
+    /** Returns the array of each piece, if the last loop makes arrays. */
+    Object[] run(Pass pass, Loop last) {
+        Object[] outputs = new Object[plan.binnings().isEmpty() ? batch.pieces() : 0];
+        if (plan.matrices().isEmpty()) {
+            // Only a lone piece can be a slice, with a length of its own and an output that it shares.
+            boolean lone = batch.pieces() == 1;
+            if (lone && outputs.length == 1 && !plan.filters()) {
+                outputs[0] = batch.newOutput(plan, 0);
+            }
+            last.run(pass, batch, lone ? batch.length(0) : Loop.WHOLE, outputs);
+            return outputs;
+        }
+        int group = groupSize();
+        for (int first = 0; first < batch.pieces(); first += group) {
+            int count = Math.min(group, batch.pieces() - first);
+            Object[] results = chain(pass, last, first, count);
+            if (outputs.length > 0) {
+                System.arraycopy(results, 0, outputs, first, count);
+            }
+        }
+        return outputs;
+    }
+
+    private int groupSize() {
+        int widest = Math.max(1, plan.widestVector());
+        int cached = Math.max(1, GROUP_VALUES / widest / Products.WIDE) * Products.WIDE;
+        return Math.max(1, Math.min(cached, MOST_GROUP_VALUES / widest));
+    }
+
+    private Object[] chain(Pass pass, Loop last, int first, int count) {
+        Object[][] vectors = new Object[plan.inputs().size()][count];
+        for (int column = 0; column < vectors.length; column++) {
+            for (int i = 0; i < count; i++) {
+                vectors[column][i] = batch.array(column, first + i);
+            }
+        }
+        int stages = plan.matrices().size();
+        int turn = 0;
+        for (int stage = 0; stage < stages; stage++) {
+            Csr matrix = plan.matrices().get(stage);
+            Program.Part before = program.part(stage);
+            Element element = before.output();
+            Object[] xs = vectors[0];
+            if (!before.identity()) {
+                xs = workspace(turn++, element, count, matrix.columns());
+                run(before.loop().get(), pass, vectors, count, matrix.columns(), xs);
+            }
+            boolean finished = stage == stages - 1 && program.last().identity();
+            Object[] ys =
+                    finished ? fresh(element, count, matrix.rows()) : workspace(turn++, element, count, matrix.rows());
+            Products.of(element).multiply(matrix, compiler.entries(matrix, element), xs, ys, count, scratch);
+            if (finished) {
+                return ys;
+            }
+            vectors = new Object[][] {ys};
+        }
+        Object[] results = new Object[count];
+        run(last, pass, vectors, count, plan.outputLength(0), results);
+        return results;
+    }
+
+    private static void run(Loop loop, Pass pass, Object[][] vectors, int count, int length, Object[] outputs) {
+        loop.run(pass, Batch.ofArrays(vectors, count, count * length, false), length, outputs);
+    }
+
+    /** Two sets of arrays take turns, so that no step writes to what it reads. */
+    private Object[] workspace(int turn, Element element, int count, int length) {
+        return scratch.arrays(turn % 2 == 0 ? Scratch.Use.VECTORS : Scratch.Use.OTHER_VECTORS, element, count, length);
+    }
+
+    private static Object[] fresh(Element element, int count, int length) {
+        Object[] arrays = new Object[count];
+        Arrays.setAll(arrays, i -> element.newArray(length));
+        return arrays;
+    }
+}

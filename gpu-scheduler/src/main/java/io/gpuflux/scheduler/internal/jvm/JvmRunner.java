@@ -1,0 +1,59 @@
+package io.gpuflux.scheduler.internal.jvm;
+
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/** Runs batches on the calling thread, with no native code. It serves one thread, and keeps no plan or batch alive. */
+public final class JvmRunner {
+    private record Known(Program program, Binner binner) {}
+
+    private final JvmCompiler compiler;
+    private final Scratch scratch = new Scratch();
+    private final Map<Plan, Known> plans = new WeakHashMap<>();
+
+    public JvmRunner(JvmCompiler compiler) {
+        this.compiler = compiler;
+    }
+
+    /** Returns a batch's result, or {@link Result.Flagged} if Java would have thrown for some row. */
+    public Result run(Plan plan, Batch batch) {
+        Pass pass = new Pass(plan.captures());
+        Result result = run(plan, batch, pass);
+        return pass.flagged() ? new Result.Flagged() : result;
+    }
+
+    /** Returns a batch's result whether or not Java would have thrown. */
+    public Result runUnchecked(Plan plan, Batch batch) {
+        return run(plan, batch, new Pass(plan.captures()));
+    }
+
+    private Result run(Plan plan, Batch batch, Pass pass) {
+        Known known = plans.computeIfAbsent(plan, key -> new Known(compiler.program(key), new Binner(key.binnings())));
+        Execution execution = new Execution(plan, batch, known.program, compiler, scratch);
+        try {
+            if (!plan.binnings().isEmpty()) {
+                return known.binner.run(execution, pass);
+            }
+            if (plan.filters()) {
+                int longest = plan.outputLength(longestPiece(batch));
+                pass.survivors = scratch.array(Scratch.Use.SURVIVORS, plan.output(), longest);
+            }
+            return new Result.Arrays(
+                    Arrays.asList(execution.run(pass, known.program.last().loop().get())));
+        } finally {
+            scratch.trim();
+        }
+    }
+
+    private static int longestPiece(Batch batch) {
+        int longest = 0;
+        for (int piece = 0; piece < batch.pieces(); piece++) {
+            longest = Math.max(longest, batch.length(piece));
+        }
+        return longest;
+    }
+}

@@ -1,0 +1,32 @@
+package io.gpuflux.scheduler.internal.jvm;
+
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.plan.Body;
+import java.util.List;
+import org.objectweb.asm.Opcodes;
+
+/** Stores each value at its input's index, which is the form that HotSpot vectorises. */
+record MapSink(Assembler<?> code, Body body) implements Sink {
+    @Override
+    public List<Integer> roots() {
+        return List.of(body.values().get(0));
+    }
+
+    @Override
+    public void piece(Piece piece, Rows rows) {
+        int value = body.values().get(0);
+        Element element = Element.of(body.nodes().get(value).type());
+        code.entry(piece.outputs(), piece.index());
+        Local output = code.declareArray(element);
+        code.load(output);
+        code.unless(Opcodes.IFNONNULL, () -> {
+            // Allocated only now, so that it is still in the cache when it is filled.
+            code.load(piece.end());
+            code.newArray(element);
+            code.store(output);
+            code.setEntry(piece.outputs(), piece.index(), () -> code.load(output));
+        });
+        rows.each(row -> code.setEntry(output, piece.row(), () -> row.push(value)));
+    }
+}
