@@ -28,7 +28,7 @@ final class Catalogue {
         Type type = helper.type();
         Template template = TEMPLATES.get(new Key(helper.name(), type.keyword()));
         if (template == null) {
-            throw new IllegalStateException("There is no " + helper.name() + " of a " + type.keyword());
+            throw new IllegalStateException(helper.name() + " is not defined for " + type.keyword());
         }
         String integer = ClTypes.name(ClTypes.integer(type), helper.width());
         return template.fill(Map.of(

@@ -58,7 +58,7 @@ public final class Emitter implements Emitted {
             throw new IllegalStateException("Node " + node + " is a number, which has no mask");
         }
         Type wanted = ClTypes.integer(like);
-        return declared[node] == wanted ? name(node) : operations.convert(declared[node], wanted, name(node));
+        return declared[node] == wanted ? name(node) : "convert_" + ClTypes.name(wanted, width) + "(" + name(node) + ")";
     }
 
     private static String name(int node) {

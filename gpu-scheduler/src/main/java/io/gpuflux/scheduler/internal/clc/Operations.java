@@ -44,11 +44,6 @@ final class Operations {
         };
     }
 
-    /** Converts between int and long masks. */
-    String convert(Type from, Type to, String mask) {
-        return apply(Op.CAST, to, from, List.of(mask));
-    }
-
     private String arithmetic(Op op, String operator, Type type, List<String> operands) {
         return type.isFloating() ? String.join(operator, operands) : call(op, type, operands);
     }

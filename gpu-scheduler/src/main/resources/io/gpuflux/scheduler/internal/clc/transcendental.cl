@@ -17,13 +17,17 @@ GF_INLINE ${T} gf_cbrt_${T}(${T} a) {
 
 //: expm1 (float double)
 GF_INLINE ${T} gf_expm1_${T}(${T} a) {
+    // Past this point, the nearest number to the true result is the limit.
+    const ${T} saturated = (${T})(${bits} == 64 ? -37.42995f : -17.32868f);
     const ${T} result = gf_device_expm1_${T}(a);
-    return (a < (${T})(-38)) | (result < (${T})(-1)) ? (${T})(-1) : result;
+    return (a < saturated) | (result < (${T})(-1)) ? (${T})(-1) : result;
 }
 
 //: tanh (float double)
 GF_INLINE ${T} gf_tanh_${T}(${T} a) {
+    // Past this point, the nearest number to the true result is the limit.
+    const ${T} saturated = (${T})(${bits} == 64 ? 19.06155f : 9.010914f);
     const ${T} x = gf_abs_${T}(a);
     const ${T} result = gf_device_tanh_${T}(x);
-    return gf_signed_like_${T}((x > (${T})(20)) | (result > (${T})(1)) ? (${T})(1) : result, a);
+    return gf_signed_like_${T}((x > saturated) | (result > (${T})(1)) ? (${T})(1) : result, a);
 }
