@@ -28,5 +28,11 @@
       <artifactId>asm</artifactId>
       <version>${asm.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.18.0</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

@@ -7,11 +7,13 @@ module io.gpuflux.scheduler {
     requires transitive org.jspecify;
     requires transitive org.reactivestreams;
     requires transitive reactor.core;
+    requires static micrometer.core;
     requires com.sun.jna;
     requires jocl;
     requires org.objectweb.asm;
 
     exports io.gpuflux.scheduler;
+    exports io.gpuflux.scheduler.micrometer;
     exports io.gpuflux.scheduler.internal.bins to
             io.gpuflux;
     exports io.gpuflux.scheduler.internal.dispatch to

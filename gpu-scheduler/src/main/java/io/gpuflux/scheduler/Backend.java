@@ -1,0 +1,19 @@
+package io.gpuflux.scheduler;
+
+/** Where a scheduler runs batches. */
+public enum Backend {
+    /**
+     * Wherever each batch is measured to be fastest: on an OpenCL device or on the JVM. It works without OpenCL, and
+     * carries on when a device fails.
+     */
+    AUTO,
+
+    /** On GPUs alone. A batch runs on the JVM only to reproduce a lambda's exception. */
+    GPU,
+
+    /** On OpenCL devices of any kind, CPUs too. A batch runs on the JVM only to reproduce a lambda's exception. */
+    OPENCL,
+
+    /** On the JVM alone. No native code is loaded. */
+    JVM
+}

@@ -1,0 +1,130 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import io.gpuflux.scheduler.internal.expr.Captures;
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Fusion;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.Stage;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the first failing element of a flagged batch, and the exception that unfused operators would have thrown: that
+ * of the earliest stage, at its earliest row, anywhere in the element's array.
+ *
+ * <p>Only a {@link Replay} can make the exception, and it is slow. So compiled <em>probes</em>, which keep a plan's
+ * checks and have no output, pick out the few chunks of rows that are worth replaying.
+ */
+final class FailureSearch {
+    private static final int CHUNK = 1024;
+
+    private final Plan plan;
+    private final Jvm.Runner runner;
+    private final @Nullable Plan[] probes;
+
+    FailureSearch(Plan plan, Jvm.Runner runner) {
+        this.plan = plan;
+        this.runner = runner;
+        this.probes = new Plan[plan.stages().size() + 1];
+    }
+
+    Engine.Outcome outcome(Batch batch) {
+        Engine.Outcome failed = batch.itemwise() ? searchItems(batch) : searchArrays(batch);
+        // A device's transcendental functions may differ in the last bit, and so take a branch that Java does not.
+        return failed != null ? failed : new Engine.Outcome(batch, runner.runUnchecked(plan, batch), null);
+    }
+
+    private Engine.@Nullable Outcome searchItems(Batch batch) {
+        Object[] arrays = arrays(batch, 0);
+        for (int from = 0, to; from < batch.size(); from = to) {
+            to = from + Math.min(CHUNK, batch.size() - from);
+            if (isFlagged(plan.stages().size(), arrays, from, to)) {
+                for (int item = from; item < to; item++) {
+                    Replay.Thrown thrown = Replay.firstThrown(plan, arrays, item, item + 1);
+                    if (thrown != null) {
+                        return failedAt(batch, item, thrown);
+                    }
+                }
+            }
+        }
+        return null;
+    }
+
+    private Engine.@Nullable Outcome searchArrays(Batch batch) {
+        for (int piece = 0; piece < batch.pieces(); piece++) {
+            Replay.Thrown thrown = searchArray(arrays(batch, piece));
+            if (thrown != null) {
+                return failedAt(batch, piece, thrown);
+            }
+        }
+        return null;
+    }
+
+    /** After a failure, only an earlier stage can still come first. */
+    private Replay.@Nullable Thrown searchArray(Object[] arrays) {
+        int length = Array.getLength(arrays[0]);
+        int chunk = plan.matrices().isEmpty() ? CHUNK : length;
+        int stages = plan.stages().size();
+        Replay.Thrown first = null;
+        int from = 0;
+        do {
+            int to = from + Math.min(chunk, length - from);
+            Replay.Thrown thrown =
+                    isFlagged(stages, arrays, from, to) ? Replay.firstThrown(plan, arrays, from, to) : null;
+            if (thrown != null && thrown.stage() < stages) {
+                first = thrown;
+                stages = thrown.stage();
+            }
+            from = to;
+        } while (from < length && probe(stages).canFail());
+        return first;
+    }
+
+    private Engine.Outcome failedAt(Batch batch, int element, Replay.Thrown thrown) {
+        Batch head = batch.head(element);
+        return new Engine.Outcome(head, element == 0 ? null : runner.runUnchecked(plan, head), thrown.exception());
+    }
+
+    private boolean isFlagged(int stages, Object[] arrays, int from, int to) {
+        Object[][] columns = new Object[arrays.length][];
+        for (int column = 0; column < arrays.length; column++) {
+            columns[column] = new Object[] {arrays[column]};
+        }
+        Batch rows = to - from == Array.getLength(arrays[0])
+                ? Batch.ofArrays(columns, 1, to - from, false)
+                : Batch.ofSlice(columns, from, to - from, false, new Batch.SharedOutput());
+        return runner.run(probe(stages), rows) instanceof Result.Flagged;
+    }
+
+    /** Returns the first so many stages, followed by two that drop every row. */
+    private Plan probe(int stages) {
+        Plan probe = probes[stages];
+        if (probe == null) {
+            List<Stage> checked = new ArrayList<>(plan.stages().subList(0, stages));
+            checked.removeIf(Stage.Bin.class::isInstance);
+            checked.add(new Stage.Map(zero(Type.INT)));
+            checked.add(new Stage.Filter(zero(Type.BOOLEAN)));
+            probe = Fusion.fuse(plan.inputs(), checked);
+            probes[stages] = probe;
+        }
+        return probe;
+    }
+
+    private static Expression zero(Type type) {
+        return new Expression(List.of(new Node.Constant(type, 0)), 0, List.of(), Captures.NONE);
+    }
+
+    private Object[] arrays(Batch batch, int piece) {
+        Object[] arrays = new Object[plan.inputs().size()];
+        for (int column = 0; column < arrays.length; column++) {
+            arrays[column] = batch.array(column, piece);
+        }
+        return arrays;
+    }
+}

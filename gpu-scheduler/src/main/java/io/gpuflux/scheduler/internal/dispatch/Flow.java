@@ -1,0 +1,45 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The state of one channel. Guarded by the scheduler's lock. */
+final class Flow {
+    final Plan plan;
+    final Tuning tuning;
+    final Profile profile;
+    final Engine.Listener listener;
+
+    /** The batches that have nowhere to go until a build ends. */
+    final List<Job> waiting = new ArrayList<>();
+
+    /** Why the tuning cannot be run. It ends every batch from then on. */
+    @Nullable
+    RuntimeException refusal;
+
+    boolean closed;
+
+    private final Readiness[] readiness;
+
+    Flow(Plan plan, Tuning tuning, Profile profile, Engine.Listener listener, int places) {
+        this.plan = plan;
+        this.tuning = tuning;
+        this.profile = profile;
+        this.listener = listener;
+        this.readiness = new Readiness[places];
+    }
+
+    int places() {
+        return readiness.length;
+    }
+
+    Readiness on(Place place) {
+        if (readiness[place.index] == null) {
+            readiness[place.index] = new Readiness(profile.isBuilt(place));
+        }
+        return readiness[place.index];
+    }
+}

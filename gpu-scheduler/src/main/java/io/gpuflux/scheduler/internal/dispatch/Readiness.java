@@ -1,0 +1,68 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Whether one channel's kernels are there on one device. Guarded by the scheduler's lock. */
+final class Readiness {
+    private static final long FIRST_PAUSE = Duration.ofSeconds(10).toNanos();
+    private static final int MOST_DOUBLINGS = 6;
+
+    private enum State {
+        COLD,
+        BUILDING,
+        READY,
+        FAILED
+    }
+
+    private State state;
+    private int failures;
+    private long retryAt;
+    private @Nullable RuntimeException failure;
+
+    Readiness(boolean built) {
+        state = built ? State.READY : State.COLD;
+    }
+
+    boolean isReady() {
+        return state == State.READY;
+    }
+
+    boolean isBuilding() {
+        return state == State.BUILDING;
+    }
+
+    @Nullable
+    RuntimeException failure() {
+        return failure;
+    }
+
+    /** Returns true if the caller is to start a build. */
+    boolean claimBuild(long now) {
+        boolean due = state == State.COLD || (state == State.FAILED && now - retryAt >= 0);
+        if (due) {
+            state = State.BUILDING;
+        }
+        return due;
+    }
+
+    void built() {
+        state = State.READY;
+    }
+
+    void ran() {
+        failures = 0;
+    }
+
+    /** The first failures are tried again at once, and later ones after a pause that doubles. */
+    void failed(int attempts, RuntimeException reason, long now) {
+        failure = reason;
+        failures += attempts;
+        if (failures < Job.ATTEMPTS) {
+            state = State.COLD;
+        } else {
+            state = State.FAILED;
+            retryAt = now + (FIRST_PAUSE << Math.min(failures - Job.ATTEMPTS, MOST_DOUBLINGS));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import io.gpuflux.scheduler.internal.expr.Arithmetic;
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Interpreter;
+import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Stage;
+import io.gpuflux.scheduler.internal.sparse.Csr;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a plan's stages one after another, as unfused operators would, to see what Java throws first. It is slow. */
+final class Replay {
+    /** Java's exception, and the position among the plan's stages of the one that threw it. */
+    record Thrown(int stage, RuntimeException exception) {}
+
+    private final Plan plan;
+    private final int firstPosition;
+    private final BitSet dropped = new BitSet();
+    private long[][] columns;
+    private Type type;
+
+    private Replay(Plan plan, Object[] arrays, int from, int to) {
+        this.plan = plan;
+        this.firstPosition = from;
+        this.type = plan.inputs().get(0).type();
+        this.columns = new long[arrays.length][to - from];
+        for (int column = 0; column < arrays.length; column++) {
+            for (int row = from; row < to; row++) {
+                columns[column][row - from] = plan.inputs().get(column).get(arrays[column], row);
+            }
+        }
+    }
+
+    /** Replays some rows of an array for each column. Before a matrix they must be all the rows. */
+    static @Nullable Thrown firstThrown(Plan plan, Object[] arrays, int from, int to) {
+        return new Replay(plan, arrays, from, to).run();
+    }
+
+    private @Nullable Thrown run() {
+        for (int index = 0; index < plan.stages().size(); index++) {
+            Stage stage = plan.stages().get(index);
+            RuntimeException exception = null;
+            if (stage instanceof Stage.Map map) {
+                exception = apply(map.function(), false);
+            } else if (stage instanceof Stage.Filter filter) {
+                exception = apply(filter.predicate(), true);
+            } else if (stage instanceof Stage.Spmv spmv) {
+                multiply(spmv.matrix());
+            }
+            if (exception != null) {
+                return new Thrown(index, exception);
+            }
+        }
+        return null;
+    }
+
+    private @Nullable RuntimeException apply(Expression function, boolean filters) {
+        Interpreter interpreter = new Interpreter(function.nodes(), function.captures());
+        long[] arguments = new long[columns.length];
+        for (int row = dropped.nextClearBit(0); row < columns[0].length; row = dropped.nextClearBit(row + 1)) {
+            for (int column = 0; column < arguments.length; column++) {
+                arguments[column] = columns[column][row];
+            }
+            interpreter.run(firstPosition + row, arguments);
+            try {
+                interpreter.verify(function.checks());
+            } catch (RuntimeException javas) {
+                return javas;
+            }
+            long value = interpreter.value(function.result());
+            if (filters) {
+                dropped.set(row, value == 0);
+            } else {
+                columns[0][row] = value;
+            }
+        }
+        if (!filters) {
+            columns = new long[][] {columns[0]};
+            type = function.type();
+        }
+        return null;
+    }
+
+    private void multiply(Csr matrix) {
+        long[] product = new long[matrix.rows()];
+        for (int row = 0; row < product.length; row++) {
+            double sum = 0;
+            for (int entry = matrix.rowOffsets()[row]; entry < matrix.rowOffsets()[row + 1]; entry++) {
+                double x = Arithmetic.real(type, columns[0][matrix.columnIndexes()[entry]]);
+                sum = round(sum + round(round(matrix.values()[entry]) * x));
+            }
+            product[row] = type == Type.FLOAT ? Arithmetic.bits((float) sum) : Arithmetic.bits(sum);
+        }
+        columns = new long[][] {product};
+    }
+
+    private double round(double value) {
+        return type == Type.FLOAT ? (float) value : value;
+    }
+}

@@ -1,0 +1,48 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import io.gpuflux.scheduler.Backend;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/**
+ * Everything that a {@link Dispatcher} is made from. The dispatcher takes over the devices.
+ *
+ * @param cores the number of lanes on the JVM
+ */
+public record Setup(
+        Backend backend,
+        List<Metered> devices,
+        List<String> skipped,
+        Jvm jvm,
+        int cores,
+        long memoryLimit,
+        Timing timing) {
+    /** A device, and the meters that it writes. */
+    public record Metered(Device device, Meters meters) {}
+
+    /**
+     * The clock, in nanoseconds, and the limits that are measured on it.
+     *
+     * @param driver how long a batch may stay in the driver
+     * @param build how long a build may take, and a lane's wait for kernels and memory
+     * @param idle how long a lane outlives its last batch; pools are trimmed three times as often
+     */
+    public record Timing(LongSupplier clock, long driver, long build, long idle) {
+        private static final Duration SHORTEST_BUILD_LIMIT = Duration.ofMinutes(2);
+        private static final Duration IDLE = Duration.ofSeconds(30);
+
+        /** As good as for ever, and safe to add to the clock. */
+        private static final Duration LONGEST = Duration.ofDays(36_500);
+
+        public static Timing of(Duration deviceTimeout) {
+            long driver = (deviceTimeout.compareTo(LONGEST) < 0 ? deviceTimeout : LONGEST).toNanos();
+            return new Timing(
+                    System::nanoTime, driver, Math.max(driver, SHORTEST_BUILD_LIMIT.toNanos()), IDLE.toNanos());
+        }
+
+        long now() {
+            return clock.getAsLong();
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.gpuflux.scheduler.internal.setup;
+
+import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.DeviceInfo;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The devices that a scheduler uses, out of those that were found, and a sentence for each of the others. */
+record DeviceChoice(List<DeviceInfo> chosen, List<String> skipped) {
+    private static final long SMALLEST_DEFAULT_LIMIT = 64 << 20;
+
+    static DeviceChoice of(List<DeviceInfo> found, Backend backend, DeviceFilter filter) {
+        List<DeviceInfo> chosen = new ArrayList<>();
+        List<String> skipped = new ArrayList<>();
+        for (DeviceInfo device : found) {
+            List<DeviceInfo> twins = chosen.stream()
+                    .filter(other -> isSameProcessor(device, other))
+                    .toList();
+            if (backend == Backend.GPU && device.kind() != DeviceInfo.Kind.GPU) {
+                skipped.add(device + " is not a GPU.");
+            } else if (!filter.accepts().test(device)) {
+                skipped.add(device + " is left out by " + filter.origin() + ".");
+            } else if (backend == Backend.AUTO && !twins.isEmpty()) {
+                skipped.add(
+                        device + " is the same processor as #" + twins.get(0).id() + ".");
+            } else {
+                chosen.add(device);
+            }
+        }
+        return new DeviceChoice(List.copyOf(chosen), List.copyOf(skipped));
+    }
+
+    /** A CPU device reports the whole machine's memory, even in a container, so the heap's limit bounds its share. */
+    long defaultMemoryLimit(long heapLimit) {
+        long own = 0;
+        long host = 0;
+        for (DeviceInfo device : chosen) {
+            if (device.kind() == DeviceInfo.Kind.CPU) {
+                host = Math.max(host, Math.min(device.memory() / 4, heapLimit));
+            } else {
+                own += device.memory() / 2;
+            }
+        }
+        return Math.max(SMALLEST_DEFAULT_LIMIT, own + host);
+    }
+
+    /** There is one host. One driver that lists a name twice has two cards; two drivers that list it have one. */
+    private static boolean isSameProcessor(DeviceInfo a, DeviceInfo b) {
+        return a.kind() == b.kind()
+                && (a.kind() == DeviceInfo.Kind.CPU
+                        || (a.name().equals(b.name()) && !a.driver().equals(b.driver())));
+    }
+}

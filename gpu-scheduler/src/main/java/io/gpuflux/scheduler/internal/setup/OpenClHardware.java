@@ -1,0 +1,64 @@
+package io.gpuflux.scheduler.internal.setup;
+
+import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.dispatch.Setup;
+import io.gpuflux.scheduler.internal.opencl.ClContext;
+import io.gpuflux.scheduler.internal.opencl.Discovery;
+import io.gpuflux.scheduler.internal.opencl.DiskCache;
+import io.gpuflux.scheduler.internal.opencl.Driver;
+import io.gpuflux.scheduler.internal.opencl.FoundDevice;
+import io.gpuflux.scheduler.internal.opencl.MemoryBudget;
+import io.gpuflux.scheduler.internal.opencl.OpenCl;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the OpenCL back end to dispatch. {@link Backend#JVM} never loads this class, and so none of what it refers to.
+ *
+ * @param drivers null for the real driver
+ * @param memoryLimit null for the default
+ * @param cacheDirectory null for the default
+ */
+record OpenClHardware(
+        @Nullable Supplier<Driver> drivers,
+        @Nullable Long memoryLimit,
+        boolean diskCache,
+        @Nullable Path cacheDirectory) {
+
+    Hardware open(Backend backend, DeviceFilter filter) {
+        Driver driver;
+        try {
+            driver = drivers == null ? OpenCl.load() : drivers.get();
+        } catch (DeviceException noOpenCl) {
+            return Hardware.none(List.of(String.valueOf(noOpenCl.getMessage())));
+        }
+        Discovery discovery = Discovery.find(driver);
+        DeviceChoice choice = DeviceChoice.of(
+                discovery.devices().stream().<DeviceInfo>map(FoundDevice::info).toList(), backend, filter);
+        List<String> skipped = new ArrayList<>(discovery.skipped());
+        skipped.addAll(choice.skipped());
+
+        long limit = memoryLimit != null
+                ? memoryLimit
+                : choice.defaultMemoryLimit(Runtime.getRuntime().maxMemory());
+        MemoryBudget budget = new MemoryBudget(limit);
+        DiskCache disk =
+                diskCache ? new DiskCache(cacheDirectory != null ? cacheDirectory : DiskCache.defaultDirectory()) : null;
+        List<Setup.Metered> devices = new ArrayList<>();
+        for (FoundDevice found : discovery.devices()) {
+            if (choice.chosen().contains(found.info())) {
+                Meters meters = new Meters();
+                ClContext context = new ClContext(driver, found, budget, disk, meters);
+                context.close();
+                skipped.add(found.info() + " has no kernels to run.");
+            }
+        }
+        return new Hardware(List.copyOf(devices), List.copyOf(skipped), limit);
+    }
+}

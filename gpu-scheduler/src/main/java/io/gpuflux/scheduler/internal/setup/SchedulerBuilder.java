@@ -1,0 +1,120 @@
+package io.gpuflux.scheduler.internal.setup;
+
+import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
+import io.gpuflux.scheduler.internal.dispatch.Setup;
+import io.gpuflux.scheduler.internal.opencl.Driver;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The one implementation of {@link GpuScheduler.Builder}. */
+public final class SchedulerBuilder implements GpuScheduler.Builder {
+    private static final String CACHE_CONFLICT = "kernelCache and noKernelCache cannot both be set";
+
+    private final Environment environment;
+    private @Nullable Backend backend;
+    private @Nullable DeviceFilter filter;
+    private @Nullable Long memoryLimit;
+    private @Nullable Path cacheDirectory;
+    private @Nullable Supplier<Driver> drivers;
+    private boolean diskCache = true;
+    private Duration deviceTimeout = Duration.ofSeconds(30);
+
+    public SchedulerBuilder() {
+        this(Environment.SYSTEM);
+    }
+
+    SchedulerBuilder(Environment environment) {
+        this.environment = environment;
+    }
+
+    @Override
+    public SchedulerBuilder backend(Backend backend) {
+        this.backend = Objects.requireNonNull(backend, "backend");
+        return this;
+    }
+
+    @Override
+    public SchedulerBuilder devices(Predicate<DeviceInfo> filter) {
+        this.filter = new DeviceFilter(Objects.requireNonNull(filter, "filter"), "the builder's device filter");
+        return this;
+    }
+
+    @Override
+    public SchedulerBuilder memoryLimit(long bytes) {
+        if (bytes <= 0) {
+            throw new IllegalArgumentException("memoryLimit must be positive, not " + bytes);
+        }
+        memoryLimit = bytes;
+        return this;
+    }
+
+    @Override
+    public SchedulerBuilder kernelCache(Path directory) {
+        if (!diskCache) {
+            throw new IllegalStateException(CACHE_CONFLICT);
+        }
+        cacheDirectory = Objects.requireNonNull(directory, "directory");
+        return this;
+    }
+
+    @Override
+    public SchedulerBuilder noKernelCache() {
+        if (cacheDirectory != null) {
+            throw new IllegalStateException(CACHE_CONFLICT);
+        }
+        diskCache = false;
+        return this;
+    }
+
+    @Override
+    public SchedulerBuilder deviceTimeout(Duration timeout) {
+        if (Objects.requireNonNull(timeout, "timeout").isNegative() || timeout.isZero()) {
+            throw new IllegalArgumentException("deviceTimeout must be positive, not " + timeout);
+        }
+        deviceTimeout = timeout;
+        return this;
+    }
+
+    /** Replaces the real driver, so that a test can make its calls fail. */
+    public SchedulerBuilder driver(Supplier<Driver> drivers) {
+        this.drivers = drivers;
+        return this;
+    }
+
+    @Override
+    public GpuScheduler build() {
+        Backend chosen = backend != null ? backend : environment.backend();
+        Hardware hardware = chosen == Backend.JVM ? Hardware.none(List.of()) : openCl(chosen);
+        return new Dispatcher(new Setup(
+                chosen,
+                hardware.devices(),
+                hardware.skipped(),
+                new JvmBackend(),
+                Runtime.getRuntime().availableProcessors(),
+                memoryLimit != null ? memoryLimit : hardware.memoryLimit(),
+                Setup.Timing.of(deviceTimeout)));
+    }
+
+    private Hardware openCl(Backend chosen) {
+        Hardware hardware = new OpenClHardware(drivers, memoryLimit, diskCache, cacheDirectory)
+                .open(chosen, filter != null ? filter : environment.devices());
+        if (hardware.devices().isEmpty()) {
+            String reasons = String.join(" ", hardware.skipped());
+            if (chosen != Backend.AUTO) {
+                throw new DeviceException("Backend." + chosen + " has no device to run on. " + reasons);
+            }
+            System.getLogger(GpuScheduler.class.getName()).log(Level.INFO, "gpuflux runs on the JVM. " + reasons);
+        }
+        return hardware;
+    }
+}

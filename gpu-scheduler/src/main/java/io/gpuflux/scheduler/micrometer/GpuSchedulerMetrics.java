@@ -1,0 +1,117 @@
+package io.gpuflux.scheduler.micrometer;
+
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.scheduler.SchedulerStats;
+import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.BaseUnits;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.Objects;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reports a scheduler's {@link SchedulerStats} to Micrometer, as meters named {@code gpuflux.*}. Each is tagged with
+ * {@code device}, which is a {@link DeviceInfo#id} or {@code jvm}, and with {@code device.name}. Meters are read when
+ * the registry asks, so they cost a stream nothing, and they do not keep the scheduler from being collected.
+ *
+ * <p>{@code io.micrometer:micrometer-core} is an optional dependency: add it to use this class.
+ */
+@SuppressWarnings("exports")
+public final class GpuSchedulerMetrics implements MeterBinder {
+    private static final double NANOS_PER_SECOND = 1e9;
+
+    private final Dispatcher scheduler;
+    private final Tags tags;
+
+    /** Makes a binder with no tags of the caller's. */
+    public GpuSchedulerMetrics(GpuScheduler scheduler) {
+        this(scheduler, Tags.empty());
+    }
+
+    /** Makes a binder that adds tags to every meter. Schedulers that share a registry need tags that differ. */
+    public GpuSchedulerMetrics(GpuScheduler scheduler, Iterable<Tag> tags) {
+        this.scheduler = (Dispatcher) Objects.requireNonNull(scheduler, "scheduler");
+        this.tags = Tags.of(tags);
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        bindBatches(new Place(registry, scheduler, null, tags.and("device", "jvm", "device.name", "JVM")));
+        for (DeviceInfo device : scheduler.devices()) {
+            Tags own = tags.and("device", Integer.toString(device.id()), "device.name", device.name());
+            Place place = new Place(registry, scheduler, device, own);
+            bindBatches(place);
+            bindKernels(place);
+            bindMemory(place);
+            bindFaults(place);
+        }
+    }
+
+    private static void bindBatches(Place place) {
+        place.counter("batches", null, "Batches that ended here", stats -> stats.deviceBatches() + stats.jvmBatches());
+        place.gauge("queue.depth", null, "Batches that wait for a lane", SchedulerStats::queuedBatches);
+    }
+
+    private static void bindKernels(Place place) {
+        place.counter("kernel.launches", null, "Kernels launched", SchedulerStats::kernelLaunches);
+        place.counter("kernel.time", "seconds", "Time in kernels", stats -> stats.kernelNanos() / NANOS_PER_SECOND);
+        place.counter("kernel.compilations", null, "Programs built from source", SchedulerStats::kernelCompilations);
+        String hits = "Programs found already built";
+        place.with("cache", "memory").counter("kernel.cache.hits", null, hits, SchedulerStats::memoryCacheHits);
+        place.with("cache", "disk").counter("kernel.cache.hits", null, hits, SchedulerStats::diskCacheHits);
+    }
+
+    private static void bindMemory(Place place) {
+        String moved = "Data moved between host and device";
+        place.with("direction", "to").counter("transferred", BaseUnits.BYTES, moved, SchedulerStats::bytesToDevice);
+        place.with("direction", "from").counter("transferred", BaseUnits.BYTES, moved, SchedulerStats::bytesFromDevice);
+        place.gauge("memory.used", BaseUnits.BYTES, "Memory held by running batches", SchedulerStats::bytesInUse);
+        place.gauge("memory.allocated", BaseUnits.BYTES, "Memory in use or pooled", SchedulerStats::bytesAllocated);
+    }
+
+    private static void bindFaults(Place place) {
+        place.counter("failures", null, "Builds and runs that failed or timed out", SchedulerStats::deviceFailures);
+        place.counter("retries", null, "Batches queued again after failing here", SchedulerStats::retries);
+        place.counter("fallbacks", null, "Retries that went elsewhere", SchedulerStats::fallbacks);
+        place.counter("set.asides", null, "Times that the device was set aside", SchedulerStats::setAsides);
+    }
+
+    /** Registers the meters of a device, or with null those of the JVM. */
+    private record Place(
+            MeterRegistry registry,
+            Dispatcher scheduler,
+            @Nullable DeviceInfo device,
+            Tags tags) {
+        Place with(String tag, String value) {
+            return new Place(registry, scheduler, device, tags.and(tag, value));
+        }
+
+        void counter(String name, @Nullable String unit, String description, ToDoubleFunction<SchedulerStats> value) {
+            FunctionCounter.builder("gpuflux." + name, scheduler, reader(device, value))
+                    .baseUnit(unit)
+                    .description(description)
+                    .tags(tags)
+                    .register(registry);
+        }
+
+        void gauge(String name, @Nullable String unit, String description, ToDoubleFunction<SchedulerStats> value) {
+            Gauge.builder("gpuflux." + name, scheduler, reader(device, value))
+                    .baseUnit(unit)
+                    .description(description)
+                    .tags(tags)
+                    .register(registry);
+        }
+
+        /** Static, so that the meter's reference to the scheduler stays weak. */
+        private static ToDoubleFunction<Dispatcher> reader(
+                @Nullable DeviceInfo device, ToDoubleFunction<SchedulerStats> value) {
+            return scheduler -> value.applyAsDouble(scheduler.stats(device));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.DeviceInfo.Kind;
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+
+/** A device that does what a test tells it to, and computes its answers on the JVM. */
+public final class FakeDevice implements Device {
+    /** What happens in a run before the answer is computed. Runs are counted from 0. */
+    interface Behaviour {
+        void run(int run, Batch batch, Watch watch) throws InterruptedException;
+    }
+
+    static final Behaviour HEALTHY = (run, batch, watch) -> watch.started();
+
+    final Meters meters = new Meters();
+    final AtomicInteger runs = new AtomicInteger();
+    final AtomicInteger builds = new AtomicInteger();
+    final AtomicInteger trims = new AtomicInteger();
+    final AtomicInteger openLanes = new AtomicInteger();
+    final AtomicInteger closes = new AtomicInteger();
+    final AtomicInteger refusedAnswers = new AtomicInteger();
+    volatile Behaviour behaviour = HEALTHY;
+    volatile Supplier<CompletableFuture<?>> build = () -> CompletableFuture.completedFuture(null);
+    volatile RuntimeException refusal;
+    volatile boolean flagsEverything;
+
+    private final DeviceInfo info;
+
+    public FakeDevice(int id, Kind kind) {
+        info = new DeviceDescription(id, "fake-" + id, "vendor", "driver", kind, 1L << 30, 4);
+    }
+
+    /** Fails, in the driver, the runs that pass a test. */
+    public void failRuns(IntPredicate which) {
+        behaviour = (run, batch, watch) -> {
+            watch.started();
+            if (which.test(run)) {
+                throw new DeviceException("clFinish: CL_OUT_OF_RESOURCES");
+            }
+        };
+    }
+
+    /** Keeps in the driver, deaf to interrupts, the runs that pass a test, until the returned gate opens. */
+    CompletableFuture<Void> holdRuns(IntPredicate which, AtomicInteger held) {
+        CompletableFuture<Void> gate = new CompletableFuture<>();
+        behaviour = (run, batch, watch) -> {
+            watch.started();
+            if (which.test(run)) {
+                held.incrementAndGet();
+                gate.join();
+            }
+        };
+        return gate;
+    }
+
+    @Override
+    public DeviceInfo info() {
+        return info;
+    }
+
+    @Override
+    public Kernels describe(Plan plan, Tuning tuning) {
+        if (refusal != null) {
+            throw refusal;
+        }
+        return new Kernels("source", tuning, List.of("map"));
+    }
+
+    @Override
+    public CompletableFuture<?> prepare(Plan plan, Tuning tuning) {
+        builds.incrementAndGet();
+        return build.get();
+    }
+
+    @Override
+    public Device.Lane openLane() {
+        openLanes.incrementAndGet();
+        Jvm.Runner runner = Rig.JVM.newRunner();
+        return new Device.Lane() {
+            @Override
+            public Result run(Plan plan, Tuning tuning, Batch batch, Watch watch) {
+                try {
+                    behaviour.run(runs.getAndIncrement(), batch, watch);
+                } catch (InterruptedException interrupted) {
+                    throw new DeviceException("interrupted", interrupted);
+                }
+                if (!watch.answered()) {
+                    refusedAnswers.incrementAndGet();
+                }
+                meters.kernelLaunches.incrementAndGet();
+                return flagsEverything ? new Result.Flagged() : runner.run(plan, batch);
+            }
+
+            @Override
+            public void close() {
+                openLanes.decrementAndGet();
+            }
+        };
+    }
+
+    @Override
+    public void trim() {
+        trims.incrementAndGet();
+    }
+
+    @Override
+    public void close() {
+        closes.incrementAndGet();
+    }
+}
