@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
  */
 final class Catalogue {
     private static final Pattern SECTION = Pattern.compile("(?ms)^//: ([\\w ]+) \\(([a-z ]+)\\)\n(.*?)(?=^//: |\\z)");
-    private static final Map<Key, Template> TEMPLATES =
-            read("integer.cl", "floating.cl", "cast.cl", "exp-log.cl", "pow.cl", "trigonometric.cl", "transcendental.cl");
+    private static final Map<Key, Template> TEMPLATES = read(
+            "integer.cl", "floating.cl", "cast.cl", "exp-log.cl", "pow.cl", "trigonometric.cl", "transcendental.cl");
 
     private record Key(String name, String type) {}
 

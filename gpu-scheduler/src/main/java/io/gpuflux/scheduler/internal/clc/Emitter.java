@@ -58,7 +58,9 @@ public final class Emitter implements Emitted {
             throw new IllegalStateException("Node " + node + " is a number, which has no mask");
         }
         Type wanted = ClTypes.integer(like);
-        return declared[node] == wanted ? name(node) : "convert_" + ClTypes.name(wanted, width) + "(" + name(node) + ")";
+        return declared[node] == wanted
+                ? name(node)
+                : "convert_" + ClTypes.name(wanted, width) + "(" + name(node) + ")";
     }
 
     private static String name(int node) {
@@ -69,7 +71,8 @@ public final class Emitter implements Emitted {
         Node node = nodes.get(id);
         Type type = node.type() == Type.BOOLEAN ? maskType(node) : node.type();
         declared[id] = type;
-        statements.append("const " + ClTypes.name(type, width) + " " + name(id) + " = " + expression(node, type) + ";\n");
+        statements.append(
+                "const " + ClTypes.name(type, width) + " " + name(id) + " = " + expression(node, type) + ";\n");
     }
 
     private Type maskType(Node node) {

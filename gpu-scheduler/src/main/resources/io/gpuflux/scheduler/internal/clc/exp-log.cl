@@ -38,6 +38,7 @@ GF_INLINE ${T} gf_scale_${T}(${T} x, ${T} k) {
 }
 
 //: exp (double)
+// exp(x) = 2^k (1 + r + r^2 p(r)), where x = k ln 2 + r.
 GF_INLINE ${T} gf_exp_${T}(${T} x) {
     const ${T} one = (${T})(1);
     ${T} k;
@@ -47,7 +48,7 @@ GF_INLINE ${T} gf_exp_${T}(${T} x) {
 }
 
 //: exp (float)
-// exp(x) = 2^k (1 + r + r^2 p(r)), where x = k ln 2 + r and |r| <= ln 2 / 2.
+// The same steps in single precision, where a vector has twice the lanes and a GPU is many times faster.
 GF_INLINE ${T} gf_exp_${T}(${T} a) {
     const ${T} raised = (${T})(-105.0f) > a ? (${T})(-105.0f) : a;
     const ${T} x = (${T})(89.0f) < raised ? (${T})(89.0f) : raised;
@@ -97,13 +98,29 @@ GF_INLINE ${T} gf_log_or_limit_${T}(${T} x, ${T} logarithm) {
     return (x > (${T})(0)) & (x < (${T})(INFINITY)) ? logarithm : limit;
 }
 
+//: log_of_parts (double)
+// Returns log(2^e (1 + f)) + low, where low is tiny.
+GF_INLINE ${T} gf_log_of_parts_${T}(${T} e, ${T} f, ${T} low) {
+    const ${T} tail = gf_fma_${T}(e, (${T})(0x1.ef35793c76730p-45), gf_log_tail_${T}(f) + low);
+    return gf_fma_${T}(e, (${T})(0x1.62e42fefa38p-1), f + gf_fma_${T}(-0.5 * f, f, tail));
+}
+
 //: log (double)
 GF_INLINE ${T} gf_log_${T}(${T} x) {
     ${T} e;
     const ${T} f = gf_split_${T}(x, &e);
-    const ${T} tail = gf_fma_${T}(e, (${T})(0x1.ef35793c76730p-45), gf_log_tail_${T}(f));
-    const ${T} small = f + gf_fma_${T}(-0.5 * f, f, tail);
-    return gf_log_or_limit_${T}(x, gf_fma_${T}(e, (${T})(0x1.62e42fefa38p-1), small));
+    // Adding -0.0 changes no number, so the compiler drops it.
+    return gf_log_or_limit_${T}(x, gf_log_of_parts_${T}(e, f, (${T})(-0.0)));
+}
+
+//: log1p (double)
+GF_INLINE ${T} gf_log1p_${T}(${T} x) {
+    const ${T} sum = 1.0 + x;
+    ${T} e;
+    const ${T} f = gf_split_${T}(sum, &e);
+    // Near 1, x is f itself. Further off, what rounding took from the sum comes back through the derivative.
+    const ${T} low = e == 0.0 ? (${T})(0) : (x - (sum - 1.0)) / sum;
+    return x == 0.0 ? x : gf_log_or_limit_${T}(sum, gf_log_of_parts_${T}(e, e == 0.0 ? x : f, low));
 }
 
 //: log10 (double)
@@ -144,4 +161,9 @@ GF_INLINE ${T} gf_log_${T}(${T} x) {
 //: log10 (float)
 GF_INLINE ${T} gf_log10_${T}(${T} x) {
     return convert_${T}(gf_log_double${n}(convert_double${n}(x)) * 0x1.bcb7b1526e50ep-2);
+}
+
+//: log1p (float)
+GF_INLINE ${T} gf_log1p_${T}(${T} x) {
+    return convert_${T}(gf_log1p_double${n}(convert_double${n}(x)));
 }

@@ -1,6 +1,6 @@
 // The transcendental functions that rest on the device's own, with what Java promises and OpenCL does not.
 
-//: log1p asin acos atan sinh cosh (float double)
+//: asin acos atan sinh cosh (float double)
 GF_INLINE ${T} gf_${name}_${T}(${T} a) {
     return gf_device_${name}_${T}(a);
 }

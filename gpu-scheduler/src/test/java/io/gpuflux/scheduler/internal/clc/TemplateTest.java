@@ -1,0 +1,43 @@
+package io.gpuflux.scheduler.internal.clc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class TemplateTest {
+    @Test
+    void fillsEveryHoleWithItsValueAsItIs() {
+        Template template = new Template("test", "${a} + ${b} * ${a}");
+
+        assertThat(template.fill(Map.of("a", 2, "b", "$1 \\ ${a}", "unused", 0)))
+                .isEqualTo("2 + $1 \\ ${a} * 2");
+    }
+
+    @Test
+    void indentsLaterLinesLikeTheLineOfTheHole() {
+        Template template = new Template("test", "{\n    x = ${body}\n}");
+
+        assertThat(template.fill(Map.of("body", "a;\n  b;\n\nc;\n"))).isEqualTo("{\n    x = a;\n      b;\n\n    c;\n}");
+    }
+
+    @Test
+    void namesTheHoleThatHasNoValue() {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> new Template("map.cl", "${a} ${b}").fill(Map.of("a", 1)))
+                .withMessage("map.cl has no value for ${b}");
+    }
+
+    @Test
+    void readsAResourceOnce() {
+        assertThat(Template.load(Library.class, "prelude.cl")).isSameAs(Template.load(Library.class, "prelude.cl"));
+    }
+
+    @Test
+    void namesTheResourceThatIsMissing() {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> Template.load(Library.class, "absent.cl"))
+                .withMessageContaining("absent.cl");
+    }
+}
