@@ -24,6 +24,7 @@ public final class ClContext implements AutoCloseable {
     private final Meters meters;
     private final Executor threads;
     private volatile Generation current;
+    private volatile CompletableFuture<?> lastReset = CompletableFuture.completedFuture(true);
     private boolean closed;
 
     /** All that {@link #reset} replaces. */
@@ -77,7 +78,7 @@ public final class ClContext implements AutoCloseable {
             old = current;
             current = newGeneration();
         }
-        retire(old);
+        lastReset = retire(old).freed();
     }
 
     /**
@@ -94,7 +95,7 @@ public final class ClContext implements AutoCloseable {
         }
         Retirement retirement = retire(current);
         if (await(retirement.saved(), SAVE_WAIT_SECONDS)) {
-            await(retirement.freed(), FREE_WAIT_SECONDS);
+            await(CompletableFuture.allOf(retirement.freed(), lastReset), FREE_WAIT_SECONDS);
         }
     }
 

@@ -20,7 +20,11 @@ final class Claim {
     private static final int LOOSEST_FIT = 4;
 
     /** A block that exists, or else what to make. */
-    record Part(@Nullable Block block, Kind kind, long capacity, @Nullable ResidentKey key) {}
+    record Part(
+            @Nullable Block block,
+            Kind kind,
+            long capacity,
+            @Nullable ResidentKey key) {}
 
     final List<Part> parts = new ArrayList<>();
 

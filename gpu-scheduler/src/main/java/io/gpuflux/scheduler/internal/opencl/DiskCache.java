@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.opencl;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.System.Logger.Level;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
@@ -37,7 +39,7 @@ public final class DiskCache {
 
     private static final System.Logger LOG = System.getLogger(DiskCache.class.getName());
     private static final long MAX_BYTES = 256 << 20;
-    private static final String VERSION = "gpuflux 0.1.0";
+    private static final String VERSION = libraryVersion();
     private static final int DIGEST_BYTES = 32;
     private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
 
@@ -70,7 +72,8 @@ public final class DiskCache {
             // A container's user may have no home. The folder's owner is checked before each use.
             return Path.of(System.getProperty("java.io.tmpdir"), "gpuflux-kernels");
         }
-        return home.resolve(system.startsWith("Mac") ? "Library/Caches" : ".cache").resolve("gpuflux/kernels");
+        return home.resolve(system.startsWith("Mac") ? "Library/Caches" : ".cache")
+                .resolve("gpuflux/kernels");
     }
 
     /** Makes the folder if need be, and returns whether it can be trusted. */
@@ -151,7 +154,8 @@ public final class DiskCache {
             for (Path file : files.filter(DiskCache::ours).toList()) {
                 try {
                     BasicFileAttributes about = Files.readAttributes(file, BasicFileAttributes.class);
-                    entries.add(new Entry(file, about.size(), about.lastModifiedTime().toInstant()));
+                    entries.add(new Entry(
+                            file, about.size(), about.lastModifiedTime().toInstant()));
                 } catch (NoSuchFileException e) {
                     LOG.log(Level.TRACE, "Another process removed {0}", file);
                 }
@@ -203,6 +207,19 @@ public final class DiskCache {
     private void report(Exception fault) {
         Level level = warned.getAndSet(true) ? Level.DEBUG : Level.WARNING;
         LOG.log(level, "The kernel cache in {0} could not be used, so kernels are compiled: {1}", directory, fault);
+    }
+
+    private static String libraryVersion() {
+        Properties built = new Properties();
+        try (InputStream in =
+                DiskCache.class.getResourceAsStream("/META-INF/maven/io.gpuflux/gpuflux-scheduler/pom.properties")) {
+            if (in != null) {
+                built.load(in);
+            }
+        } catch (IOException e) {
+            LOG.log(Level.DEBUG, "The library's version is unknown", e);
+        }
+        return built.getProperty("version", "unknown");
     }
 
     private static String name(String key) {

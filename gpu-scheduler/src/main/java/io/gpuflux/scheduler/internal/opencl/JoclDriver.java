@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.opencl;
 
+import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.opencl.JoclHandle.Context;
 import io.gpuflux.scheduler.internal.opencl.JoclHandle.Device;
 import io.gpuflux.scheduler.internal.opencl.JoclHandle.Host;
@@ -10,6 +11,7 @@ import io.gpuflux.scheduler.internal.opencl.JoclHandle.Program;
 import io.gpuflux.scheduler.internal.opencl.JoclHandle.Queue;
 import io.gpuflux.scheduler.internal.opencl.JoclHandle.Shape;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jocl.CL;
@@ -172,7 +174,9 @@ final class JoclDriver implements Driver {
 
     @Override
     public byte[] binary(Handle program) {
-        return guard.call(() -> JoclPrograms.binary(((Program) program).id()));
+        List<byte[]> fetched = new ArrayList<>();
+        guard.unlessExiting(() -> fetched.add(JoclPrograms.binary(((Program) program).id())));
+        return fetched.stream().findFirst().orElseThrow(() -> new DeviceException("the JVM is exiting"));
     }
 
     @Override

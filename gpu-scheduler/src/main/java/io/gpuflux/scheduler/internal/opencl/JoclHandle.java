@@ -25,7 +25,7 @@ sealed interface JoclHandle extends Driver.Handle {
     record Context(cl_context id) implements JoclHandle {
         @Override
         public void release(ProcessGuard guard) {
-            guard.cleanUp(() -> Calls.check("clReleaseContext", () -> CL.clReleaseContext(id)));
+            guard.unlessExiting(() -> Calls.check("clReleaseContext", () -> CL.clReleaseContext(id)));
         }
     }
 
@@ -44,7 +44,7 @@ sealed interface JoclHandle extends Driver.Handle {
     record Program(cl_program id, Set<Shape> launched) implements JoclHandle {
         @Override
         public void release(ProcessGuard guard) {
-            guard.cleanUp(() -> Calls.check("clReleaseProgram", () -> CL.clReleaseProgram(id)));
+            guard.unlessExiting(() -> Calls.check("clReleaseProgram", () -> CL.clReleaseProgram(id)));
         }
     }
 
@@ -97,7 +97,8 @@ sealed interface JoclHandle extends Driver.Handle {
                     "clEnqueueMapBuffer",
                     status -> CL.clEnqueueMapBuffer(queue, id, true, access, 0, bytes, 0, null, null, status));
             unmap = () -> {
-                Calls.check("clEnqueueUnmapMemObject", () -> CL.clEnqueueUnmapMemObject(queue, id, view, 0, null, null));
+                Calls.check(
+                        "clEnqueueUnmapMemObject", () -> CL.clEnqueueUnmapMemObject(queue, id, view, 0, null, null));
                 Calls.check("clFinish", () -> CL.clFinish(queue));
             };
             return view;

@@ -59,7 +59,8 @@ final class JoclPrograms {
     private static Program build(cl_program program, cl_device_id device, String options) {
         try {
             int status = Calls.status(
-                    "clBuildProgram", () -> CL.clBuildProgram(program, 1, new cl_device_id[] {device}, options, null, null));
+                    "clBuildProgram",
+                    () -> CL.clBuildProgram(program, 1, new cl_device_id[] {device}, options, null, null));
             if (status != CL.CL_SUCCESS) {
                 throw new DeviceException(Calls.describe("clBuildProgram", status) + "\n" + log(program, device));
             }

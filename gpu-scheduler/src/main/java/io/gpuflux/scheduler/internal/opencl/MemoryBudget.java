@@ -83,7 +83,9 @@ public final class MemoryBudget {
         List<Block> doomed = new ArrayList<>(0);
         synchronized (this) {
             lastReturn = System.nanoTime();
-            for (Block block : blocks) {
+            // In reverse, so that the next run gets each block in the same role, and kernels keep their arguments.
+            for (int i = blocks.size() - 1; i >= 0; i--) {
+                Block block = blocks.get(i);
                 if (pool.giveBack(block, lastReturn) && (pool.closed || !block.ready())) {
                     pool.remove(block);
                     doomed.add(block);
@@ -107,7 +109,20 @@ public final class MemoryBudget {
         pool.closed = true;
         notifyAll();
         List<Block> unused = removeUnused(pool, block -> true);
-        return () -> free(pool, unused);
+        return () -> {
+            free(pool, unused);
+            awaitFrees(pool);
+        };
+    }
+
+    private synchronized void awaitFrees(Pool pool) {
+        try {
+            while (pool.leaving > 0) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private static boolean stale(Block block) {
@@ -143,7 +158,8 @@ public final class MemoryBudget {
     /** Evicts pooled blocks before residents, and the least recently used first; or nothing, if all would not do. */
     private void evict(Collection<Pool> among, long bytes, Claim claim) {
         List<Victim> victims = among.stream()
-                .flatMap(pool -> pool.unused().filter(block -> !claim.uses(block)).map(block -> new Victim(pool, block)))
+                .flatMap(pool ->
+                        pool.unused().filter(block -> !claim.uses(block)).map(block -> new Victim(pool, block)))
                 .sorted(Comparator.comparing((Victim victim) -> victim.block().key != null && !orphaned(victim.block()))
                         .thenComparingLong(victim -> victim.block().lastUse))
                 .toList();

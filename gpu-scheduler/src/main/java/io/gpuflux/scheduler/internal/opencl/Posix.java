@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.opencl;
 
 import com.sun.jna.Function;
+import com.sun.jna.Library;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
@@ -11,11 +12,14 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The few calls into the C library that Java 17 has no way to make. Not for Windows. */
 final class Posix {
+    private static final int RTLD_LAZY = 1;
+    private static final int RTLD_NOLOAD = 4;
     private static final NativeLibrary LIBC = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME);
 
     // Taken from the C library itself: the process's own may be libjsig's, which hides the real handlers.
@@ -35,6 +39,12 @@ final class Posix {
 
     static int userId() {
         return LIBC.getFunction("geteuid").invokeInt(new Object[0]);
+    }
+
+    /** Finds a function in a library that is loaded already. JNA's own flags would make all its symbols global. */
+    static Function function(String library, String name) {
+        return NativeLibrary.getInstance(library, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_LAZY | RTLD_NOLOAD))
+                .getFunction(name);
     }
 
     /** Returns the file name of the library that holds an address, or "" if none does. */

@@ -12,19 +12,23 @@ import org.jspecify.annotations.Nullable;
  * Protects the process from the calls in which a runtime may start up or run its compiler.
  *
  * <p>Such a call may replace signal handlers, so a thread watches them for as long as one is in progress. And it crashes
- * if the process exits under it, since exit destroys the compiler's static data: so exit waits for the calls in
- * progress, and no more are let in after that.
+ * if the process exits under it, since exit destroys the compiler's static data: so a shutdown hook waits for the calls
+ * in progress, and holds back new ones. If the JVM is still there a while after that, it is waiting for a hook of the
+ * application's, which may be draining a scheduler; so then the calls that work depends on are let in again.
  */
 final class ProcessGuard {
     private static final System.Logger LOG = System.getLogger(ProcessGuard.class.getName());
     private static final long PATROL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long WATCHER_IDLE_MILLIS = 500;
     private static final long EXIT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final long EXIT_GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final @Nullable SignalHandlers handlers = Platform.isWindows() ? null : new SignalHandlers();
     private int calls;
     private boolean watched;
     private boolean exiting;
+    private boolean hookEnded;
+    private long hookEndedAt;
 
     /** Has the JVM's exit wait for the calls in progress. */
     void holdExit() {
@@ -35,9 +39,11 @@ final class ProcessGuard {
         }
     }
 
+    /** Makes a call that work depends on. */
     <T> T call(Supplier<T> action) {
-        if (!enter()) {
-            throw new DeviceException("the OpenCL compiler cannot be used, because the JVM is exiting");
+        synchronized (this) {
+            awaitReprieve();
+            enter();
         }
         try {
             return action.get();
@@ -46,14 +52,18 @@ final class ProcessGuard {
         }
     }
 
-    /** Runs a clean-up, unless the JVM is exiting, which makes it needless. */
-    void cleanUp(Runnable action) {
-        if (enter()) {
-            try {
-                action.run();
-            } finally {
-                leave();
+    /** Makes a call that nobody will miss if the JVM is exiting, and then skips it. */
+    void unlessExiting(Runnable action) {
+        synchronized (this) {
+            if (exiting) {
+                return;
             }
+            enter();
+        }
+        try {
+            action.run();
+        } finally {
+            leave();
         }
     }
 
@@ -64,10 +74,18 @@ final class ProcessGuard {
         }
     }
 
-    private synchronized boolean enter() {
-        if (exiting) {
-            return false;
+    private synchronized void awaitReprieve() {
+        try {
+            while (exiting && !(hookEnded && System.nanoTime() - hookEndedAt > EXIT_GRACE_NANOS)) {
+                TimeUnit.NANOSECONDS.timedWait(this, EXIT_GRACE_NANOS / 10);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new DeviceException("interrupted while the JVM was exiting", e);
         }
+    }
+
+    private synchronized void enter() {
         SignalHandlers signals = handlers;
         if (signals != null) {
             signals.restore(calls > 0);
@@ -78,7 +96,6 @@ final class ProcessGuard {
         }
         calls++;
         notifyAll();
-        return true;
     }
 
     private synchronized void leave() {
@@ -123,5 +140,7 @@ final class ProcessGuard {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+        hookEnded = true;
+        hookEndedAt = System.nanoTime();
     }
 }

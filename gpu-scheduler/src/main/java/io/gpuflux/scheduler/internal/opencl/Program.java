@@ -31,8 +31,8 @@ final class Program {
     private final @Nullable DiskCache disk;
     private final Handles handles;
     private final AtomicBoolean unsaved = new AtomicBoolean();
+    private final AtomicBoolean begun = new AtomicBoolean();
     private volatile @Nullable Handle handle;
-    private volatile boolean begun;
     private volatile boolean inFirstRun;
     private volatile boolean evicted;
 
@@ -90,10 +90,9 @@ final class Program {
     }
 
     void runBegan() {
-        if (begun) {
+        if (begun.getAndSet(true)) {
             session.meters.memoryCacheHits.incrementAndGet();
         } else {
-            begun = true;
             inFirstRun = true;
         }
     }

@@ -76,10 +76,11 @@ final class ProgramCache {
             }
         }
         program.users.leave();
-        if (failure == null) {
-            program.built.complete(true);
-        } else {
+        if (failure != null) {
             program.built.completeExceptionally(session.device.failure(failure));
+        } else if (!program.built.complete(true)) {
+            // The context was closed meanwhile, so there is no stream to keep out of the way of.
+            program.save();
         }
     }
 

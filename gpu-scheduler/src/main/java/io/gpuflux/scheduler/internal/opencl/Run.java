@@ -68,7 +68,8 @@ public final class Run implements AutoCloseable {
     }
 
     public Buffer scratch(int index) {
-        return block(FIRST_SCRATCH + Objects.checkIndex(index, needs.scratchBytes().size()));
+        return block(
+                FIRST_SCRATCH + Objects.checkIndex(index, needs.scratchBytes().size()));
     }
 
     public Buffer resident(int index) {
@@ -110,6 +111,11 @@ public final class Run implements AutoCloseable {
         requireOpen();
         if (groups < 0 || groupSize <= 0) {
             throw new IllegalArgumentException("Cannot launch " + groups + " groups of " + groupSize);
+        }
+        for (Object argument : arguments) {
+            if (argument instanceof Block block && !blocks.contains(block)) {
+                throw new IllegalArgumentException("A buffer for " + kernel + " belongs to another run");
+            }
         }
         if (groups == 0) {
             return;

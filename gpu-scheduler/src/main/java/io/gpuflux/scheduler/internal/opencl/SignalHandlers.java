@@ -2,7 +2,6 @@ package io.gpuflux.scheduler.internal.opencl;
 
 import com.sun.jna.Function;
 import com.sun.jna.Memory;
-import com.sun.jna.NativeLibrary;
 import java.lang.System.Logger.Level;
 import java.util.HashSet;
 import java.util.Set;
@@ -76,7 +75,7 @@ final class SignalHandlers {
         for (String library : Posix.loadedLibraries("libLLVM")) {
             if (disarmed.add(library)) {
                 try {
-                    disarm(NativeLibrary.getInstance(library).getFunction(LLVM_REGISTER));
+                    disarm(Posix.function(library, LLVM_REGISTER));
                 } catch (UnsatisfiedLinkError e) {
                     LOG.log(Level.DEBUG, "The signal handlers of " + library + " will be undone as they appear", e);
                 }
@@ -89,8 +88,7 @@ final class SignalHandlers {
         // A signal that arrives meanwhile makes LLVM unregister, so go on until registering has no effect.
         int quiet = 0;
         for (int round = 0; round < 20 && quiet < 3; round++) {
-            restore(false);
-            Posix.sigaction(SIGSEGV, saved[SIGSEGV], null); // so that the call below has no class to load
+            restore(true);
             register.invokeVoid(noFunction);
             Posix.sigaction(SIGSEGV, saved[SIGSEGV], null);
             Posix.sigaction(SIGFPE, saved[SIGFPE], null);
@@ -120,6 +118,8 @@ final class SignalHandlers {
         }
         String library = Posix.libraryAt(handler);
         // What Java code installs, through sun.misc.Signal, is a function of the JVM's.
-        return suspect ? !library.startsWith("libjvm") : RUNTIME.matcher(library).find();
+        return suspect
+                ? !library.startsWith("libjvm")
+                : RUNTIME.matcher(library).find();
     }
 }
