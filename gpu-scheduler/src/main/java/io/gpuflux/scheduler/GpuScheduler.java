@@ -61,8 +61,8 @@ public sealed interface GpuScheduler extends Disposable, AutoCloseable permits D
     boolean isDisposed();
 
     /**
-     * Calls {@link #dispose}, and then waits up to five seconds for everything to be freed. On one of Reactor's
-     * non-blocking threads it does not wait.
+     * Calls {@link #dispose}, and then waits until new kernels are on disk and everything is freed. It stops waiting if
+     * a batch is still running after five seconds, and on one of Reactor's non-blocking threads it does not wait.
      */
     @Override
     void close();

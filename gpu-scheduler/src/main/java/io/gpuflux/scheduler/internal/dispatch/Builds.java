@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
+import reactor.core.scheduler.Schedulers;
 
 /** Asks devices for builds, and sees to it that every one of them ends, if only by a timeout or by disposal. */
 final class Builds {
@@ -30,7 +31,6 @@ final class Builds {
     }
 
     /** Returns a build's end. A failure is what the device threw, with no wrapper. Not to be called under the lock. */
-    @SuppressWarnings("FutureReturnValueIgnored")
     CompletableFuture<@Nullable Void> start(Place place, Plan plan, Tuning tuning) {
         CompletableFuture<@Nullable Void> build = new CompletableFuture<>();
         synchronized (core) {
@@ -41,9 +41,15 @@ final class Builds {
         }
         try {
             core.watchdog.ensureRunning();
-            place.device().prepare(plan, tuning).whenComplete((ignored, thrown) -> end(build, thrown));
-        } catch (Throwable thrown) {
-            end(build, thrown);
+            Runnable ask = () -> ask(place.device(), plan, tuning, build);
+            if (Schedulers.isInNonBlockingThread()) {
+                // Asking generates source, and takes an executor's lock.
+                new Daemon("prepare", ask).start();
+            } else {
+                ask.run();
+            }
+        } catch (OutOfMemoryError noThread) {
+            end(build, noThread);
         }
         return build;
     }
@@ -64,6 +70,15 @@ final class Builds {
                 effects.add(() -> end(build, new TimedOut(limit)));
             }
         });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void ask(Device device, Plan plan, Tuning tuning, CompletableFuture<@Nullable Void> build) {
+        try {
+            device.prepare(plan, tuning).whenComplete((ignored, thrown) -> end(build, thrown));
+        } catch (Throwable thrown) {
+            end(build, thrown);
+        }
     }
 
     private void end(CompletableFuture<@Nullable Void> build, @Nullable Throwable thrown) {

@@ -25,7 +25,10 @@ import reactor.core.scheduler.Schedulers;
 
 /** The one implementation of {@link GpuScheduler}: its channels, and its life from open to freed. */
 public final class Dispatcher implements GpuScheduler, Engine {
-    private static final int CLOSE_SECONDS = 5;
+    private static final int LANE_SECONDS = 5;
+
+    /** Fetching a program's binary for the disk cache can make the driver compile once more. */
+    private static final int DEVICE_SECONDS = 40;
 
     private final Core core;
     private final Profiles profiles;
@@ -163,7 +166,8 @@ public final class Dispatcher implements GpuScheduler, Engine {
             return;
         }
         try {
-            core.watchdog.freed().get(CLOSE_SECONDS, TimeUnit.SECONDS);
+            core.watchdog.lanesEnded().get(LANE_SECONDS, TimeUnit.SECONDS);
+            core.watchdog.freed().get(DEVICE_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException late) {
@@ -195,8 +199,9 @@ public final class Dispatcher implements GpuScheduler, Engine {
         try {
             describe(flow.plan, flow.tuning);
             return null;
-        } catch (IllegalArgumentException badTuning) {
-            return badTuning;
+        } catch (RuntimeException thrown) {
+            // Any other fault shows again in the build, where the JVM covers for it.
+            return thrown instanceof IllegalArgumentException ? thrown : null;
         }
     }
 

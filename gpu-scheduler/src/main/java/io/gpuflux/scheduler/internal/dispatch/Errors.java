@@ -24,6 +24,11 @@ final class Errors {
         if (thrown instanceof UnfitException unfit) {
             return unfit.reported();
         }
+        if (thrown instanceof DeviceException named
+                && String.valueOf(named.getMessage()).contains(device.name())) {
+            // Many streams may get one failed build's exception, and Reactor adds to the one that it is given.
+            return new DeviceException(String.valueOf(named.getMessage()), named);
+        }
         String what = thrown instanceof DeviceException ? String.valueOf(thrown.getMessage()) : thrown.toString();
         return new DeviceException(label(device) + " failed: " + what, thrown);
     }

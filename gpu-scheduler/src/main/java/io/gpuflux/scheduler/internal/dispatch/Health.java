@@ -9,7 +9,7 @@ import java.time.Duration;
 final class Health {
     static final long FIRST_PAUSE = Duration.ofSeconds(1).toNanos();
     static final long LONGEST_PAUSE = Duration.ofMinutes(5).toNanos();
-    private static final int FAILURES_IN_A_ROW = 3;
+    static final int FAILURES_IN_A_ROW = 3;
 
     private int failures;
     private boolean aside;

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch on its way to an outcome. It is in one queue or on one lane at a time. Guarded by the scheduler's lock. */
 final class Job {
-    /** How often a batch may fail on one device, and a build too. */
-    static final int ATTEMPTS = 3;
+    /** How often a batch may fail on one device: enough to set the device aside, and once more in a new context. */
+    static final int ATTEMPTS = Health.FAILURES_IN_A_ROW + 1;
 
     final Flow flow;
     final Batch batch;

@@ -12,6 +12,7 @@ final class Place {
 
     final int index;
     final Meters meters;
+    final Runnable reset;
     final int maxLanes;
     final FairQueue queue = new FairQueue();
     final Health health = new Health();
@@ -38,20 +39,21 @@ final class Place {
     private long sharedClock;
     private long sharedClockAt;
 
-    private Place(int index, @Nullable Device device, Meters meters, int maxLanes) {
+    private Place(int index, @Nullable Device device, Meters meters, Runnable reset, int maxLanes) {
         this.index = index;
         this.device = device;
         this.meters = meters;
+        this.reset = reset;
         this.maxLanes = maxLanes;
     }
 
     static Place ofDevice(int index, Setup.Metered metered, int cores) {
         boolean fewCores = metered.device().info().kind() == DeviceInfo.Kind.CPU && cores < DEVICE_LANES;
-        return new Place(index, metered.device(), metered.meters(), fewCores ? 2 : DEVICE_LANES);
+        return new Place(index, metered.device(), metered.meters(), metered.reset(), fewCores ? 2 : DEVICE_LANES);
     }
 
     static Place ofJvm(int index, int cores) {
-        return new Place(index, null, new Meters(), cores);
+        return new Place(index, null, new Meters(), () -> {}, cores);
     }
 
     boolean isJvm() {

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether one channel's kernels are there on one device. Guarded by the scheduler's lock. */
 final class Readiness {
+    private static final int ATTEMPTS = 3;
     private static final long FIRST_PAUSE = Duration.ofSeconds(10).toNanos();
     private static final int MOST_DOUBLINGS = 6;
 
@@ -54,15 +55,15 @@ final class Readiness {
         failures = 0;
     }
 
-    /** The first failures are tried again at once, and later ones after a pause that doubles. */
-    void failed(int attempts, RuntimeException reason, long now) {
+    /** The first failures are tried again at once; later and hopeless ones after a pause that doubles. */
+    void failed(boolean hopeless, RuntimeException reason, long now) {
         failure = reason;
-        failures += attempts;
-        if (failures < Job.ATTEMPTS) {
+        failures = Math.max(failures + 1, hopeless ? ATTEMPTS : 0);
+        if (failures < ATTEMPTS) {
             state = State.COLD;
         } else {
             state = State.FAILED;
-            retryAt = now + (FIRST_PAUSE << Math.min(failures - Job.ATTEMPTS, MOST_DOUBLINGS));
+            retryAt = now + (FIRST_PAUSE << Math.min(failures - ATTEMPTS, MOST_DOUBLINGS));
         }
     }
 }

@@ -18,8 +18,12 @@ public record Setup(
         int cores,
         long memoryLimit,
         Timing timing) {
-    /** A device, and the meters that it writes. */
-    public record Metered(Device device, Meters meters) {}
+    /**
+     * A device, and the meters that it writes.
+     *
+     * @param reset gives later runs a new OpenCL context, without blocking. After some errors a context stays broken
+     */
+    public record Metered(Device device, Meters meters, Runnable reset) {}
 
     /**
      * The clock, in nanoseconds, and the limits that are measured on it.

@@ -112,10 +112,11 @@ final class Traffic {
         boolean setAside = inDriver && place.health.failed(timedOut, core.now());
         if (setAside) {
             place.setAsides++;
+            effects.add(place.reset);
             core.journal.warnSparingly(place + " is set aside, and will be tried again later", reason);
         } else if (!inDriver && job.flow.on(place).isReady()) {
             job.flow.profile.setBuilt(place, false);
-            job.flow.on(place).failed(timedOut ? Job.ATTEMPTS : 1, reason, core.now());
+            job.flow.on(place).failed(timedOut, reason, core.now());
         }
         if (setAside || timedOut) {
             reroute(place, effects);
@@ -200,7 +201,7 @@ final class Traffic {
         } else if (!core.isDisposed()) {
             RuntimeException reason = Errors.onDevice(place.device().info(), thrown);
             boolean hopeless = thrown instanceof UnfitException || thrown instanceof Builds.TimedOut;
-            flow.on(place).failed(hopeless ? Job.ATTEMPTS : 1, reason, core.now());
+            flow.on(place).failed(hopeless, reason, core.now());
             if (Errors.isBadTuning(thrown)) {
                 flow.refusal = reason;
             } else {

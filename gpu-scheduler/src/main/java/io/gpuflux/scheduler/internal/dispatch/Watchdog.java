@@ -18,6 +18,7 @@ final class Watchdog {
     private static final int TRIMS_TO_EMPTY = 2;
 
     private final Core core;
+    private final CompletableFuture<@Nullable Void> lanesEnded = new CompletableFuture<>();
     private final CompletableFuture<@Nullable Void> freed = new CompletableFuture<>();
 
     // Guarded by the scheduler's lock.
@@ -30,6 +31,11 @@ final class Watchdog {
         this.core = core;
         this.trimmers = new Thread[core.setup.devices().size()];
         this.lastTrim = core.now();
+    }
+
+    /** Completes when the scheduler is disposed and each lane has ended or been given up. */
+    CompletableFuture<@Nullable Void> lanesEnded() {
+        return lanesEnded;
     }
 
     /** Completes when the scheduler is disposed and everything is freed. */
@@ -47,9 +53,14 @@ final class Watchdog {
         }
     }
 
+    /** Never throws: if no thread can be started, the next call tries again. */
     void wake() {
         synchronized (core) {
-            ensureRunning();
+            try {
+                ensureRunning();
+            } catch (OutOfMemoryError noThread) {
+                return;
+            }
             LockSupport.unpark(thread);
         }
     }
@@ -82,6 +93,7 @@ final class Watchdog {
                 LockSupport.parkNanos(this, nap);
             }
         }
+        lanesEnded.complete(null);
         core.devices.forEach(place -> survive(place.device()::close));
         survive(core.journal::flush);
         freed.complete(null);
@@ -106,14 +118,19 @@ final class Watchdog {
             return;
         }
         lastTrim = now;
-        trimsOwed--;
+        boolean all = true;
         for (Place place : core.devices) {
             Thread earlier = trimmers[place.index];
             if (earlier == null || !earlier.isAlive()) {
                 Thread trimmer = new Daemon("trim", () -> survive(place.device()::trim));
                 trimmers[place.index] = trimmer;
                 effects.add(trimmer::start);
+            } else {
+                all = false;
             }
+        }
+        if (all) {
+            trimsOwed--;
         }
     }
 

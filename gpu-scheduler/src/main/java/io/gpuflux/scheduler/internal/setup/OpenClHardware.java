@@ -48,8 +48,9 @@ record OpenClHardware(
                 ? memoryLimit
                 : choice.defaultMemoryLimit(Runtime.getRuntime().maxMemory());
         MemoryBudget budget = new MemoryBudget(limit);
-        DiskCache disk =
-                diskCache ? new DiskCache(cacheDirectory != null ? cacheDirectory : DiskCache.defaultDirectory()) : null;
+        DiskCache disk = diskCache
+                ? new DiskCache(cacheDirectory != null ? cacheDirectory : DiskCache.defaultDirectory())
+                : null;
         List<Setup.Metered> devices = new ArrayList<>();
         for (FoundDevice found : discovery.devices()) {
             if (choice.chosen().contains(found.info())) {

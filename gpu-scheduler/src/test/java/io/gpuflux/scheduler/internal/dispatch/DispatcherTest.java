@@ -16,6 +16,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 class DispatcherTest {
     private final FakeDevice gpu = new FakeDevice(0, Kind.GPU);
@@ -121,6 +123,18 @@ class DispatcherTest {
             waiting.forEach(
                     outcome -> assertThat(Plans.arrays(Rig.get(outcome))).containsExactly((Object) new int[] {15}));
             assertThat(gpu.builds).hasValue(2);
+        }
+    }
+
+    @Test
+    void aNonBlockingThreadNeverCallsTheDevice() {
+        List<Boolean> nonBlocking = new CopyOnWriteArrayList<>();
+        gpu.build = () -> CompletableFuture.completedFuture(nonBlocking.add(Schedulers.isInNonBlockingThread()));
+        try (Rig rig = new Rig(Backend.GPU, gpu)) {
+            Mono<Engine.Outcome> outcome = Mono.fromFuture(() -> rig.open().submit(Plans.one(3)));
+            Rig.assertDoubled(outcome.subscribeOn(Schedulers.parallel()).toFuture(), 3);
+
+            assertThat(nonBlocking).containsExactly(false);
         }
     }
 

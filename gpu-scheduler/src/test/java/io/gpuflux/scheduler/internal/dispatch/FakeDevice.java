@@ -25,6 +25,7 @@ public final class FakeDevice implements Device {
     final Meters meters = new Meters();
     final AtomicInteger runs = new AtomicInteger();
     final AtomicInteger builds = new AtomicInteger();
+    final AtomicInteger resets = new AtomicInteger();
     final AtomicInteger trims = new AtomicInteger();
     final AtomicInteger openLanes = new AtomicInteger();
     final AtomicInteger closes = new AtomicInteger();

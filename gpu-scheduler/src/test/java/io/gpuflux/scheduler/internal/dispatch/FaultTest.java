@@ -40,7 +40,7 @@ class FaultTest {
 
     @Test
     void withNowhereLeftTheErrorNamesDeviceAndCause() {
-        gpu.failRuns(run -> run < 3);
+        gpu.failRuns(run -> run < Job.ATTEMPTS);
         try (Rig rig = new Rig(Backend.GPU, gpu)) {
             Engine.Outcome outcome = rig.open().run(Plans.one(1));
 
@@ -52,6 +52,16 @@ class FaultTest {
 
             // The only device gets a real try, although it is set aside.
             rig.open().expectDoubled(2);
+        }
+    }
+
+    @Test
+    void aBrokenContextIsReplacedBeforeTheLastAttempt() {
+        gpu.failRuns(run -> gpu.resets.get() == 0);
+        try (Rig rig = new Rig(Backend.GPU, gpu)) {
+            rig.open().expectDoubled(4);
+
+            assertThat(gpu.resets).hasValue(1);
         }
     }
 

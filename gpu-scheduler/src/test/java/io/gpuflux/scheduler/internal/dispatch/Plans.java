@@ -16,8 +16,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Small plans over ints, and batches for them. */
-final class Plans {
-    static final Plan DOUBLING = ints(new Stage.Map(times(2)));
+public final class Plans {
+    public static final Plan DOUBLING = ints(new Stage.Map(times(2)));
 
     private Plans() {}
 
@@ -59,7 +59,7 @@ final class Plans {
     }
 
     /** Returns a batch that is plainly worth a device. */
-    static Batch large() {
+    public static Batch large() {
         return batch((Object) new int[1 << 16]);
     }
 

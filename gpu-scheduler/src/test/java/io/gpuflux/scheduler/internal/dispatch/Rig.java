@@ -28,6 +28,7 @@ public final class Rig implements AutoCloseable {
 
     public final Dispatcher scheduler;
     private final AtomicLong clock = new AtomicLong(Long.MAX_VALUE - 1000);
+    private final AtomicInteger repeats = new AtomicInteger();
     private final List<FakeDevice> devices;
 
     public Rig(Backend backend, FakeDevice... devices) {
@@ -38,7 +39,7 @@ public final class Rig implements AutoCloseable {
         this.devices = List.of(devices);
         Setup.Timing manual = new Setup.Timing(clock::get, TIMEOUT.toNanos(), BUILD_TIMEOUT.toNanos(), IDLE.toNanos());
         List<Setup.Metered> metered = this.devices.stream()
-                .map(device -> new Setup.Metered(device, device.meters))
+                .map(device -> new Setup.Metered(device, device.meters, device.resets::incrementAndGet))
                 .toList();
         scheduler = new Dispatcher(
                 new Setup(backend, metered, List.of(), jvm, 2, memoryLimit, timing == null ? manual : timing));
@@ -83,8 +84,6 @@ public final class Rig implements AutoCloseable {
             disposals.add(reason);
         }
     }
-
-    private final AtomicInteger repeats = new AtomicInteger();
 
     public Client open() {
         return open(Plans.DOUBLING);

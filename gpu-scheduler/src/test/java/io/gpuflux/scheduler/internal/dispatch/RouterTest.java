@@ -131,6 +131,6 @@ class RouterTest {
     }
 
     private static Place device(int index, Kind kind) {
-        return Place.ofDevice(index, new Setup.Metered(new FakeDevice(index, kind), new Meters()), CORES);
+        return Place.ofDevice(index, new Setup.Metered(new FakeDevice(index, kind), new Meters(), () -> {}), CORES);
     }
 }
