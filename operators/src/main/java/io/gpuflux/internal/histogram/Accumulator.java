@@ -126,7 +126,8 @@ public final class Accumulator {
 
     private void rearrange(Counters crowded) {
         Counts counts = crowded.counts();
-        int steps = bins instanceof ExponentialLayout layout ? layout.stepsToFit(scale(layout), counts, Counts.NONE) : 0;
+        int steps =
+                bins instanceof ExponentialLayout layout ? layout.stepsToFit(scale(layout), counts, Counts.NONE) : 0;
         crowded.reset(counts.coarser(steps));
         if (steps > 0) {
             Counters other = crowded == positive ? negative : positive;
