@@ -12,6 +12,11 @@
   <artifactId>gpuflux-operators</artifactId>
   <description>The fusedMap, histogram and spmv operators for Flux</description>
 
+  <properties>
+    <opentelemetry.version>1.68.0</opentelemetry.version>
+    <prometheus.version>1.10.0</prometheus.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gpuflux</groupId>
@@ -22,6 +27,32 @@
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm-tree</artifactId>
       <version>${asm.version}</version>
+    </dependency>
+
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-metrics</artifactId>
+      <version>${opentelemetry.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-model</artifactId>
+      <version>${prometheus.version}</version>
+      <optional>true</optional>
+    </dependency>
+
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-testing</artifactId>
+      <version>${opentelemetry.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-formats</artifactId>
+      <version>${prometheus.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

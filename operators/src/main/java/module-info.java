@@ -2,11 +2,17 @@ import org.jspecify.annotations.NullMarked;
 
 /** GPU-backed operators for Project Reactor. Start from {@link io.gpuflux.GpuOperators}. */
 @NullMarked
+@SuppressWarnings("requires-automatic")
 module io.gpuflux {
     requires transitive io.gpuflux.scheduler;
     requires org.objectweb.asm.tree;
+    requires static io.opentelemetry.api;
+    requires static io.opentelemetry.sdk.common;
+    requires static io.opentelemetry.sdk.metrics;
+    requires static io.prometheus.metrics.model;
 
     exports io.gpuflux;
+    exports io.gpuflux.export;
     exports io.gpuflux.histogram;
     exports io.gpuflux.sparse;
 }
