@@ -56,8 +56,8 @@ public final class EvenEdges {
         }
         long remainder = stepRemainder * i;
         long whole = remainder / bins;
-        long low = start.low + (step.low * i & DIGIT_MASK) + whole;
-        long middle = start.middle + (step.middle * i & DIGIT_MASK) + carry(step.low, i) + (low >>> DIGIT);
+        long low = start.low + ((step.low * i) & DIGIT_MASK) + whole;
+        long middle = start.middle + ((step.middle * i) & DIGIT_MASK) + carry(step.low, i) + (low >>> DIGIT);
         long high = start.high + step.high * i + carry(step.middle, i) + (middle >>> DIGIT);
         // An odd last bit stands for the fraction of a unit, so that it is not taken for a tie.
         low = (low & DIGIT_MASK) | (whole * bins == remainder ? 0 : 1);
@@ -80,7 +80,7 @@ public final class EvenEdges {
     }
 
     private static long carry(long digit, int factor) {
-        return (Math.multiplyHigh(digit, factor) << (Long.SIZE - DIGIT)) | (digit * factor >>> DIGIT);
+        return (Math.multiplyHigh(digit, factor) << (Long.SIZE - DIGIT)) | ((digit * factor) >>> DIGIT);
     }
 
     /** Rounds a magnitude whose lowest bit is worth 2^exponent. */
@@ -89,11 +89,11 @@ public final class EvenEdges {
             return (middle | low) == 0 ? 0 : nearest(middle, low, 0, exponent - DIGIT);
         }
         int shift = Long.numberOfLeadingZeros(high) - (Long.SIZE - DIGIT);
-        long sticky = ((middle << shift & DIGIT_MASK) | low) == 0 ? 0 : 1;
+        long sticky = (((middle << shift) & DIGIT_MASK) | low) == 0 ? 0 : 1;
         long leading = (high << shift) | (middle >>> (DIGIT - shift)) | sticky;
         int aboveSubnormal = exponent + 3 * DIGIT - 1 - shift - Double.MIN_EXPONENT;
         int dropped = Math.min(DIGIT - 1 - FRACTION + Math.max(0, -aboveSubnormal), Long.SIZE - 1);
-        long significand = (leading + (1L << (dropped - 1)) - 1 + (leading >>> dropped & 1)) >>> dropped;
+        long significand = (leading + (1L << (dropped - 1)) - 1 + ((leading >>> dropped) & 1)) >>> dropped;
         return Double.longBitsToDouble(significand + ((long) Math.max(0, aboveSubnormal) << FRACTION));
     }
 }
