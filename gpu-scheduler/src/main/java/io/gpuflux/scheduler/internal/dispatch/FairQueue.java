@@ -5,12 +5,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A queue in which channels take turns, one batch each. Guarded by the scheduler's lock. */
 final class FairQueue {
-    private final Map<Flow, ArrayDeque<Job>> byFlow = new IdentityHashMap<>();
+    private final IdentityHashMap<Flow, ArrayDeque<Job>> byFlow = new IdentityHashMap<>();
     private final ArrayDeque<ArrayDeque<Job>> turns = new ArrayDeque<>();
     private int size;
 
