@@ -3,8 +3,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.IdentityHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ final class Builds {
     private final Core core;
 
     /** Guarded by the scheduler's lock. */
-    private final Map<CompletableFuture<@Nullable Void>, Long> startTimes = new HashMap<>();
+    private final IdentityHashMap<CompletableFuture<@Nullable Void>, Long> startTimes = new IdentityHashMap<>();
 
     Builds(Core core) {
         this.core = core;
