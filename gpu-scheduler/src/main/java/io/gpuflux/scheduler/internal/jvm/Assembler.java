@@ -217,7 +217,7 @@ final class Assembler<T> {
         }
     }
 
-    private Local allocate(Class<?> type) {
+    Local allocate(Class<?> type) {
         Local local = new Local(nextSlot, type);
         nextSlot += asm(type).getSize();
         return local;

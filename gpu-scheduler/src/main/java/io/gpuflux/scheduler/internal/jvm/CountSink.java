@@ -42,11 +42,15 @@ final class CountSink implements Sink {
 
     @Override
     public List<Integer> roots() {
-        return gate == Node.NONE ? List.of() : List.of(gate);
+        return gate == Node.NONE ? results() : List.of(gate);
     }
 
     @Override
     public List<Integer> gatedRoots() {
+        return gate == Node.NONE ? List.of() : results();
+    }
+
+    private List<Integer> results() {
         return Stream.concat(body.codes().stream(), body.values().stream()).toList();
     }
 

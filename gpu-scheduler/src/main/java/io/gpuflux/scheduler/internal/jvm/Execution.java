@@ -39,7 +39,7 @@ record Execution(Plan plan, Batch batch, Program program, JvmCompiler compiler, 
 
     private int groupSize() {
         int widest = Math.max(1, plan.widestVector());
-        int cached = Math.max(1, GROUP_VALUES / widest / Products.WIDE) * Products.WIDE;
+        int cached = Math.max(1, GROUP_VALUES / widest / Products.WIDTH) * Products.WIDTH;
         return Math.max(1, Math.min(cached, MOST_GROUP_VALUES / widest));
     }
 
@@ -64,7 +64,7 @@ record Execution(Plan plan, Batch batch, Program program, JvmCompiler compiler, 
             boolean finished = stage == stages - 1 && program.last().identity();
             Object[] ys =
                     finished ? fresh(element, count, matrix.rows()) : workspace(turn++, element, count, matrix.rows());
-            Products.of(element).multiply(matrix, compiler.entries(matrix, element), xs, ys, count, scratch);
+            Products.of(element).multiply(matrix, compiler.entries(matrix, element), xs, ys, count);
             if (finished) {
                 return ys;
             }

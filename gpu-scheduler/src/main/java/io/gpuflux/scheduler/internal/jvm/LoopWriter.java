@@ -10,9 +10,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
+import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
 
 /**
@@ -30,6 +32,9 @@ final class LoopWriter implements RowWriter.Surroundings {
     /** More nodes than this seldom fit a method that HotSpot compiles. It also bounds the writers' recursion. */
     private static final int MOST_INLINE_NODES = 1000;
 
+    /** How many rows go through the {@link Phases} together. */
+    private static final int BLOCK_ROWS = 128;
+
     private final Assembler<Loop> code = new Assembler<>(Loop.class);
     private final Local pass = code.parameter(0);
     private final Local input = code.parameter(1);
@@ -37,6 +42,10 @@ final class LoopWriter implements RowWriter.Surroundings {
     private final Local outputs = code.parameter(3);
     private final Local scalars = code.getField(pass, "scalars", long[].class);
     private final Local tables = code.getField(pass, "tables", Object[].class);
+    private final Local position = code.allocate(int.class);
+    private final Local blockStart = code.allocate(int.class);
+    private final List<Local> columns = new ArrayList<>();
+    private final Map<Integer, Local> carriers = new HashMap<>();
     private final Map<Integer, Local> leaves = new HashMap<>();
     private final Map<Integer, Local> tableLocals = new HashMap<>();
     private final List<Element> elements;
@@ -78,8 +87,56 @@ final class LoopWriter implements RowWriter.Surroundings {
                 tableLocals.put(lookup.table(), code.declareArray(lookup.element()));
             }
         }
-        pieces(() -> row(0, this));
+        Phases phases = new Phases(nodes, roots, sink.gatedRoots());
+        if (phases.last() == 0) {
+            pieces((piece, action) -> rows(piece.end(), () -> finishRow(id -> true, this, action)));
+        } else {
+            inPhases(phases);
+        }
         return code;
+    }
+
+    private void inPhases(Phases phases) {
+        for (int phase = 0; phase < phases.last(); phase++) {
+            for (int id : phases.results(phase)) {
+                code.push(BLOCK_ROWS);
+                Element element = Element.of(nodes.get(id).type());
+                code.newArray(element);
+                carriers.put(id, code.declareArray(element));
+            }
+        }
+        pieces((piece, action) -> {
+            Label next = new Label();
+            code.mark(next);
+            code.load(piece.row(), piece.end());
+            code.unless(Opcodes.IF_ICMPGE, () -> {
+                block(phases, piece, action);
+                code.jump(Opcodes.GOTO, next);
+            });
+        });
+    }
+
+    /** Takes the piece's next rows through all phases, and moves on past them. */
+    private void block(Phases phases, Sink.Piece piece, Consumer<RowWriter> action) {
+        code.load(piece.row());
+        code.store(blockStart);
+        code.load(piece.row(), piece.end(), piece.row());
+        code.op(Opcodes.ISUB);
+        code.push(BLOCK_ROWS);
+        code.call(Math.class, "min", int.class, int.class);
+        code.op(Opcodes.IADD);
+        Local end = code.declare(int.class);
+        for (int phase = 0; phase < phases.last(); phase++) {
+            List<Integer> results = phases.results(phase);
+            Placement placement = new Placement(nodes, phases.nodesOf(phase), results, List.of());
+            rows(end, () -> {
+                RowWriter row = new RowWriter(code, nodes, placement, this);
+                results.forEach(id -> code.setEntry(carrier(id), placeInBlock(), () -> row.push(id)));
+            });
+            code.load(blockStart);
+            code.store(piece.row());
+        }
+        rows(end, () -> finishRow(phases.nodesOf(phases.last()), this, action));
     }
 
     private Loop inSteps() {
@@ -87,12 +144,12 @@ final class LoopWriter implements RowWriter.Surroundings {
         code.push(nodes.size());
         code.newArray(Element.LONG);
         Local frame = code.declare(long[].class);
-        pieces(() -> {
+        pieces((piece, action) -> rows(piece.end(), () -> {
             leaves.forEach((id, leaf) -> Steps.save(code, frame, id, nodes.get(id), () -> code.load(leaf)));
             code.load(steps, frame, scalars, tables);
             code.call(Steps.class, "run", long[].class, long[].class, Object[].class);
-            return row(nodes.size(), new Steps.InFrame(code, nodes, frame, scalars, tables));
-        });
+            finishRow(id -> false, new Steps.InFrame(code, nodes, frame, scalars, tables), action);
+        }));
         Loop loop = code.define();
         Steps generated = new Steps(nodes, Stream.concat(roots.stream(), sink.gatedRoots().stream()).toList());
         return (running, batch, rows, arrays) -> {
@@ -101,34 +158,24 @@ final class LoopWriter implements RowWriter.Surroundings {
         };
     }
 
-    private RowWriter row(int first, RowWriter.Surroundings surroundings) {
-        Placement placement = new Placement(nodes, first, nodes.size(), roots, sink.gatedRoots());
-        return new RowWriter(code, nodes, first, placement, surroundings);
-    }
-
-    private void pieces(Supplier<RowWriter> startRow) {
+    /** Writes the loop over the pieces, in which {@code rows} writes the loop that hands each row to an action. */
+    private void pieces(BiConsumer<Sink.Piece, Consumer<RowWriter>> rows) {
         Local offset = ask("offset");
         Local pieces = ask("pieces");
         code.push(0);
-        Local piece = code.declare(int.class);
-        code.loop(piece, pieces, () -> {
-            List<Local> columns = new ArrayList<>();
+        Local index = code.declare(int.class);
+        code.loop(index, pieces, () -> {
             for (Element element : elements) {
                 code.load(input);
                 code.push(columns.size());
-                code.load(piece);
+                code.load(index);
                 code.call(Batch.class, "array", int.class, int.class);
                 columns.add(code.declareArray(element));
             }
-            Local end = end(columns.get(0), offset);
+            Sink.Piece piece = new Sink.Piece(outputs, index, position, end(columns.get(0), offset));
             code.load(offset);
-            Local index = code.declare(int.class);
-            sink.piece(
-                    new Sink.Piece(outputs, piece, index, end),
-                    action -> code.loop(index, end, () -> {
-                        readLeaves(columns, index);
-                        finishRow(startRow.get(), action);
-                    }));
+            code.store(position);
+            sink.piece(piece, action -> rows.accept(piece, action));
         });
         sink.close();
     }
@@ -153,18 +200,22 @@ final class LoopWriter implements RowWriter.Surroundings {
         return end;
     }
 
-    private void readLeaves(List<Local> columns, Local index) {
-        for (int id = 0; id < nodes.size(); id++) {
-            if (nodes.get(id) instanceof Node.Input read) {
-                code.entry(columns.get(read.column()), index);
-                leaves.put(id, code.declare(Assembler.primitive(read.type())));
-            } else if (nodes.get(id) instanceof Node.Position) {
-                leaves.put(id, index);
+    private void rows(Local end, Runnable row) {
+        code.loop(position, end, () -> {
+            for (int id = 0; id < nodes.size(); id++) {
+                if (nodes.get(id) instanceof Node.Input read) {
+                    code.entry(columns.get(read.column()), position);
+                    leaves.put(id, code.declare(Assembler.primitive(read.type())));
+                } else if (nodes.get(id) instanceof Node.Position) {
+                    leaves.put(id, position);
+                }
             }
-        }
+            row.run();
+        });
     }
 
-    private void finishRow(RowWriter row, Consumer<RowWriter> action) {
+    private void finishRow(IntPredicate here, RowWriter.Surroundings surroundings, Consumer<RowWriter> action) {
+        RowWriter row = new RowWriter(code, nodes, new Placement(nodes, here, roots, sink.gatedRoots()), surroundings);
         if (body.failed() != Node.NONE) {
             row.when(body.failed(), () -> {
                 code.load(pass);
@@ -174,9 +225,23 @@ final class LoopWriter implements RowWriter.Surroundings {
         action.accept(row);
     }
 
+    private Local carrier(int id) {
+        return Objects.requireNonNull(carriers.get(id));
+    }
+
+    private Local placeInBlock() {
+        code.load(position, blockStart);
+        code.op(Opcodes.ISUB);
+        return code.declare(int.class);
+    }
+
     @Override
     public void value(int id) {
-        code.load(Objects.requireNonNull(leaves.get(id)));
+        if (carriers.containsKey(id)) {
+            code.entry(carrier(id), placeInBlock());
+        } else {
+            code.load(Objects.requireNonNull(leaves.get(id)));
+        }
     }
 
     @Override

@@ -8,7 +8,10 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,26 +44,37 @@ final class Placement {
 
     private record Operand(int node, int index) {}
 
+    private final IntPredicate here;
     private final Block row = new Block(null);
     private final Block gated = new Block(row);
     private final Map<Operand, Block> arms = new HashMap<>();
-    private final Map<Integer, Block> homes = new HashMap<>();
+    private final NavigableMap<Integer, Block> homes = new TreeMap<>();
     private final Map<Integer, Integer> uses = new HashMap<>();
 
     /**
-     * Places what the roots need of the nodes from {@code first} up to {@code end}.
+     * Places what the roots need of the nodes that are computed here.
      *
      * @param gatedRoots the roots that are needed only for some rows
      */
-    Placement(List<Node> nodes, int first, int end, List<Integer> roots, List<Integer> gatedRoots) {
+    Placement(List<Node> nodes, IntPredicate here, List<Integer> roots, List<Integer> gatedRoots) {
+        this.here = here;
         roots.forEach(root -> use(root, row));
         gatedRoots.forEach(root -> use(root, gated));
-        for (int id = end - 1; id >= first; id--) {
-            Block home = homes.get(id);
-            if (home != null && !nodes.get(id).operands().isEmpty()) {
-                place(id, nodes.get(id), home);
+        // A node's uses all come after it, so going backwards its home is known by the time it is reached.
+        for (var next = homes.lastEntry(); next != null; next = homes.lowerEntry(next.getKey())) {
+            int id = next.getKey();
+            if (here.test(id) && !nodes.get(id).operands().isEmpty()) {
+                place(id, nodes.get(id), next.getValue());
             }
         }
+    }
+
+    boolean computes(int node) {
+        return here.test(node);
+    }
+
+    boolean everyRowNeeds(int node) {
+        return row.equals(homes.get(node));
     }
 
     /** Returns the outermost block. */

@@ -4,9 +4,6 @@ import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 
 /**
@@ -15,135 +12,87 @@ import org.objectweb.asm.Opcodes;
  */
 final class ProductWriter {
     interface Product {
-        /**
-         * Multiplies the vectors from {@code xs[first]} on into those from {@code ys[first]} on.
-         *
-         * @param interleaved room for all of the vectors, if this product interleaves them
-         */
-        void run(
-                int[] offsets,
-                int[] indexes,
-                Object entries,
-                int columns,
-                Object[] xs,
-                Object[] ys,
-                int first,
-                @Nullable Object interleaved);
+        /** Multiplies the vectors from {@code xs[first]} on into those from {@code ys[first]} on. */
+        void run(int[] offsets, int[] indexes, Object entries, Object[] xs, Object[] ys, int first);
     }
 
     private final Assembler<Product> code = new Assembler<>(Product.class);
     private final Local offsets = code.parameter(0);
     private final Local indexes = code.parameter(1);
-    private final Local entries = code.parameter(2);
-    private final Local columns = code.parameter(3);
-    private final Local xs = code.parameter(4);
-    private final Local ys = code.parameter(5);
-    private final Local first = code.parameter(6);
-    private final Local interleaved = code.parameter(7);
     private final Element element;
     private final int width;
+    private final Local entries;
+    private final List<Local> xs;
+    private final List<Local> ys;
 
-    ProductWriter(Element element, int width) {
+    private ProductWriter(Element element, int width) {
         this.element = element;
         this.width = width;
+        code.load(code.parameter(2));
+        entries = code.declareArray(element);
+        xs = vectors(code.parameter(3), code.parameter(5));
+        ys = vectors(code.parameter(4), code.parameter(5));
     }
 
-    /** Returns the product that reads the vectors where they are. */
-    Product separate() {
-        List<Local> vectors = arrays(xs);
-        return rows(column -> vector -> code.entry(vectors.get(vector), column));
+    static Product write(Element element, int width) {
+        return new ProductWriter(element, width).rows();
     }
 
-    /** Returns the product that first copies the vectors so that each column's values are neighbours. */
-    Product interleaving() {
-        List<Local> vectors = arrays(xs);
-        code.load(interleaved);
-        Local block = code.declareArray(element);
-        Local copied = zero();
-        code.loop(copied, columns, () -> {
-            Local base = timesWidth(copied);
-            for (int vector = 0; vector < width; vector++) {
-                address(block, base, vector);
-                code.entry(vectors.get(vector), copied);
-                code.op(element.primitive(), Opcodes.IASTORE);
-            }
-        });
-        return rows(column -> {
-            Local base = timesWidth(column);
-            return vector -> {
-                address(block, base, vector);
-                code.op(element.primitive(), Opcodes.IALOAD);
-            };
-        });
-    }
-
-    /** Writes the loops. For a column, {@code gather} gives what pushes each vector's value there. */
-    private Product rows(Function<Local, IntConsumer> gather) {
-        Class<?> type = element.primitive();
-        List<Local> results = arrays(ys);
-        code.load(entries);
-        Local values = code.declareArray(element);
+    private Product rows() {
         code.load(offsets);
         code.op(Opcodes.ARRAYLENGTH);
         code.push(1);
         code.op(Opcodes.ISUB);
         Local rows = code.declare(int.class);
-        Local entry = zero();
-        Local row = zero();
+        Local entry = zero(Element.INT);
+        Local row = zero(Element.INT);
         code.loop(row, rows, () -> {
             List<Local> sums = new ArrayList<>();
             for (int vector = 0; vector < width; vector++) {
-                code.push(element.type(), 0);
-                sums.add(code.declare(type));
+                sums.add(zero(element));
             }
-            address(offsets, row, 1);
-            code.op(Opcodes.IALOAD);
-            code.loop(entry, code.declare(int.class), () -> {
-                code.entry(values, entry);
-                Local value = code.declare(type);
-                code.entry(indexes, entry);
-                IntConsumer x = gather.apply(code.declare(int.class));
-                for (int vector = 0; vector < width; vector++) {
-                    code.load(sums.get(vector), value);
-                    x.accept(vector);
-                    code.op(type, Opcodes.IMUL);
-                    code.op(type, Opcodes.IADD);
-                    code.store(sums.get(vector));
-                }
-            });
+            entryAfter(offsets, row, 1);
+            code.loop(entry, code.declare(int.class), () -> accumulate(entry, sums));
             for (int vector = 0; vector < width; vector++) {
                 Local sum = sums.get(vector);
-                code.setEntry(results.get(vector), row, () -> code.load(sum));
+                code.setEntry(ys.get(vector), row, () -> code.load(sum));
             }
         });
         return code.define();
     }
 
-    private List<Local> arrays(Local vectors) {
-        List<Local> arrays = new ArrayList<>();
+    private void accumulate(Local entry, List<Local> sums) {
+        code.entry(entries, entry);
+        Local value = code.declare(element.primitive());
+        code.entry(indexes, entry);
+        Local column = code.declare(int.class);
         for (int vector = 0; vector < width; vector++) {
-            address(vectors, first, vector);
-            code.op(Opcodes.AALOAD);
-            arrays.add(code.declareArray(element));
+            code.load(sums.get(vector), value);
+            code.entry(xs.get(vector), column);
+            code.op(element.primitive(), Opcodes.IMUL);
+            code.op(element.primitive(), Opcodes.IADD);
+            code.store(sums.get(vector));
         }
-        return arrays;
     }
 
-    private void address(Local array, Local base, int distance) {
-        code.load(array, base);
+    private List<Local> vectors(Local arrays, Local first) {
+        List<Local> vectors = new ArrayList<>();
+        for (int vector = 0; vector < width; vector++) {
+            entryAfter(arrays, first, vector);
+            vectors.add(code.declareArray(element));
+        }
+        return vectors;
+    }
+
+    private void entryAfter(Local array, Local index, int distance) {
+        code.load(array, index);
         code.push(distance);
         code.op(Opcodes.IADD);
+        code.op(array.type().componentType(), Opcodes.IALOAD);
     }
 
-    private Local timesWidth(Local index) {
-        code.load(index);
-        code.push(width);
-        code.op(Opcodes.IMUL);
-        return code.declare(int.class);
-    }
-
-    private Local zero() {
-        code.push(0);
-        return code.declare(int.class);
+    private Local zero(Element of) {
+        code.push(of.type(), 0);
+        return code.declare(of.primitive());
     }
 }

@@ -8,28 +8,25 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Multiplies a matrix by vectors of one element, several to each pass over the matrix where that is faster. */
 final class Products {
-    /** The most vectors that share a pass. */
-    static final int WIDE = 8;
+    /** How many vectors share a pass. Four halve the time for each entry; eight, interleaved, measured no better. */
+    static final int WIDTH = 4;
 
-    private static final int NARROW = 4;
+    /** Vectors up to this size stay in the cache together, in whatever order they are read. */
+    private static final int CACHED_VECTOR_BYTES = 1 << 20;
 
-    /** Interleaving copies each column once, which pays only if it is then read several times. */
-    private static final int ENTRIES_PER_COLUMN_TO_INTERLEAVE = 8;
-
-    private static final long MOST_INTERLEAVED_BYTES = Scratch.BUDGET_BYTES / 2;
+    private static final int SAMPLED_ROWS = 64;
+    private static final int NEAR_COLUMNS = 1024;
 
     private static final Map<Element, Products> SHARED = new ConcurrentHashMap<>();
 
     private final Element element;
     private final Product single;
-    private final Product narrow;
-    private final Product wide;
+    private final Product several;
 
     private Products(Element element) {
         this.element = element;
-        single = new ProductWriter(element, 1).separate();
-        narrow = new ProductWriter(element, NARROW).separate();
-        wide = new ProductWriter(element, WIDE).interleaving();
+        single = ProductWriter.write(element, 1);
+        several = ProductWriter.write(element, WIDTH);
     }
 
     static Products of(Element element) {
@@ -37,28 +34,33 @@ final class Products {
     }
 
     /** Multiplies the first {@code count} of {@code xs} into {@code ys}. The arrays may be longer than is needed. */
-    void multiply(Csr matrix, Object entries, Object[] xs, Object[] ys, int count, Scratch scratch) {
-        int[] offsets = matrix.rowOffsets();
-        int[] indexes = matrix.columnIndexes();
-        int columns = matrix.columns();
+    void multiply(Csr matrix, Object entries, Object[] xs, Object[] ys, int count) {
         int done = 0;
-        if (count >= WIDE && interleavingPays(matrix)) {
-            Object block = scratch.array(Scratch.Use.INTERLEAVED, element, WIDE * columns);
-            for (; count - done >= WIDE; done += WIDE) {
-                wide.run(offsets, indexes, entries, columns, xs, ys, done, block);
+        if (count >= WIDTH && sharingPays(matrix)) {
+            for (; count - done >= WIDTH; done += WIDTH) {
+                several.run(matrix.rowOffsets(), matrix.columnIndexes(), entries, xs, ys, done);
             }
         }
-        for (; count - done >= NARROW; done += NARROW) {
-            narrow.run(offsets, indexes, entries, columns, xs, ys, done, null);
-        }
         for (; done < count; done++) {
-            single.run(offsets, indexes, entries, columns, xs, ys, done, null);
+            single.run(matrix.rowOffsets(), matrix.columnIndexes(), entries, xs, ys, done);
         }
     }
 
-    private boolean interleavingPays(Csr matrix) {
-        long columns = matrix.columns();
-        return matrix.entries() >= ENTRIES_PER_COLUMN_TO_INTERLEAVE * columns
-                && WIDE * columns * element.bytes() <= MOST_INTERLEAVED_BYTES;
+    /** Long vectors that are read at random push each other out of a cache that would hold one of them. */
+    boolean sharingPays(Csr matrix) {
+        return (long) matrix.columns() * element.bytes() <= CACHED_VECTOR_BYTES || readsInOrder(matrix);
+    }
+
+    /** Whether most rows start near the column where the next does, going by a sample. */
+    private static boolean readsInOrder(Csr matrix) {
+        int[] offsets = matrix.rowOffsets();
+        int[] indexes = matrix.columnIndexes();
+        int votes = 0;
+        for (int row = 0; row < matrix.rows(); row += matrix.rows() / SAMPLED_ROWS + 1) {
+            if (offsets[row] < offsets[row + 1] && offsets[row + 1] < indexes.length) {
+                votes += Math.abs(indexes[offsets[row + 1]] - indexes[offsets[row]]) <= NEAR_COLUMNS ? 1 : -1;
+            }
+        }
+        return votes >= 0;
     }
 }

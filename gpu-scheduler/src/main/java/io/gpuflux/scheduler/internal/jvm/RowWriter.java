@@ -22,16 +22,14 @@ final class RowWriter {
 
     private final Assembler<?> code;
     private final List<Node> nodes;
-    private final int first;
     private final Placement placement;
     private final Surroundings surroundings;
     private final Map<Integer, Local> computed = new HashMap<>();
 
-    /** Starts a row, in which the nodes before {@code first} come from the surroundings. */
-    RowWriter(Assembler<?> code, List<Node> nodes, int first, Placement placement, Surroundings surroundings) {
+    /** Starts a row, in which the nodes that the placement does not compute come from the surroundings. */
+    RowWriter(Assembler<?> code, List<Node> nodes, Placement placement, Surroundings surroundings) {
         this.code = code;
         this.nodes = nodes;
-        this.first = first;
         this.placement = placement;
         this.surroundings = surroundings;
         enter(placement.row());
@@ -55,9 +53,9 @@ final class RowWriter {
             code.load(local);
         } else if (node instanceof Node.Constant constant) {
             code.push(constant.type(), constant.bits());
-        } else if (id >= first && node instanceof Node.Apply apply) {
+        } else if (placement.computes(id) && node instanceof Node.Apply apply) {
             apply(id, apply);
-        } else if (id >= first && node instanceof Node.Lookup lookup) {
+        } else if (placement.computes(id) && node instanceof Node.Lookup lookup) {
             surroundings.table(lookup);
             push(lookup.index());
             code.op(lookup.element().primitive(), Opcodes.IALOAD);
@@ -104,7 +102,7 @@ final class RowWriter {
 
     /** Jumps if a boolean node has the given outcome. */
     private void jump(int id, boolean outcome, Label target) {
-        if (id < first || computed.containsKey(id) || !(nodes.get(id) instanceof Node.Apply apply) || !isJump(apply)) {
+        if (!placement.computes(id) || computed.containsKey(id) || !(nodes.get(id) instanceof Node.Apply apply) || !isJump(apply)) {
             push(id);
             code.jump(outcome ? Opcodes.IFNE : Opcodes.IFEQ, target);
             return;

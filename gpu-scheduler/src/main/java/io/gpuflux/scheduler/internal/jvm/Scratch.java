@@ -12,7 +12,6 @@ final class Scratch {
     /** Arrays for different uses can be live at once. */
     enum Use {
         SURVIVORS,
-        INTERLEAVED,
         VECTORS,
         OTHER_VECTORS
     }

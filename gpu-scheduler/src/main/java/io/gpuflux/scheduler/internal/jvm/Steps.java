@@ -61,8 +61,7 @@ final class Steps {
         RowWriter row = new RowWriter(
                 code,
                 nodes,
-                first,
-                new Placement(nodes, first, end, exports, List.of()),
+                new Placement(nodes, id -> id >= first, exports, List.of()),
                 new InFrame(code, nodes, frame, code.parameter(1), code.parameter(2)));
         exports.forEach(id -> save(code, frame, id, nodes.get(id), () -> row.push(id)));
         if (code.compilable()) {

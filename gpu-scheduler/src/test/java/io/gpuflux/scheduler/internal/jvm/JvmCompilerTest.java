@@ -1,0 +1,121 @@
+package io.gpuflux.scheduler.internal.jvm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Nodes;
+import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Fusion;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.Stage;
+import io.gpuflux.scheduler.internal.sparse.Csr;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+
+class JvmCompilerTest {
+    private final JvmCompiler compiler = new JvmCompiler();
+
+    @Test
+    void aNewCapturedValueSharesTheLoop() {
+        JvmRunner runner = new JvmRunner(compiler);
+        Batch batch = Batch.ofItems(new Object[][] {{new int[] {3}}}, 1, false);
+
+        assertThat(loop(affine(2, 10))).isSameAs(loop(affine(2, 20))).isNotSameAs(loop(affine(3, 10)));
+        assertThat(((Result.Arrays) runner.run(affine(2, 10), batch)).arrays().get(0))
+                .isEqualTo(new int[] {16});
+        assertThat(((Result.Arrays) runner.run(affine(2, 20), batch)).arrays().get(0))
+                .isEqualTo(new int[] {26});
+    }
+
+    @Test
+    void racingThreadsGetOneLoop() throws Exception {
+        CyclicBarrier start = new CyclicBarrier(6);
+        Callable<Loop> ask = () -> {
+            Plan plan = affine(2, 1);
+            start.await();
+            compiler.prepare(plan);
+            return loop(plan);
+        };
+        ExecutorService threads = Executors.newFixedThreadPool(6);
+        Set<Loop> loops = new HashSet<>();
+        for (Future<Loop> answer : threads.invokeAll(Collections.nCopies(6, ask))) {
+            loops.add(answer.get());
+        }
+        threads.shutdown();
+
+        assertThat(loops).hasSize(1);
+    }
+
+    @Test
+    void aLoopThatLeavesTheCacheIsUnloaded() {
+        WeakReference<Class<?>> unused = new WeakReference<>(loop(affine(-1, 0)).getClass());
+        Loop used = loop(affine(-2, 0));
+        for (int factor = 0; factor < JvmCompiler.CACHED_PROGRAMS; factor++) {
+            compiler.program(affine(factor, 0));
+            assertThat(loop(affine(-2, 0))).isSameAs(used);
+        }
+
+        assertThat(collected(unused)).isTrue();
+    }
+
+    @Test
+    void floatEntriesAreRoundedOnceAndKeepNoMatrixAlive() {
+        JvmRunner runner = new JvmRunner(compiler);
+
+        assertThat(collected(multiplyOnce(runner))).isTrue();
+        Reference.reachabilityFence(runner);
+    }
+
+    @Test
+    void scratchIsReusedWithinItsBudget() {
+        Scratch scratch = new Scratch();
+        Object small = scratch.array(Scratch.Use.SURVIVORS, Element.LONG, 100);
+        scratch.trim();
+        assertThat(scratch.array(Scratch.Use.SURVIVORS, Element.LONG, 50)).isSameAs(small);
+
+        scratch.array(Scratch.Use.VECTORS, Element.BYTE, (int) Scratch.BUDGET_BYTES);
+        scratch.trim();
+        assertThat(scratch.bytes()).isZero();
+    }
+
+    private WeakReference<Csr> multiplyOnce(JvmRunner runner) {
+        Csr matrix = new Csr(1, new int[] {0, 1}, new int[] {0}, new double[] {0.1});
+        Plan plan = Fusion.fuse(List.of(Element.FLOAT), List.of(new Stage.Spmv(matrix)));
+        runner.run(plan, Batch.ofArrays(new Object[][] {{new float[] {1}}}, 1, 1, false));
+        assertThat(compiler.entries(matrix, Element.FLOAT))
+                .isEqualTo(new float[] {0.1f})
+                .isSameAs(compiler.entries(matrix, Element.FLOAT));
+        return new WeakReference<>(matrix);
+    }
+
+    private static boolean collected(WeakReference<?> reference) {
+        for (int attempt = 0; attempt < 5 && reference.get() != null; attempt++) {
+            System.gc();
+        }
+        return reference.get() == null;
+    }
+
+    private Loop loop(Plan plan) {
+        return compiler.program(plan).last().loop().get();
+    }
+
+    private static Plan affine(int constantFactor, int capturedTerm) {
+        Nodes nodes = new Nodes();
+        int scaled = nodes.apply(Op.MULTIPLY, nodes.input(Type.INT, 0), nodes.constant(constantFactor));
+        int sum = nodes.apply(Op.ADD, scaled, nodes.argument(Type.INT, capturedTerm));
+        return Fusion.fuse(List.of(Element.INT), List.of(new Stage.Map(nodes.build(sum, List.of()))));
+    }
+}
