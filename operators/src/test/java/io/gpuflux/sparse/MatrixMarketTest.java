@@ -53,9 +53,7 @@ class MatrixMarketTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
             coordinate integer symmetric;2 2 2;2 1 5;2 2 7    | [[0.0, 5.0], [5.0, 7.0]]  | 3
             coordinate real symmetric;2 2 1;1 2 5             | [[0.0, 5.0], [5.0, 0.0]]  | 2
             coordinate real skew-symmetric;2 2 1;2 1 5        | [[0.0, -5.0], [5.0, 0.0]] | 2
@@ -76,9 +74,20 @@ class MatrixMarketTest {
 
     @ParameterizedTest
     @CsvSource({
-        "+1,1", "12.,12", "-.5e1,-5", "1.5D+02,150", "1d-2,0.01", "0.25-100,0.25e-100", "-0,-0.0", "1e00002,100",
-        "9007199254740993,9007199254740992", "90071992547409920001,90071992547409920001", "1e23,1e23",
-        "-INF,-Infinity", "nan,NaN", "\u22123,-3"
+        "+1,1",
+        "12.,12",
+        "-.5e1,-5",
+        "1.5D+02,150",
+        "1d-2,0.01",
+        "0.25-100,0.25e-100",
+        "-0,-0.0",
+        "1e00002,100",
+        "9007199254740993,9007199254740992",
+        "90071992547409920001,90071992547409920001",
+        "1e23,1e23",
+        "-INF,-Infinity",
+        "nan,NaN",
+        "\u22123,-3"
     })
     void readsNumbersAsProgramsPrintThem(String word, double expected) throws IOException {
         assertThat(csr(read(BANNER + "coordinate real general\n1 1 1\n1 1 " + word))
@@ -109,10 +118,7 @@ class MatrixMarketTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             coordinate complex general                        | line 1: complex matrices are not supported
             array pattern general                             | line 1: a pattern needs the coordinate format
             coordinate real                                   | line 1: the banner has 4 words

@@ -39,7 +39,9 @@ class RealMatricesTest {
             assertThat(matrix.rows() + " " + matrix.columns() + " " + matrix.entries())
                     .as(cells[0])
                     .isEqualTo(String.join(" ", cells[1], cells[2], cells[3]));
-            assertThat(new double[] {Arrays.stream(y).sum(), Arrays.stream(y).map(Math::abs).sum()})
+            assertThat(new double[] {
+                        Arrays.stream(y).sum(), Arrays.stream(y).map(Math::abs).sum()
+                    })
                     .as(cells[0])
                     .containsExactly(
                             new double[] {Double.parseDouble(cells[4]), Double.parseDouble(cells[5])},
@@ -64,9 +66,11 @@ class RealMatricesTest {
 
     @Test
     void otherFormsAreRefusedWithTheirLine() throws IOException {
-        assertThat(forms("(invalid|unsupported)-.*")).isNotEmpty().allSatisfy(file -> assertThatIOException()
-                .isThrownBy(() -> MatrixMarket.read(file))
-                .withMessageStartingWith(file + ", line "));
+        assertThat(forms("(invalid|unsupported)-.*"))
+                .isNotEmpty()
+                .allSatisfy(file -> assertThatIOException()
+                        .isThrownBy(() -> MatrixMarket.read(file))
+                        .withMessageStartingWith(file + ", line "));
     }
 
     private List<Path> forms(String names) throws IOException {

@@ -28,7 +28,8 @@ class SparseMatrixTest {
 
     @Test
     void matricesMayBeEmpty() {
-        assertThat(multiply(SparseMatrix.csr(1, 1, ints(0, 0), ints(), NONE), 7)).containsExactly(0);
+        assertThat(multiply(SparseMatrix.csr(1, 1, ints(0, 0), ints(), NONE), 7))
+                .containsExactly(0);
         assertThat(multiply(SparseMatrix.coo(1, 0, ints(), ints(), NONE))).containsExactly(0);
         SparseMatrix flat = SparseMatrix.csc(0, 2, ints(0, 0, 0), ints(), NONE);
         assertThat(flat).hasToString("SparseMatrix(0 x 2, 0 entries)");
@@ -90,7 +91,8 @@ class SparseMatrixTest {
         int[] columns = {1, 0, 1};
         double[] values = {1, 2, 4};
         SparseMatrix matrix = SparseMatrix.csr(1, 2, offsets, columns, values);
-        assertThat(List.of(offsets, columns, values)).containsExactly(ints(0, 3), ints(1, 0, 1), new double[] {1, 2, 4});
+        assertThat(List.of(offsets, columns, values))
+                .containsExactly(ints(0, 3), ints(1, 0, 1), new double[] {1, 2, 4});
 
         Arrays.fill(offsets, 9);
         Arrays.fill(columns, 9);

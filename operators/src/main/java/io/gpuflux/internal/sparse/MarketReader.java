@@ -131,7 +131,8 @@ public final class MarketReader {
 
     private void nextEntry(int words, String meaning) throws IOException {
         if (!lines.nextData()) {
-            throw lines.error("the file ends after " + read + " of the " + promised + " entries that the header promises");
+            throw lines.error(
+                    "the file ends after " + read + " of the " + promised + " entries that the header promises");
         }
         requireWords(words, meaning);
         read++;

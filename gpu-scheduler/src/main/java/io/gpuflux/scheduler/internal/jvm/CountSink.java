@@ -22,7 +22,8 @@ final class CountSink implements Sink {
     CountSink(Assembler<?> code, Body body, Local pass) {
         this.code = code;
         this.body = body;
-        List<Integer> filters = body.codes().stream().map(this::filterOf).distinct().toList();
+        List<Integer> filters =
+                body.codes().stream().map(this::filterOf).distinct().toList();
         gate = filters.size() == 1 ? filters.get(0) : Node.NONE;
         Local counters = code.getField(pass, "counters", Counter[].class);
         columns = IntStream.range(0, body.codes().size())

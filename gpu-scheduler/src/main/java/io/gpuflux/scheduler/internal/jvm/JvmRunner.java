@@ -42,8 +42,8 @@ public final class JvmRunner {
                 int longest = plan.outputLength(longestPiece(batch));
                 pass.survivors = scratch.array(Scratch.Use.SURVIVORS, plan.output(), longest);
             }
-            return new Result.Arrays(
-                    Arrays.asList(execution.run(pass, known.program.last().loop().get())));
+            return new Result.Arrays(Arrays.asList(
+                    execution.run(pass, known.program.last().loop().get())));
         } finally {
             scratch.trim();
         }

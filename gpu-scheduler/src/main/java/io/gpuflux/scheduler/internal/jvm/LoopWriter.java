@@ -151,7 +151,8 @@ final class LoopWriter implements RowWriter.Surroundings {
             finishRow(id -> false, new Steps.InFrame(code, nodes, frame, scalars, tables), action);
         }));
         Loop loop = code.define();
-        Steps generated = new Steps(nodes, Stream.concat(roots.stream(), sink.gatedRoots().stream()).toList());
+        Steps generated = new Steps(
+                nodes, Stream.concat(roots.stream(), sink.gatedRoots().stream()).toList());
         return (running, batch, rows, arrays) -> {
             running.steps = generated;
             loop.run(running, batch, rows, arrays);

@@ -11,10 +11,12 @@ final class Pass {
     final Object[] tables;
 
     /** For a filter: an array of its element, as long as any piece. */
-    @Nullable Object survivors;
+    @Nullable
+    Object survivors;
 
     /** For a body that is too long for one method. */
-    @Nullable Steps steps;
+    @Nullable
+    Steps steps;
 
     /** For counting: one for each column. */
     Counter[] counters = {};

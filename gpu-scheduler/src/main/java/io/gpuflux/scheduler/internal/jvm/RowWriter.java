@@ -102,7 +102,10 @@ final class RowWriter {
 
     /** Jumps if a boolean node has the given outcome. */
     private void jump(int id, boolean outcome, Label target) {
-        if (!placement.computes(id) || computed.containsKey(id) || !(nodes.get(id) instanceof Node.Apply apply) || !isJump(apply)) {
+        if (!placement.computes(id)
+                || computed.containsKey(id)
+                || !(nodes.get(id) instanceof Node.Apply apply)
+                || !isJump(apply)) {
             push(id);
             code.jump(outcome ? Opcodes.IFNE : Opcodes.IFEQ, target);
             return;

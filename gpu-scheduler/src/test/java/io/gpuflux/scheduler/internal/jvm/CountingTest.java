@@ -40,7 +40,9 @@ class CountingTest {
     void aHugeLayoutCountsOnlyTheSpanThatIsTouched() {
         check(huge, around(9_000_000, 2000));
         for (int centre : new int[] {9_000_000, 9_000_030, 9_000_500, 8_999_900}) {
-            Tally tally = ((Result.Counted) check(huge, around(centre, 2000))).tallies().get(0);
+            Tally tally = ((Result.Counted) check(huge, around(centre, 2000)))
+                    .tallies()
+                    .get(0);
             assertThat(tally.counts()).hasSize(100);
         }
     }
