@@ -15,7 +15,7 @@ final class BuiltIns {
     private static final String PREFIX = "device_";
     private static final Set<String> BINARY = Set.of("atan2", "hypot", "fmod", "remainder");
 
-    // Vector forms choose one argument reduction for all lanes, so a large neighbour changes a lane's last bit.
+    // A vector form may choose one argument reduction for all lanes, as PoCL's do for floats. Only huge angles pay.
     private static final Set<String> LANE_BY_LANE = Set.of("sin", "cos", "tan");
 
     private final int width;

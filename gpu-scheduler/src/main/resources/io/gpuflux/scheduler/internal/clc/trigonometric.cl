@@ -1,5 +1,5 @@
-// Sine, cosine and tangent, in the manner of exp-log.cl, for angles under 2^30. A driver's vector forms let one lane's
-// size change another's result, and its scalar forms are no faster than Java, so they serve only for the larger angles.
+// Sine, cosine and tangent, in the manner of exp-log.cl. Angles of 2^30 or more need far more bits of pi, and are left to
+// the driver.
 
 //: quadrant (double)
 // Writes x as q pi/2 + r, with |r| <= pi/4. Gives the sine and cosine of r, and returns q in the low bits.
