@@ -16,7 +16,7 @@ public final class MatrixMarket {
      * skew-symmetric matrices. A pattern's entries are 1. In a coordinate file duplicates add up and zeros are kept; in
      * an array file zeros are left out. Memory follows the rows and the entries that are really there.
      *
-     * @throws IOException if the file cannot be read, is malformed or complex, has a line of data longer than 4,096
+     * @throws IOException if the file cannot be read, is malformed or complex, does not fit in the heap, has a line of data longer than 4,096
      *     characters, or has a dimension above {@link SparseMatrix#MAX_DIMENSION}. Its message is one line, with the
      *     file, the line where there is one, and the cause
      */

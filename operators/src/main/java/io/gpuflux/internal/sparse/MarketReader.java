@@ -55,7 +55,12 @@ public final class MarketReader {
     public static Csr read(Path file) throws IOException {
         try (InputStream content = open(file)) {
             MarketLines lines = new MarketLines(file, new InputStreamReader(content, StandardCharsets.UTF_8));
-            return new MarketReader(lines).entries();
+            try {
+                return new MarketReader(lines).entries();
+            } catch (OutOfMemoryError e) {
+                // Only the reader's own large arrays were being allocated, and they are garbage by now.
+                throw lines.error("the matrix does not fit in the Java heap; raise -Xmx");
+            }
         }
     }
 

@@ -4,7 +4,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A value that is made once, by the first thread to ask, while any others wait. A failure is not remembered. */
-final class Lazy<T> implements Supplier<T> {
+final class Lazy<T> {
     private final Supplier<T> maker;
     private volatile @Nullable T value;
 
@@ -12,8 +12,7 @@ final class Lazy<T> implements Supplier<T> {
         this.maker = maker;
     }
 
-    @Override
-    public T get() {
+    T get() {
         T made = value;
         return made != null ? made : make();
     }

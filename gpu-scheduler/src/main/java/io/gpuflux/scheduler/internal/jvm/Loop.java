@@ -9,6 +9,8 @@ interface Loop {
     int WHOLE = -1;
 
     /**
+     * Runs over the pieces in order.
+     *
      * @param length how many rows each piece has from the batch's offset on, or {@link #WHOLE}
      * @param outputs takes each piece's array, if the loop makes arrays. A map writes to one that is already there
      */

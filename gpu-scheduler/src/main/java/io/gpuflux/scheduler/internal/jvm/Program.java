@@ -6,7 +6,6 @@ import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 
 /** The loops of a plan's code. It refers to no data. */
 final class Program {
@@ -17,7 +16,7 @@ final class Program {
      * @param counting counts into a histogram; for any other body it is never asked for
      * @param identity whether the body gives its input back, so that it need not run
      */
-    record Part(Supplier<Loop> loop, Supplier<Loop> counting, Element output, boolean identity) {}
+    record Part(Lazy<Loop> loop, Lazy<Loop> counting, Element output, boolean identity) {}
 
     private final List<Part> parts = new ArrayList<>();
 
