@@ -26,9 +26,9 @@ public final class Tuning {
 
     /** Where a histogram's counters live while a batch is counted. */
     public enum Counters {
-        /** Each work-item has its own, with no atomics. Only for {@link Shape#CPU}. */
+        /** Each work-item has its own, with no atomics. Usual on a CPU. */
         PRIVATE,
-        /** In local memory, merged once for each work-group. Only for {@link Shape#GPU}. */
+        /** In local memory, merged once for each work-group. Usual on a GPU. */
         LOCAL,
         /** In global memory, with atomics. */
         GLOBAL,

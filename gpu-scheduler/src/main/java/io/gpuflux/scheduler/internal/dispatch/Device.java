@@ -15,6 +15,9 @@ import java.util.concurrent.CompletableFuture;
 public interface Device extends AutoCloseable {
     DeviceInfo info();
 
+    /** Returns the most rows, or before a matrix vectors, that a batch should have to fit in memory; 0 if none fits. */
+    int largestBatch(Plan plan, Tuning tuning);
+
     /** Returns the kernels that a plan would run as. It builds nothing and never blocks. */
     Kernels describe(Plan plan, Tuning tuning);
 

@@ -82,15 +82,14 @@ public final class Dispatcher implements GpuScheduler, Engine {
     @Override
     public Channel open(Plan plan, Tuning tuning, Listener listener) {
         Flow flow = new Flow(plan, tuning, profiles.of(plan, tuning), listener, core.places.size());
-        RuntimeException refusal = refusal(flow);
+        int largestBatch = largestBatch(flow);
         synchronized (core) {
             if (shuttingDown) {
                 throw Errors.disposed();
             }
-            flow.refusal = refusal;
             flows.add(flow);
         }
-        return new OpenChannel(flow);
+        return new OpenChannel(flow, largestBatch);
     }
 
     @Override
@@ -191,18 +190,24 @@ public final class Dispatcher implements GpuScheduler, Engine {
         }
     }
 
-    /** Finds a bad tuning now, so that it is reported even if every batch would have stayed on the JVM. */
-    private @Nullable RuntimeException refusal(Flow flow) {
-        if (!core.traffic.mayUseJvm() || flow.tuning.equals(Tuning.defaults())) {
-            return null;
+    /** Also finds a bad tuning, so that it is reported even if every batch would have stayed on the JVM. */
+    private int largestBatch(Flow flow) {
+        int largest = Integer.MAX_VALUE;
+        for (Place place : core.devices) {
+            try {
+                int fitting = place.device().largestBatch(flow.plan, flow.tuning);
+                // Work that fits no device should not be cut small for the JVM's sake.
+                if (fitting > 0 || !core.traffic.mayUseJvm()) {
+                    largest = Math.min(largest, Math.max(1, fitting));
+                }
+            } catch (UnfitException unfit) {
+                // Any other fault shows again in the build.
+                if (Errors.isBadTuning(unfit)) {
+                    flow.refusal = unfit.reported();
+                }
+            }
         }
-        try {
-            describe(flow.plan, flow.tuning);
-            return null;
-        } catch (RuntimeException thrown) {
-            // Any other fault shows again in the build, where the JVM covers for it.
-            return thrown instanceof IllegalArgumentException ? thrown : null;
-        }
+        return largest;
     }
 
     private boolean warmed(Profile profile, Place place, @Nullable Throwable thrown) {
@@ -234,9 +239,16 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
     private final class OpenChannel implements Channel {
         private final Flow flow;
+        private final int largestBatch;
 
-        OpenChannel(Flow flow) {
+        OpenChannel(Flow flow, int largestBatch) {
             this.flow = flow;
+            this.largestBatch = largestBatch;
+        }
+
+        @Override
+        public int largestBatch() {
+            return largestBatch;
         }
 
         @Override

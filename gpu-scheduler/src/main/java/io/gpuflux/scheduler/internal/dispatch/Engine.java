@@ -37,6 +37,9 @@ public interface Engine {
         /** Returns how many batches keep the lanes busy. At least 2. */
         int concurrency();
 
+        /** Returns the most rows, or before a matrix vectors, that a batch may have. At least 1. */
+        int largestBatch();
+
         /**
          * Queues a batch. Unless the channel is closed first, {@code done} is called exactly once, on any thread and in
          * any order among batches, and holds no lock of the engine's. The batch's memory is free by then.

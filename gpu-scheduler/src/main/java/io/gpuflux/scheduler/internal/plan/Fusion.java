@@ -57,6 +57,12 @@ public final class Fusion {
             failed = never;
         } else if (stage instanceof Stage.Bin bin) {
             binnings = bin.binnings();
+            if (bin.unsignedBits() > 0) {
+                int mask = nodes.constant((1 << bin.unsignedBits()) - 1);
+                values = values.stream()
+                        .map(value -> nodes.apply(Op.AND, value, mask))
+                        .toList();
+            }
             codes = IntStream.range(0, values.size()).mapToObj(this::code).toList();
             values = values.stream().map(this::summand).toList();
             kept = always;

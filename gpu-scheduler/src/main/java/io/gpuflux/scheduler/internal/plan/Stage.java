@@ -16,8 +16,16 @@ public sealed interface Stage {
     /** Multiplies a matrix by each array. */
     record Spmv(Csr matrix) implements Stage {}
 
-    /** Counts each column into its own bins. Always the last stage. */
-    record Bin(List<Binning> binnings) implements Stage {
+    /**
+     * Counts each column into its own bins. Always the last stage.
+     *
+     * @param unsignedBits if not 0, the columns are ints of which only this many low bits count
+     */
+    record Bin(List<Binning> binnings, int unsignedBits) implements Stage {
+        public Bin(List<Binning> binnings) {
+            this(binnings, 0);
+        }
+
         public Bin {
             binnings = List.copyOf(binnings);
         }

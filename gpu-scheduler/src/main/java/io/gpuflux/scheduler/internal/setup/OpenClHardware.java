@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.internal.dispatch.Meters;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
+import io.gpuflux.scheduler.internal.kernels.OpenClDevice;
 import io.gpuflux.scheduler.internal.opencl.ClContext;
 import io.gpuflux.scheduler.internal.opencl.Discovery;
 import io.gpuflux.scheduler.internal.opencl.DiskCache;
@@ -56,8 +57,7 @@ record OpenClHardware(
             if (choice.chosen().contains(found.info())) {
                 Meters meters = new Meters();
                 ClContext context = new ClContext(driver, found, budget, disk, meters);
-                context.close();
-                skipped.add(found.info() + " has no kernels to run.");
+                devices.add(new Setup.Metered(new OpenClDevice(context, found, limit), meters, context::reset));
             }
         }
         return new Hardware(List.copyOf(devices), List.copyOf(skipped), limit);

@@ -70,6 +70,14 @@ public final class FakeDevice implements Device {
     }
 
     @Override
+    public int largestBatch(Plan plan, Tuning tuning) {
+        if (refusal != null) {
+            throw refusal;
+        }
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
     public Kernels describe(Plan plan, Tuning tuning) {
         if (refusal != null) {
             throw refusal;

@@ -1,0 +1,105 @@
+package io.gpuflux.scheduler.internal.kernels;
+
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.Tuning.Shape;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Table;
+import io.gpuflux.scheduler.internal.opencl.FoundDevice;
+import io.gpuflux.scheduler.internal.opencl.Resident;
+import io.gpuflux.scheduler.internal.plan.Body;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All that follows from a plan, a tuning and a device, worked out once for all batches. It does not hold the plan. */
+final class DevicePlan {
+    /** Enough values for a CPU's work-item to be worth waking a core. */
+    private static final int CPU_ITEMS = 8192;
+
+    private static final int GPU_ITEMS = 8;
+    private static final int CPU_GROUPS_PER_UNIT = 1;
+    private static final int GPU_GROUPS_PER_UNIT = 8;
+
+    final Geometry geometry;
+    final SourceWriter.Key key;
+    final int ring;
+    final long counterBytes;
+    final long largestBuffer;
+
+    /** The row blocks of each matrix. */
+    final List<List<RowBlock>> blocks;
+
+    /** The tables by slot, and then the arrays of each row block in turn. */
+    final List<Resident> residents;
+
+    /** The table slots of each body. */
+    final List<List<Integer>> tableSlots;
+
+    /** The values that a work-item takes at least, where there are that many. */
+    final int items;
+
+    final boolean forcesCounters;
+
+    /** The most groups in a launch; their work-items loop over the rest. */
+    private final int mostGroups;
+
+    DevicePlan(Plan plan, Tuning tuning, FoundDevice device) {
+        geometry = Geometry.choose(plan, tuning, device.info(), device.limits());
+        key = new SourceWriter.Key(
+                plan.code(),
+                geometry,
+                (int) Sizes.roundUp((long) plan.captures().scalarCount() * Long.BYTES, Sizes.ALIGNMENT),
+                plan.canFail() ? Sizes.ALIGNMENT : 0);
+        ring = Geometry.ring(plan);
+        counterBytes = Geometry.counterBytes(plan);
+        largestBuffer = Math.min(Sizes.LARGEST_BUFFER, device.limits().maxAllocation());
+        blocks = plan.matrices().stream()
+                .map(matrix -> RowBlock.split(matrix, largestBuffer))
+                .toList();
+        residents = residents(plan);
+        tableSlots = plan.bodies().stream().map(BodyCode::tableSlots).toList();
+        boolean cpu = geometry.shape() == Shape.CPU;
+        items = tuning.itemsPerWorkItem().orElse(cpu ? CPU_ITEMS : GPU_ITEMS);
+        forcesCounters = tuning.counters().isPresent();
+        boolean fixedItems =
+                tuning.itemsPerWorkItem().isPresent() && plan.matrices().isEmpty();
+        mostGroups = fixedItems
+                ? Integer.MAX_VALUE
+                : device.info().computeUnits() * (cpu ? CPU_GROUPS_PER_UNIT : GPU_GROUPS_PER_UNIT);
+    }
+
+    /** Returns the element of the vectors that a body gives the matrix after it. */
+    static Element vectorElement(Body body) {
+        return Element.of(body.nodes().get(body.values().get(0)).type());
+    }
+
+    /** Returns the groups for so many values, which work-items take one by one. */
+    long groupsForValues(long values) {
+        return Math.min(mostGroups, Sizes.divideUp(values, (long) items * geometry.groupSize()));
+    }
+
+    /** Returns the groups that multiply a row block by so many blocks of vectors. */
+    long groupsForProduct(Product product, RowBlock block, long vectorBlocks) {
+        long units = vectorBlocks * block.units(product, geometry.groupSize());
+        boolean unitsAreGroups = product.kernel() == Tuning.SpmvKernel.LANES;
+        return Math.min(mostGroups, unitsAreGroups ? units : Sizes.divideUp(units, geometry.groupSize()));
+    }
+
+    private List<Resident> residents(Plan plan) {
+        List<Resident> all = new ArrayList<>();
+        for (Table table : plan.captures().tables()) {
+            all.add(new Resident(
+                    table,
+                    "table",
+                    (long) table.length() * table.element().bytes(),
+                    buffer -> table.element().writer(buffer).copy(table.array(), 0, table.length())));
+        }
+        for (int matrix = 0; matrix < blocks.size(); matrix++) {
+            Element element = vectorElement(plan.bodies().get(matrix));
+            for (RowBlock block : blocks.get(matrix)) {
+                all.addAll(block.residents(element, geometry.products().get(matrix), geometry.groupSize()));
+            }
+        }
+        return List.copyOf(all);
+    }
+}

@@ -1,0 +1,95 @@
+package io.gpuflux.scheduler.internal.kernels;
+
+import io.gpuflux.scheduler.Tuning.Counters;
+import io.gpuflux.scheduler.internal.opencl.Resident;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Chooses each batch's form, within the memory that the plan's matrices and tables leave. */
+final class Fitting {
+    /** A batch takes at most this share of the free memory, so that all lanes can work at once. */
+    private static final int LANES = 3;
+
+    /** After a batch that went round the ring of counters, this many are counted on the host without trying. */
+    private static final int BATCHES_AFTER_OVERRUN = 16;
+
+    private static final int MOST_UNITS = 1 << 28;
+
+    final DevicePlan on;
+    private final boolean staged;
+    private final long free;
+    private final AtomicInteger wideSpread = new AtomicInteger();
+
+    Fitting(DevicePlan on, long memory, boolean staged) {
+        this.on = on;
+        this.staged = staged;
+        // A matrix that stands twice in a chain is on the device once.
+        record Identity(Object owner, Object part, long bytes) {}
+        long resident = on.residents.stream()
+                .map(each -> new Identity(each.owner(), each.part(), each.bytes()))
+                .distinct()
+                .mapToLong(Identity::bytes)
+                .sum();
+        long staging =
+                staged ? on.residents.stream().mapToLong(Resident::bytes).max().orElse(0) : 0;
+        this.free = memory - resident - staging;
+    }
+
+    /** Returns the most rows or vectors in a batch, or 0 if not even one fits. */
+    int largestBatch(Plan plan) {
+        Sink sink = plan.binnings().isEmpty() ? Sink.ARRAYS : Sink.BUCKETS;
+        boolean positions = plan.matrices().isEmpty() && plan.last().usesPosition();
+        if (!fits(new Footprint(plan, on, sink, width(plan, 1), 1, positions))) {
+            return 0;
+        }
+        int fitting = 1;
+        for (int more = Integer.highestOneBit(MOST_UNITS / Math.max(1, plan.widestVector())); more > 0; more /= 2) {
+            int units = fitting + more;
+            Footprint footprint = new Footprint(plan, on, sink, width(plan, units), units, positions);
+            if (footprint.fits(on.largestBuffer, free / LANES, staged)) {
+                fitting = units;
+            }
+        }
+        return fitting;
+    }
+
+    Footprint choose(Plan plan, Batch batch, boolean positions) {
+        if (plan.binnings().isEmpty()) {
+            return footprint(plan, batch, Sink.ARRAYS, positions);
+        }
+        if (batch.oneHistogram() && on.geometry.counters() != Counters.HOST) {
+            Footprint counts = footprint(plan, batch, Sink.COUNTS, positions);
+            boolean smaller =
+                    on.counterBytes <= counts.samples * plan.binnings().size() * Footprint.BUCKET_BYTES;
+            if ((smaller || on.forcesCounters)
+                    && fits(counts)
+                    && wideSpread.updateAndGet(n -> Math.max(0, n - 1)) == 0) {
+                return counts;
+            }
+        }
+        return footprint(plan, batch, Sink.BUCKETS, positions);
+    }
+
+    /** Returns the form for a batch whose buckets were too far apart for the counters. */
+    Footprint afterOverrun(Plan plan, Batch batch, boolean positions) {
+        wideSpread.set(BATCHES_AFTER_OVERRUN);
+        return footprint(plan, batch, Sink.BUCKETS, positions);
+    }
+
+    private Footprint footprint(Plan plan, Batch batch, Sink sink, boolean positions) {
+        int units = plan.matrices().isEmpty() ? batch.size() : batch.pieces();
+        Footprint wide = new Footprint(plan, on, sink, width(plan, units), units, positions);
+        return plan.matrices().isEmpty() || fits(wide) ? wide : new Footprint(plan, on, sink, 1, units, positions);
+    }
+
+    /** A pass for each of a few vectors costs less than one with most of its lanes idle. */
+    private int width(Plan plan, int units) {
+        int width = on.geometry.width();
+        return plan.matrices().isEmpty() || units > Math.max(1, width / 4) ? width : 1;
+    }
+
+    private boolean fits(Footprint footprint) {
+        return footprint.fits(on.largestBuffer, free, staged);
+    }
+}

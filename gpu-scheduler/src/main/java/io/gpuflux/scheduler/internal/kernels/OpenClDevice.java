@@ -1,0 +1,163 @@
+package io.gpuflux.scheduler.internal.kernels;
+
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.dispatch.Device;
+import io.gpuflux.scheduler.internal.dispatch.UnfitException;
+import io.gpuflux.scheduler.internal.opencl.ClContext;
+import io.gpuflux.scheduler.internal.opencl.ClQueue;
+import io.gpuflux.scheduler.internal.opencl.FoundDevice;
+import io.gpuflux.scheduler.internal.opencl.Needs;
+import io.gpuflux.scheduler.internal.opencl.Run;
+import io.gpuflux.scheduler.internal.opencl.Transfer;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Runs plans on one OpenCL device: copy in, launch, wait, copy out. */
+public final class OpenClDevice implements Device {
+    private final ClContext context;
+    private final FoundDevice device;
+    private final long memory;
+    private final Sources sources = new Sources();
+    private final Map<Plan, Map<Tuning, Prepared>> prepared = Collections.synchronizedMap(new WeakHashMap<>());
+
+    /** A plan on this device. Its source is written when first needed, which is never inside a signal. */
+    private final class Prepared {
+        final DevicePlan on;
+        final Fitting fitting;
+        final int largestBatch;
+        private volatile @Nullable Source source;
+
+        Prepared(Plan plan, Tuning tuning) {
+            on = new DevicePlan(plan, tuning, device);
+            fitting = new Fitting(on, memory, device.transfer() != Transfer.SHARED);
+            largestBatch = fitting.largestBatch(plan);
+        }
+
+        Source source() {
+            Source written = source;
+            if (written == null) {
+                written = sources.get(on.key);
+                source = written;
+            }
+            return written;
+        }
+    }
+
+    /** Takes over the context. */
+    public OpenClDevice(ClContext context, FoundDevice device, long memoryLimit) {
+        this.context = context;
+        this.device = device;
+        this.memory = Math.min(memoryLimit, device.info().memory());
+    }
+
+    @Override
+    public DeviceInfo info() {
+        return device.info();
+    }
+
+    @Override
+    public int largestBatch(Plan plan, Tuning tuning) {
+        return prepared(plan, tuning).largestBatch;
+    }
+
+    @Override
+    public Kernels describe(Plan plan, Tuning tuning) {
+        Prepared ready = prepared(plan, tuning);
+        return new Kernels(
+                ready.source().text(),
+                ready.on.geometry.filledIn(tuning, plan, ready.on.items),
+                Launches.describe(plan, ready.on));
+    }
+
+    @Override
+    public CompletableFuture<?> prepare(Plan plan, Tuning tuning) {
+        return context.prepare(prepared(plan, tuning).source().text());
+    }
+
+    @Override
+    public Lane openLane() {
+        ClQueue queue = context.openQueue();
+        return new Lane() {
+            @Override
+            public Result run(Plan plan, Tuning tuning, Batch batch, Watch watch) {
+                Prepared ready = prepared(plan, tuning);
+                int period = Staging.period(plan, batch, ready.on.geometry.width());
+                Attempt attempt = new Attempt(plan, ready.on, ready.source(), batch, period, queue, watch);
+                Result result = attempt.run(ready.fitting.choose(plan, batch, period == 0));
+                return result != null
+                        ? result
+                        : Objects.requireNonNull(attempt.run(ready.fitting.afterOverrun(plan, batch, period == 0)));
+            }
+
+            @Override
+            public void close() {
+                queue.close();
+            }
+        };
+    }
+
+    @Override
+    public void trim() {
+        // A weak map lets go of collected plans, and so of their matrices, only when it is used.
+        prepared.remove(null);
+        context.trim();
+    }
+
+    @Override
+    public void close() {
+        prepared.clear();
+        context.close();
+    }
+
+    private Prepared prepared(Plan plan, Tuning tuning) {
+        Map<Tuning, Prepared> byTuning =
+                prepared.computeIfAbsent(plan, added -> Collections.synchronizedMap(new HashMap<>()));
+        try {
+            return byTuning.computeIfAbsent(tuning, added -> new Prepared(plan, tuning));
+        } catch (IllegalArgumentException badTuning) {
+            throw new UnfitException(badTuning);
+        }
+    }
+
+    private record Attempt(
+            Plan plan, DevicePlan on, Source source, Batch batch, int period, ClQueue queue, Watch watch) {
+        /** Returns null if the counters did not reach. */
+        @Nullable
+        Result run(Footprint footprint) {
+            Needs needs = new Needs(
+                    source.text(),
+                    footprint.inputBytes,
+                    footprint.outputBytes,
+                    footprint.scratchBytes,
+                    on.residents,
+                    watch::started);
+            try (Run run = queue.begin(needs)) {
+                Staging.write(plan, on, footprint, batch, period == 0, run.input());
+                run.upload(footprint.inputBytes);
+                run.clear(
+                        run.outputBuffer(),
+                        0,
+                        on.key.flagBytes() + (footprint.sink == Sink.COUNTS ? on.counterBytes : 0));
+                Launches launches = new Launches(plan, on, source, footprint, run);
+                if (plan.matrices().isEmpty()) {
+                    launches.map(period, batch.offset());
+                } else {
+                    launches.products();
+                }
+                run.download(0, footprint.outputBytes);
+                return watch.answered()
+                        ? new Readback(plan, on, footprint, batch, run.output()).read()
+                        : new Result.Flagged();
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.gpuflux.scheduler.internal.plan;
+
+import io.gpuflux.scheduler.internal.expr.ExpressionText;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Writes a plan's stages for people, one after another, with {@code x} for the value that passes through. */
+public final class PlanText {
+    private PlanText() {}
+
+    public static String of(Plan plan) {
+        StringBuilder text = new StringBuilder();
+        List<String> columns = plan.inputs().size() == 1
+                ? List.of("x")
+                : IntStream.range(0, plan.inputs().size())
+                        .mapToObj(column -> "x" + column)
+                        .toList();
+        for (Stage stage : plan.stages()) {
+            if (stage instanceof Stage.Map map) {
+                text.append(ExpressionText.of(map.function(), columns, "x = "));
+                columns = List.of("x");
+            } else if (stage instanceof Stage.Filter filter) {
+                text.append(ExpressionText.of(filter.predicate(), columns, "keep if "));
+            } else if (stage instanceof Stage.Spmv spmv) {
+                text.append("x = A x, where A is " + spmv.matrix() + "\n");
+            } else {
+                text.append(columns.stream().map(name -> "count " + name + "\n").collect(Collectors.joining()));
+            }
+        }
+        return text.toString();
+    }
+}

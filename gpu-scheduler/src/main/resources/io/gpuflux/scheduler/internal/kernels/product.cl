@@ -1,0 +1,5 @@
+// A block of a matrix's rows, and the interleaved vectors that it multiplies.
+#define MATRIX(real, vector)                                                                                 \
+    global const int *restrict offsets, global const int *restrict indexes, global const real *restrict values, \
+    global const int *restrict firstRows, global const vector *restrict xs, global vector *restrict carries,  \
+    const int vectors, const int columns, const int allRows, const int firstRow, const int rows, const int units

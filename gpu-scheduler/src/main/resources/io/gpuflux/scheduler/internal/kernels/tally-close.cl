@@ -1,0 +1,50 @@
+{
+#if ${private}
+    for (int slot = 0; slot < FIRST_BUCKET + ring; slot++) {
+        uint count = 0;
+        for (int copy = 0; copy < ${copies}; copy++) {
+            count += mine${c}[slot * ${copies} + copy];
+        }
+        if (count > 0) {
+            atomic_add(counts${c} + slot, count);
+        }
+    }
+#else
+    if (runLength${c} > 0) {
+        atomic_add(mine${c} + runSlot${c}, runLength${c});
+    }
+#if ${local}
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int slot = get_local_id(0); slot < FIRST_BUCKET + ring; slot += GROUP_SIZE) {
+        if (mine${c}[slot] > 0) {
+            atomic_add(counts${c} + slot, mine${c}[slot]);
+        }
+    }
+#endif
+#endif
+    Summary summary = {0, INFINITY, -INFINITY, UINT_MAX, -1};
+#pragma unroll
+    for (int lane = 0; lane < ${W}; lane++) {
+        Summary one = {
+            LANE(double, sum${c}, lane), LANE(double, min${c}, lane), LANE(double, max${c}, lane),
+            LANE(uint, lowest${c}, lane), LANE(int, highest${c}, lane)};
+        one.min = one.min == 0 ? as_double(LANE(long, anyBits${c}, lane) & LONG_MIN) : one.min;
+        one.max = one.max == 0 ? as_double(LANE(long, allBits${c}, lane) & LONG_MIN) : one.max;
+        summary = combine(summary, one);
+    }
+#if GROUP_SIZE > 1
+    local Summary *summaries = (local Summary *) shared + get_local_id(0);
+    *summaries = summary;
+    for (int apart = GROUP_SIZE / 2; apart > 0; apart /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_local_id(0) < apart) {
+            *summaries = summary = combine(summary, summaries[apart]);
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    if (get_local_id(0) == 0) {
+        global Summary *ofGroups = (global Summary *) ((global uint *) RESULTS + ${columns} * (FIRST_BUCKET + ring));
+        ofGroups[(firstGroup + get_group_id(0)) * ${columns} + ${c}] = summary;
+    }
+}

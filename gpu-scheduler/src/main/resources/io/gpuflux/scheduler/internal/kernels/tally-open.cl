@@ -1,0 +1,27 @@
+// Column ${c}'s histogram. Buckets share a ring of counters; the host checks that the batch did not go round it.
+global uint *counts${c} = (global uint *) RESULTS + ${c} * (FIRST_BUCKET + ring);
+double${N} sum${c} = 0, min${c} = INFINITY, max${c} = -INFINITY;
+long${N} anyBits${c} = 0, allBits${c} = -1;
+uint${N} lowest${c} = UINT_MAX;
+int${N} highest${c} = -1;
+#if ${private}
+// Lanes take turns among copies, so that equal neighbours do not wait for each other's increments.
+global uint *mine${c} =
+    (global uint *) target + (get_global_id(0) * ${columns} + ${c}) * (FIRST_BUCKET + ring) * ${copies};
+for (int i = 0; i < (FIRST_BUCKET + ring) * ${copies}; i++) {
+    mine${c}[i] = 0;
+}
+#else
+// A run of equal buckets is one atomic addition.
+int runSlot${c} = DROPPED;
+uint runLength${c} = 0;
+#if ${local}
+local uint *mine${c} = (local uint *) ((local Summary *) shared + GROUP_SIZE) + ${c} * (FIRST_BUCKET + ring);
+for (int i = get_local_id(0); i < FIRST_BUCKET + ring; i += GROUP_SIZE) {
+    mine${c}[i] = 0;
+}
+barrier(CLK_LOCAL_MEM_FENCE);
+#else
+global uint *mine${c} = counts${c};
+#endif
+#endif
