@@ -13,6 +13,7 @@ module io.gpuflux {
 
     exports io.gpuflux;
     exports io.gpuflux.export;
+    exports io.gpuflux.function;
     exports io.gpuflux.histogram;
     exports io.gpuflux.sparse;
 }

@@ -1,5 +1,6 @@
 package io.gpuflux;
 
+import io.gpuflux.internal.flux.Link;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
 
@@ -13,4 +14,4 @@ import reactor.core.publisher.Flux;
  * @param <A> what the operator takes
  * @param <B> what it emits
  */
-public interface GpuOperator<A, B> extends Function<Flux<A>, Flux<B>> {}
+public sealed interface GpuOperator<A, B> extends Function<Flux<A>, Flux<B>> permits Link {}

@@ -42,7 +42,9 @@ final class Bindings {
 
     /** Returns an entry of a primitive array, at an index that is within it or is 0. */
     int lookup(int array, int index) {
-        return nodes.lookup(tables.computeIfAbsent(array, added -> nodes.table(Tables.snapshot(captured.object(array), null))), index);
+        return nodes.lookup(
+                tables.computeIfAbsent(array, added -> nodes.table(Tables.snapshot(captured.object(array), null))),
+                index);
     }
 
     /** Notes that a node's value is that of a source, so that a loop may depend on it. */
@@ -77,7 +79,11 @@ final class Bindings {
     private boolean isStreamed(int node) {
         for (; classified <= node; classified++) {
             Node next = nodes.get(classified);
-            streamed.set(classified, next instanceof Node.Input || next instanceof Node.Position || next.operands().stream().anyMatch(streamed::get));
+            streamed.set(
+                    classified,
+                    next instanceof Node.Input
+                            || next instanceof Node.Position
+                            || next.operands().stream().anyMatch(streamed::get));
         }
         return streamed.get(node);
     }

@@ -7,6 +7,7 @@ final class Budget {
     static final int MAX_CALL_DEPTH = 64;
     /** Most nodes that are built on the way are dropped at the end. */
     private static final int MAX_BUILT_NODES = 25 * MAX_NODES;
+
     private static final int MAX_INSTRUCTIONS = 1_000_000;
 
     private int instructions;
@@ -20,7 +21,9 @@ final class Budget {
 
         Exceeded(String problem) {
             super(problem, null, false, false);
-            this.refusal = new Refusal(problem, "Loops are unrolled and calls are inlined: shorten them, use a lookup table, or use an ordinary map.");
+            this.refusal = new Refusal(
+                    problem,
+                    "Loops are unrolled and calls are inlined: shorten them, use a lookup table, or use an ordinary map.");
         }
     }
 

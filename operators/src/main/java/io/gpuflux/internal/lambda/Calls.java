@@ -35,7 +35,9 @@ final class Calls {
             return lambda(method, arguments, branch);
         }
         // The interface that the user called says more than the JDK's class behind it.
-        return Members.isJdk(method.getDeclaringClass()) ? translation.library.onObject(declared, arguments, branch) : direct(method, arguments, branch, null);
+        return Members.isJdk(method.getDeclaringClass())
+                ? translation.library.onObject(declared, arguments, branch)
+                : direct(method, arguments, branch, null);
     }
 
     /** Calls exactly this method, for the user or on behalf of the user's call into the JDK. */
@@ -43,16 +45,21 @@ final class Calls {
         if (entry.isEmpty()) {
             entry = List.of(new StackTraceElement(method.getDeclaringClass().getName(), method.getName(), null, -1));
         }
-        return Members.isJdk(method.getDeclaringClass()) ? translation.library.call(method, arguments, branch, libraryCall) : inline(method, arguments, branch, libraryCall);
+        return Members.isJdk(method.getDeclaringClass())
+                ? translation.library.call(method, arguments, branch, libraryCall)
+                : inline(method, arguments, branch, libraryCall);
     }
 
     Value inline(Method method, List<Value> arguments, Branch branch, Library.@Nullable Call libraryCall) {
         if ((method.getModifiers() & (Modifier.NATIVE | Modifier.ABSTRACT)) != 0) {
-            throw new Refusal("calls " + Members.name(method) + ", which has no bytecode", "Write it in Java, or move it to an ordinary map.");
+            throw new Refusal(
+                    "calls " + Members.name(method) + ", which has no bytecode",
+                    "Write it in Java, or move it to an ordinary map.");
         }
         Invocation invocation = new Invocation(translation, method, arguments, libraryCall);
         if (translation.stack.stream().anyMatch(invocation::repeats)) {
-            throw new Refusal("calls " + Members.name(method) + " recursively", "Write it as a loop with a known trip count.");
+            throw new Refusal(
+                    "calls " + Members.name(method) + " recursively", "Write it as a loop with a known trip count.");
         }
         if (translation.stack.size() == Budget.MAX_CALL_DEPTH) {
             throw new Budget.Exceeded("nests calls more than " + Budget.MAX_CALL_DEPTH + " deep");
@@ -66,13 +73,15 @@ final class Calls {
     /** Does what the class that the JVM generated for a lambda does, since that class has no file to read. */
     private Value lambda(Method called, List<Value> arguments, Branch branch) {
         Class<?> type = called.getDeclaringClass();
-        int description = translation.captured.read(new Source.Description(heap.present(arguments.get(0)), writeReplace(type)));
+        int description =
+                translation.captured.read(new Source.Description(heap.present(arguments.get(0)), writeReplace(type)));
         SerializedLambda lambda = (SerializedLambda) translation.captured.object(description);
         int kind = lambda.getImplMethodKind();
         if (kind == MethodHandleInfo.REF_newInvokeSpecial) {
             throw Refusal.allocation("a " + lambda.getImplClass().replace('/', '.'));
         }
-        Method target = Members.method(Members.load(lambda.getImplClass(), type), lambda.getImplMethodName(), lambda.getImplMethodSignature());
+        Method target = Members.method(
+                Members.load(lambda.getImplClass(), type), lambda.getImplMethodName(), lambda.getImplMethodSignature());
         List<String> wanted = new ArrayList<>(kind == MethodHandleInfo.REF_invokeStatic ? List.of() : List.of("L"));
         wanted.addAll(Members.parameters(lambda.getImplMethodSignature()));
         List<Value> passed = new ArrayList<>();
@@ -82,7 +91,9 @@ final class Calls {
         for (int i = 1; i < arguments.size(); i++) {
             passed.add(adapt(arguments.get(i), called.getParameterTypes()[i - 1], wanted.get(passed.size())));
         }
-        Value result = kind == MethodHandleInfo.REF_invokeStatic || kind == MethodHandleInfo.REF_invokeSpecial ? direct(target, passed, branch, null) : virtual(target, passed, branch);
+        Value result = kind == MethodHandleInfo.REF_invokeStatic || kind == MethodHandleInfo.REF_invokeSpecial
+                ? direct(target, passed, branch, null)
+                : virtual(target, passed, branch);
         return adapt(result, target.getReturnType(), called.getReturnType().descriptorString());
     }
 
@@ -90,7 +101,8 @@ final class Calls {
         try {
             return Members.open(lambda.getDeclaredMethod("writeReplace"), lambda);
         } catch (NoSuchMethodException e) {
-            throw new Refusal("calls a lambda that is not serializable, so its code cannot be found",
+            throw new Refusal(
+                    "calls a lambda that is not serializable, so its code cannot be found",
                     "Declare it with an interface of io.gpuflux.function, or another that extends Serializable.");
         }
     }
@@ -104,8 +116,10 @@ final class Calls {
         } else if (value == Value.Opaque.REFUSED) {
             return translation.standIn(to);
         } else if (source == null && Primitive.boxedBy(heap.classOf(value)) == null) {
-            throw new Refusal("uses a " + heap.classOf(value).getName() + " as a number", "Use a primitive or its box.");
+            throw new Refusal(
+                    "uses a " + heap.classOf(value).getName() + " as a number", "Use a primitive or its box.");
         }
-        return new Value.Scalar(translation.nodes.cast(target.type, value instanceof Value.Scalar scalar ? scalar.node() : heap.unbox(value)));
+        return new Value.Scalar(translation.nodes.cast(
+                target.type, value instanceof Value.Scalar scalar ? scalar.node() : heap.unbox(value)));
     }
 }

@@ -25,7 +25,10 @@ final class Captured {
      * @param type the value's exact class, or null if the value is null
      * @param pinned the value itself, if it became part of the code
      */
-    record Step(Source source, @Nullable Class<?> type, @Nullable Object pinned) {
+    record Step(
+            Source source,
+            @Nullable Class<?> type,
+            @Nullable Object pinned) {
         boolean admits(@Nullable Object value) {
             return value == null ? type == null : value.getClass() == type && (pinned == null || pinned.equals(value));
         }
@@ -44,7 +47,8 @@ final class Captured {
         });
     }
 
-    @Nullable Object value(int step) {
+    @Nullable
+    Object value(int step) {
         return values.get(step);
     }
 

@@ -25,11 +25,14 @@ final class ClassFiles {
         Parsed parsed = parsed(type);
         String descriptor = Members.descriptor(method);
         synchronized (parsed) {
-            return parsed.methods().computeIfAbsent(method.getName() + descriptor, key -> parsed.node().methods.stream()
-                    .filter(node -> node.name.equals(method.getName()) && node.desc.equals(descriptor))
-                    .map(node -> new Code(node, parsed.node().sourceFile))
-                    .findFirst()
-                    .orElseThrow(() -> unreadable(type, "is not the one that was loaded")));
+            return parsed.methods()
+                    .computeIfAbsent(
+                            method.getName() + descriptor,
+                            key -> parsed.node().methods.stream()
+                                    .filter(node -> node.name.equals(method.getName()) && node.desc.equals(descriptor))
+                                    .map(node -> new Code(node, parsed.node().sourceFile))
+                                    .findFirst()
+                                    .orElseThrow(() -> unreadable(type, "is not the one that was loaded")));
         }
     }
 
@@ -66,7 +69,8 @@ final class ClassFiles {
     }
 
     private static Refusal unreadable(Class<?> type, String why) {
-        return new Refusal("needs the class file of " + type.getName() + ", which " + why,
+        return new Refusal(
+                "needs the class file of " + type.getName() + ", which " + why,
                 "Put the code in an ordinary compiled class, not a proxy or a generated one.");
     }
 }

@@ -41,7 +41,9 @@ final class Code {
             }
             lines[pc] = line;
         }
-        List<List<Integer>> successors = IntStream.range(0, instructions.length).mapToObj(this::successors).toList();
+        List<List<Integer>> successors = IntStream.range(0, instructions.length)
+                .mapToObj(this::successors)
+                .toList();
         IntStream.range(0, instructions.length).forEach(pc -> jumps(pc).forEach(targets::set));
         this.loops = Loop.find(successors);
     }
@@ -74,8 +76,11 @@ final class Code {
 
     List<Integer> successors(int pc) {
         int opcode = instructions[pc].getOpcode();
-        boolean stops = (opcode >= Opcodes.GOTO && opcode <= Opcodes.RETURN) || opcode == Opcodes.ATHROW || pc + 1 == instructions.length;
-        return Stream.concat(jumps(pc), stops ? Stream.empty() : Stream.of(pc + 1)).toList();
+        boolean stops = (opcode >= Opcodes.GOTO && opcode <= Opcodes.RETURN)
+                || opcode == Opcodes.ATHROW
+                || pc + 1 == instructions.length;
+        return Stream.concat(jumps(pc), stops ? Stream.empty() : Stream.of(pc + 1))
+                .toList();
     }
 
     private Stream<Integer> jumps(int pc) {

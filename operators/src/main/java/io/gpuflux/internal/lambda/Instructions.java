@@ -93,12 +93,16 @@ final class Instructions {
 
     /** Whether this starts a {@code throw new}. What follows only builds a message. */
     boolean makesException(AbstractInsnNode instruction) {
-        return instruction.getOpcode() == Opcodes.NEW && ((TypeInsnNode) instruction).desc.matches(".*(Exception|Error)");
+        return instruction.getOpcode() == Opcodes.NEW
+                && ((TypeInsnNode) instruction).desc.matches(".*(Exception|Error)");
     }
 
     /** Returns how many of the JVM's slots a value takes. */
     int size(Value value) {
-        return value instanceof Value.Scalar scalar && (nodes.type(scalar.node()) == Type.LONG || nodes.type(scalar.node()) == Type.DOUBLE) ? 2 : 1;
+        return value instanceof Value.Scalar scalar
+                        && (nodes.type(scalar.node()) == Type.LONG || nodes.type(scalar.node()) == Type.DOUBLE)
+                ? 2
+                : 1;
     }
 
     private Value constant(AbstractInsnNode instruction) {
@@ -125,7 +129,8 @@ final class Instructions {
             return new Value.Scalar(nodes.constant(primitive.type, Primitive.bits(constant)));
         } else if (constant instanceof String text) {
             return heap.read(new Source.Literal(text.intern()), "L");
-        } else if (constant instanceof ConstantDynamic dynamic && dynamic.getName().startsWith(COVERAGE_PREFIX)) {
+        } else if (constant instanceof ConstantDynamic dynamic
+                && dynamic.getName().startsWith(COVERAGE_PREFIX)) {
             return Value.Opaque.PROBES;
         }
         translation.report(new Refusal("uses the constant " + constant, "Compute with numbers only."));
@@ -164,13 +169,17 @@ final class Instructions {
             frame.push(nodes.constant(libraryCall == null ? 0 : 1));
         } else {
             Value object = opcode == Opcodes.GETFIELD ? frame.pop() : new Value.Reference(Captured.LAMBDA);
-            frame.push(heap.using(object, access.desc, step -> heap.field(step, Members.field(Members.load(access.owner, owner), access.name))));
+            frame.push(heap.using(
+                    object,
+                    access.desc,
+                    step -> heap.field(step, Members.field(Members.load(access.owner, owner), access.name))));
         }
     }
 
     private void invoke(MethodInsnNode call, Frame frame) {
         int opcode = call.getOpcode();
-        List<Value> arguments = frame.pop(Members.parameters(call.desc).size() + (opcode == Opcodes.INVOKESTATIC ? 0 : 1));
+        List<Value> arguments =
+                frame.pop(Members.parameters(call.desc).size() + (opcode == Opcodes.INVOKESTATIC ? 0 : 1));
         if (call.name.startsWith(COVERAGE_PREFIX)) {
             frame.push(Value.Opaque.PROBES);
         } else if (!call.name.equals("<init>")) {
@@ -191,8 +200,10 @@ final class Instructions {
 
     private void onObjects(AbstractInsnNode instruction, Frame frame) {
         switch (instruction.getOpcode()) {
-            case Opcodes.ARRAYLENGTH -> frame.push(heap.using(frame.pop(), "I", array -> heap.read(new Source.Length(array), "I")));
-            case Opcodes.CHECKCAST -> frame.push(translation.attempt("L", () -> heap.cast(frame.pop(), named(instruction))));
+            case Opcodes.ARRAYLENGTH ->
+                frame.push(heap.using(frame.pop(), "I", array -> heap.read(new Source.Length(array), "I")));
+            case Opcodes.CHECKCAST ->
+                frame.push(translation.attempt("L", () -> heap.cast(frame.pop(), named(instruction))));
             case Opcodes.INSTANCEOF -> {
                 Value value = frame.pop();
                 frame.push(translation.attempt("Z", () -> heap.isInstance(value, named(instruction))));
@@ -205,15 +216,20 @@ final class Instructions {
             case Opcodes.INVOKEDYNAMIC -> {
                 InvokeDynamicInsnNode dynamic = (InvokeDynamicInsnNode) instruction;
                 frame.pop(Members.parameters(dynamic.desc).size());
-                translation.report(switch (dynamic.bsm.getOwner()) {
-                    case "java/lang/invoke/StringConcatFactory" -> Refusal.allocation("a string");
-                    case "java/lang/invoke/LambdaMetafactory" -> Refusal.allocation("a lambda");
-                    default -> new Refusal("uses the dynamic call " + dynamic.name, "Use if, or a switch on an int or an enum.");
-                });
+                translation.report(
+                        switch (dynamic.bsm.getOwner()) {
+                            case "java/lang/invoke/StringConcatFactory" -> Refusal.allocation("a string");
+                            case "java/lang/invoke/LambdaMetafactory" -> Refusal.allocation("a lambda");
+                            default ->
+                                new Refusal(
+                                        "uses the dynamic call " + dynamic.name,
+                                        "Use if, or a switch on an int or an enum.");
+                        });
                 pushResult(dynamic.desc, frame, translation.standIn(Members.result(dynamic.desc)));
             }
             case Opcodes.NEW -> allocate("a " + ((TypeInsnNode) instruction).desc.replace('/', '.'), 0, frame);
-            default -> allocate("an array", instruction instanceof MultiANewArrayInsnNode array ? array.dims : 1, frame);
+            default ->
+                allocate("an array", instruction instanceof MultiANewArrayInsnNode array ? array.dims : 1, frame);
         }
     }
 

@@ -93,7 +93,9 @@ final class Invocation {
         String result = Members.result(code.method.desc);
         Primitive primitive = Primitive.described(result);
         // Every row has thrown or the lambda is refused, so any value will do.
-        return primitive == null || isUsers() ? translation.standIn(result) : new Value.Scalar(logic.nodes.constant(primitive.type, 0));
+        return primitive == null || isUsers()
+                ? translation.standIn(result)
+                : new Value.Scalar(logic.nodes.constant(primitive.type, 0));
     }
 
     private List<Value> references() {
@@ -108,7 +110,8 @@ final class Invocation {
             // A synchronized block has a handler of its own, and is reported when it is reached.
             if (block.type != null || !code.contains(Opcodes.MONITORENTER)) {
                 pc = code.position(block.start);
-                translation.report(new Refusal("uses try", "Test for the case with an if, or handle the error with onErrorResume."));
+                translation.report(new Refusal(
+                        "uses try", "Test for the case with an if, or handle the error with onErrorResume."));
             }
         }
     }
@@ -163,7 +166,10 @@ final class Invocation {
         Map<LabelNode, Integer> cases = new LinkedHashMap<>();
         for (int i = 0; i < keys.size(); i++) {
             if (!labels.get(i).equals(otherwise)) {
-                cases.merge(labels.get(i), logic.equal(value, logic.nodes.constant(keys.get(i).intValue())), logic::or);
+                cases.merge(
+                        labels.get(i),
+                        logic.equal(value, logic.nodes.constant(keys.get(i).intValue())),
+                        logic::or);
             }
         }
         Frame rest = frame;
@@ -189,8 +195,14 @@ final class Invocation {
 
     private void go(int target, @Nullable Frame frame) {
         if (frame != null) {
-            Loop loop = target > pc ? null : code.loops().stream().filter(each -> each.start() == target).findFirst().orElseThrow();
-            waiting.computeIfAbsent(new Stop(loop == null ? target : loop.end(), loop), stop -> new ArrayList<>()).add(frame);
+            Loop loop = target > pc
+                    ? null
+                    : code.loops().stream()
+                            .filter(each -> each.start() == target)
+                            .findFirst()
+                            .orElseThrow();
+            waiting.computeIfAbsent(new Stop(loop == null ? target : loop.end(), loop), stop -> new ArrayList<>())
+                    .add(frame);
         }
     }
 }

@@ -67,7 +67,9 @@ final class Join {
     private Value select(int condition, Value a, Value b) {
         if (a.equals(b)) {
             return a;
-        } else if (a instanceof Value.Scalar x && b instanceof Value.Scalar y && logic.nodes.type(x.node()) == logic.nodes.type(y.node())) {
+        } else if (a instanceof Value.Scalar x
+                && b instanceof Value.Scalar y
+                && logic.nodes.type(x.node()) == logic.nodes.type(y.node())) {
             return new Value.Scalar(logic.select(condition, x.node(), y.node()));
         } else if (a instanceof Value.Boxed x && b instanceof Value.Boxed y && x.primitive() == y.primitive()) {
             return new Value.Boxed(x.primitive(), logic.select(condition, x.node(), y.node()));

@@ -48,8 +48,11 @@ public final class Lambdas {
         Expression expression = translation.expression();
         Template template = new Template(signature, expression, captured, translation.bindings());
         // A parent loader's lambda must not keep a child loader alive through the class of something it captured.
-        Supplier<@Nullable Template> entry = template.isVisibleFrom(lambda.getClass()) ? () -> template : new WeakReference<>(template)::get;
-        cache.updateAndGet(older -> Stream.concat(Stream.of(entry), older.stream()).limit(TEMPLATES_PER_CLASS).toList());
+        Supplier<@Nullable Template> entry =
+                template.isVisibleFrom(lambda.getClass()) ? () -> template : new WeakReference<>(template)::get;
+        cache.updateAndGet(older -> Stream.concat(Stream.of(entry), older.stream())
+                .limit(TEMPLATES_PER_CLASS)
+                .toList());
         return expression;
     }
 }

@@ -35,7 +35,10 @@ final class Library {
 
         private RuntimeException exception(long[] bits) {
             Object[] arguments = new Object[bits.length];
-            Arrays.setAll(arguments, i -> Objects.requireNonNull(Primitive.described(method.getParameterTypes()[i].descriptorString())).boxed(bits[i]));
+            Arrays.setAll(
+                    arguments,
+                    i -> Objects.requireNonNull(Primitive.described(method.getParameterTypes()[i].descriptorString()))
+                            .boxed(bits[i]));
             try {
                 method.invoke(null, arguments);
                 return new IllegalStateException(method + " did not throw for " + Arrays.toString(arguments));
@@ -56,27 +59,38 @@ final class Library {
         Primitive boxed = Primitive.boxedBy(owner);
         if (owner == Objects.class && method.getName().equals("requireNonNull")) {
             // The compiler adds this call in places.
-            return arguments.get(0) instanceof Value.Reference reference ? new Value.Reference(translation.heap.present(reference)) : arguments.get(0);
+            return arguments.get(0) instanceof Value.Reference reference
+                    ? new Value.Reference(translation.heap.present(reference))
+                    : arguments.get(0);
         }
         if (arguments.isEmpty() || !arguments.stream().allMatch(Value.Scalar.class::isInstance)) {
             throw Refusal.jdkCall(method);
         }
-        List<Integer> operands = arguments.stream().map(argument -> ((Value.Scalar) argument).node()).toList();
+        List<Integer> operands = arguments.stream()
+                .map(argument -> ((Value.Scalar) argument).node())
+                .toList();
         if (boxed != null && method.getName().equals("valueOf")) {
             return new Value.Boxed(boxed, operands.get(0));
         }
-        boolean numeric = owner == Math.class || owner == StrictMath.class || (boxed != null && (boxed != Primitive.CHAR || method.getName().equals("compare")));
+        boolean numeric = owner == Math.class
+                || owner == StrictMath.class
+                || (boxed != null
+                        && (boxed != Primitive.CHAR || method.getName().equals("compare")));
         if (!numeric || !method.getReturnType().isPrimitive()) {
             throw Refusal.jdkCall(method);
         }
         Op op = OPERATIONS.get(method.getName());
         if (op == null) {
-            return translation.calls.inline(substitute(method), arguments, branch, outer == null ? new Call(method, operands) : outer);
+            return translation.calls.inline(
+                    substitute(method), arguments, branch, outer == null ? new Call(method, operands) : outer);
         }
         if (op.isTranscendental() && owner == StrictMath.class) {
-            throw new Refusal("calls " + Members.name(method) + ", whose exact bits a device does not reproduce", "Use Math." + method.getName() + ".");
+            throw new Refusal(
+                    "calls " + Members.name(method) + ", whose exact bits a device does not reproduce",
+                    "Use Math." + method.getName() + ".");
         }
-        return new Value.Scalar(apply(op, operands.stream().mapToInt(Integer::intValue).toArray()));
+        return new Value.Scalar(
+                apply(op, operands.stream().mapToInt(Integer::intValue).toArray()));
     }
 
     /** Calls an instance method. The receiver is the first argument. */
@@ -104,8 +118,11 @@ final class Library {
             // HotSpot does the same.
             return nodes.apply(Op.MULTIPLY, operands[0], operands[0]);
         }
-        if (op.isTranscendental() && nodes.get(operands[0]) instanceof Node.Constant first && nodes.get(operands[operands.length - 1]) instanceof Node.Constant last) {
-            return nodes.constant(Type.DOUBLE, Arithmetic.apply(op, Type.DOUBLE, Type.DOUBLE, first.bits(), last.bits(), 0));
+        if (op.isTranscendental()
+                && nodes.get(operands[0]) instanceof Node.Constant first
+                && nodes.get(operands[operands.length - 1]) instanceof Node.Constant last) {
+            return nodes.constant(
+                    Type.DOUBLE, Arithmetic.apply(op, Type.DOUBLE, Type.DOUBLE, first.bits(), last.bits(), 0));
         }
         return nodes.apply(op, operands);
     }
@@ -128,7 +145,9 @@ final class Library {
                 "intBitsToFloat", Op.REINTERPRET,
                 "doubleToRawLongBits", Op.REINTERPRET,
                 "longBitsToDouble", Op.REINTERPRET));
-        Stream.concat(Stream.of(Op.ABS, Op.MIN, Op.MAX, Op.SQRT, Op.FMA, Op.FLOOR, Op.CEIL, Op.RINT), Arrays.stream(Op.values()).filter(Op::isTranscendental))
+        Stream.concat(
+                        Stream.of(Op.ABS, Op.MIN, Op.MAX, Op.SQRT, Op.FMA, Op.FLOOR, Op.CEIL, Op.RINT),
+                        Arrays.stream(Op.values()).filter(Op::isTranscendental))
                 .forEach(op -> operations.put(op.name().toLowerCase(Locale.ROOT), op));
         return Map.copyOf(operations);
     }

@@ -78,7 +78,10 @@ final class Logic {
     }
 
     private boolean isBoolean(int value) {
-        return value == one || value == zero || (is(Op.SELECT, value) && nodes.get(value).operands().stream().skip(1).allMatch(arm -> arm == one || arm == zero));
+        return value == one
+                || value == zero
+                || (is(Op.SELECT, value)
+                        && nodes.get(value).operands().stream().skip(1).allMatch(arm -> arm == one || arm == zero));
     }
 
     private boolean is(Op op, int node) {

@@ -26,7 +26,10 @@ record Loop(int start, int end, BitSet body) {
         List<Loop> loops = new ArrayList<>();
         ends.descendingMap().forEach((start, lastJump) -> {
             // An inner loop that ends the outer one's body leaves straight to the outer start, before its own body.
-            int end = loops.stream().filter(inner -> inner.start <= lastJump).mapToInt(Loop::end).reduce(lastJump, Math::max);
+            int end = loops.stream()
+                    .filter(inner -> inner.start <= lastJump)
+                    .mapToInt(Loop::end)
+                    .reduce(lastJump, Math::max);
             loops.add(new Loop(start, end, body(successors, start, end)));
         });
         return List.copyOf(loops);

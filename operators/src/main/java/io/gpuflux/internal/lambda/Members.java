@@ -40,7 +40,8 @@ final class Members {
         if (Modifier.isPrivate(declared.getModifiers())) {
             return declared;
         }
-        List<Method> candidates = candidates(receiver, declared.getName(), descriptor(declared)).toList();
+        List<Method> candidates =
+                candidates(receiver, declared.getName(), descriptor(declared)).toList();
         Method chosen = declared;
         // From the top down, since a method overrides one of another package only through one that widens it.
         for (int i = candidates.size() - 1; i >= 0; i--) {
@@ -54,10 +55,12 @@ final class Members {
         return ancestry(type)
                 .filter(ancestor -> ancestor.isInterface() && Serializable.class.isAssignableFrom(ancestor))
                 .flatMap(ancestor -> Arrays.stream(ancestor.getMethods()))
-                .filter(method -> Modifier.isAbstract(method.getModifiers()) && method.getParameterCount() == parameters)
+                .filter(method ->
+                        Modifier.isAbstract(method.getModifiers()) && method.getParameterCount() == parameters)
                 .reduce((a, b) -> {
                     if (!a.getName().equals(b.getName()) || !descriptor(a).equals(descriptor(b))) {
-                        throw new Refusal("implements both " + a + " and " + b, "Pass a lambda that calls the one you mean.");
+                        throw new Refusal(
+                                "implements both " + a + " and " + b, "Pass a lambda that calls the one you mean.");
                     }
                     return a;
                 })
@@ -70,8 +73,10 @@ final class Members {
             return member;
         }
         Module self = Members.class.getModule();
-        throw new Refusal("needs access to package " + owner.getPackageName() + ", which " + owner.getModule() + " does not open",
-                "Add `opens " + owner.getPackageName() + (self.isNamed() ? " to " + self.getName() : "") + ";` to its module-info.java.");
+        throw new Refusal(
+                "needs access to package " + owner.getPackageName() + ", which " + owner.getModule() + " does not open",
+                "Add `opens " + owner.getPackageName() + (self.isNamed() ? " to " + self.getName() : "")
+                        + ";` to its module-info.java.");
     }
 
     static boolean isJdk(Class<?> type) {
@@ -83,7 +88,9 @@ final class Members {
     }
 
     static List<String> parameters(String descriptor) {
-        return Arrays.stream(org.objectweb.asm.Type.getArgumentTypes(descriptor)).map(org.objectweb.asm.Type::getDescriptor).toList();
+        return Arrays.stream(org.objectweb.asm.Type.getArgumentTypes(descriptor))
+                .map(org.objectweb.asm.Type::getDescriptor)
+                .toList();
     }
 
     static String result(String descriptor) {
@@ -98,7 +105,9 @@ final class Members {
         return (lower.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0
                 && ((upper.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
                         || (upper.getDeclaringClass().isAssignableFrom(lower.getDeclaringClass())
-                                && lower.getDeclaringClass().getPackageName().equals(upper.getDeclaringClass().getPackageName())));
+                                && lower.getDeclaringClass()
+                                        .getPackageName()
+                                        .equals(upper.getDeclaringClass().getPackageName())));
     }
 
     /** Returns the matching methods of a class and its superclasses, lowest first, and then those of interfaces. */
@@ -107,7 +116,8 @@ final class Members {
                 .flatMap(type -> Arrays.stream(type.getMethods()))
                 .filter(method -> method.getDeclaringClass().isInterface());
         return Stream.concat(superclasses(owner).flatMap(type -> Arrays.stream(type.getDeclaredMethods())), inherited)
-                .filter(method -> method.getName().equals(name) && descriptor(method).equals(descriptor));
+                .filter(method ->
+                        method.getName().equals(name) && descriptor(method).equals(descriptor));
     }
 
     private static Stream<Class<?>> superclasses(Class<?> type) {
@@ -115,7 +125,9 @@ final class Members {
     }
 
     private static Stream<Class<?>> ancestry(Class<?> type) {
-        return superclasses(type).flatMap(each -> Stream.concat(Stream.of(each), Arrays.stream(each.getInterfaces()).flatMap(Members::ancestry)));
+        return superclasses(type)
+                .flatMap(each -> Stream.concat(
+                        Stream.of(each), Arrays.stream(each.getInterfaces()).flatMap(Members::ancestry)));
     }
 
     private static Refusal missing(String name) {

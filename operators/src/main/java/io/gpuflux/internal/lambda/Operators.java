@@ -16,7 +16,19 @@ final class Operators {
     private static final List<Op> BITWISE = List.of(Op.AND, Op.OR, Op.XOR);
 
     /** On floats, these give the same float whether computed in single precision or in double and then rounded. */
-    private static final Set<Op> NARROWABLE = Set.of(Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.SQRT, Op.ABS, Op.NEGATE, Op.MIN, Op.MAX, Op.FLOOR, Op.CEIL, Op.RINT);
+    private static final Set<Op> NARROWABLE = Set.of(
+            Op.ADD,
+            Op.SUBTRACT,
+            Op.MULTIPLY,
+            Op.DIVIDE,
+            Op.SQRT,
+            Op.ABS,
+            Op.NEGATE,
+            Op.MIN,
+            Op.MAX,
+            Op.FLOOR,
+            Op.CEIL,
+            Op.RINT);
 
     private final Translation translation;
     private final Logic logic;
@@ -66,8 +78,10 @@ final class Operators {
         int relation = (opcode - Opcodes.IFEQ) % 6;
         int even = switch (relation / 2) {
             case 0 -> logic.equal(a, b);
-            case 1 -> operands.nanIsGreater() ? nodes.apply(Op.LESS, a, b) : logic.not(nodes.apply(Op.LESS_OR_EQUAL, b, a));
-            default -> operands.nanIsGreater() ? logic.not(nodes.apply(Op.LESS_OR_EQUAL, a, b)) : nodes.apply(Op.LESS, b, a);
+            case 1 ->
+                operands.nanIsGreater() ? nodes.apply(Op.LESS, a, b) : logic.not(nodes.apply(Op.LESS_OR_EQUAL, b, a));
+            default ->
+                operands.nanIsGreater() ? logic.not(nodes.apply(Op.LESS_OR_EQUAL, a, b)) : nodes.apply(Op.LESS, b, a);
         };
         return relation % 2 == 0 ? even : logic.not(even);
     }
@@ -102,7 +116,9 @@ final class Operators {
 
     /** Math has most functions for doubles only, so {@code (float) Math.exp(x)} is how Java spells the float one. */
     private int toFloat(int value) {
-        if (nodes.get(value) instanceof Node.Apply apply && apply.type() == Type.DOUBLE && (apply.op().isTranscendental() || NARROWABLE.contains(apply.op()))) {
+        if (nodes.get(value) instanceof Node.Apply apply
+                && apply.type() == Type.DOUBLE
+                && (apply.op().isTranscendental() || NARROWABLE.contains(apply.op()))) {
             int[] floats = apply.operands().stream().mapToInt(this::exactFloat).toArray();
             if (Arrays.stream(floats).noneMatch(operand -> operand == Node.NONE)) {
                 return nodes.apply(apply.op(), floats);
@@ -118,7 +134,9 @@ final class Operators {
             double real = Double.longBitsToDouble(constant.bits());
             return (float) real == real ? nodes.constant((float) real) : Node.NONE;
         }
-        boolean widened = node instanceof Node.Apply apply && apply.op() == Op.CAST && nodes.type(apply.operands().get(0)) == Type.FLOAT;
+        boolean widened = node instanceof Node.Apply apply
+                && apply.op() == Op.CAST
+                && nodes.type(apply.operands().get(0)) == Type.FLOAT;
         return widened ? node.operands().get(0) : Node.NONE;
     }
 }

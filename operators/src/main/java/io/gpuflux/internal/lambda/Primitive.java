@@ -28,11 +28,17 @@ enum Primitive {
 
     /** Returns the primitive with this descriptor, or null for void and for references. */
     static @Nullable Primitive described(String descriptor) {
-        return Arrays.stream(values()).filter(each -> each.descriptor.equals(descriptor)).findFirst().orElse(null);
+        return Arrays.stream(values())
+                .filter(each -> each.descriptor.equals(descriptor))
+                .findFirst()
+                .orElse(null);
     }
 
     static @Nullable Primitive boxedBy(Class<?> box) {
-        return Arrays.stream(values()).filter(each -> each.box == box).findFirst().orElse(null);
+        return Arrays.stream(values())
+                .filter(each -> each.box == box)
+                .findFirst()
+                .orElse(null);
     }
 
     /** Returns the value of a box as bits. */

@@ -13,7 +13,10 @@ final class Problems {
     /** Adds a refusal, given its place and the calls that led there, innermost first. */
     void add(Refusal refusal, List<StackTraceElement> trace) {
         String heading = (trace.isEmpty() ? "" : place(trace.get(0)) + ": ") + refusal.getMessage();
-        found.computeIfAbsent(heading, key -> key + ". " + refusal.advice() + trace.stream().map(frame -> "\n       at " + frame).collect(Collectors.joining()));
+        found.computeIfAbsent(
+                heading,
+                key -> key + ". " + refusal.advice()
+                        + trace.stream().map(frame -> "\n       at " + frame).collect(Collectors.joining()));
     }
 
     boolean isEmpty() {
@@ -31,7 +34,8 @@ final class Problems {
     }
 
     private static String place(StackTraceElement frame) {
-        String file = frame.getFileName() == null ? frame.getClassName() + "." + frame.getMethodName() : frame.getFileName();
+        String file =
+                frame.getFileName() == null ? frame.getClassName() + "." + frame.getMethodName() : frame.getFileName();
         return frame.getLineNumber() < 0 ? file : file + ":" + frame.getLineNumber();
     }
 }

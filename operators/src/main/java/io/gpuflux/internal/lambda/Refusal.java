@@ -23,11 +23,13 @@ final class Refusal extends RuntimeException {
     }
 
     static Refusal write(String what) {
-        return new Refusal("writes to " + what, "Return the result, and keep side effects in an operator such as doOnNext.");
+        return new Refusal(
+                "writes to " + what, "Return the result, and keep side effects in an operator such as doOnNext.");
     }
 
     static Refusal lock() {
-        return new Refusal("uses synchronized", "Read the shared values before the operator is made, and capture them.");
+        return new Refusal(
+                "uses synchronized", "Read the shared values before the operator is made, and capture them.");
     }
 
     static Refusal throwing() {
@@ -35,7 +37,8 @@ final class Refusal extends RuntimeException {
     }
 
     static Refusal jdkCall(Method method) {
-        return new Refusal("calls " + Members.name(method) + ", which a kernel cannot run",
+        return new Refusal(
+                "calls " + Members.name(method) + ", which a kernel cannot run",
                 "Of the JDK, only the numeric methods of Math and the boxes can be used. Call it before the operator is made and capture the result, or move it to an operator such as map or doOnNext.");
     }
 }

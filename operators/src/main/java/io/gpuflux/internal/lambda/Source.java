@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** One step on the way from a lambda to a value. It names earlier steps by number; the lambda itself is step 0. */
 sealed interface Source {
     /** Reads the value, boxed if it is primitive, given those of the earlier steps. */
-    @Nullable Object read(List<@Nullable Object> earlier);
+    @Nullable
+    Object read(List<@Nullable Object> earlier);
 
     /** Returns an earlier value that is known not to be null. */
     static Object at(List<@Nullable Object> earlier, int step) {

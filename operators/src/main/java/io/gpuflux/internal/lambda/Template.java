@@ -29,12 +29,14 @@ final class Template {
         this.arrays = bindings.arraySteps();
         this.latestTables = new AtomicReferenceArray<>(arrays.length);
         for (int slot = 0; slot < arrays.length; slot++) {
-            latestTables.set(slot, new WeakReference<>(expression.captures().tables().get(slot)));
+            latestTables.set(
+                    slot, new WeakReference<>(expression.captures().tables().get(slot)));
         }
     }
 
     /** Returns the code over a lambda's values, or null if they differ in something that the code relies on. */
-    @Nullable Expression bind(Object lambda, Signature wanted) {
+    @Nullable
+    Expression bind(Object lambda, Signature wanted) {
         if (!signature.equals(wanted)) {
             return null;
         }

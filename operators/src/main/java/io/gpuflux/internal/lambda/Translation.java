@@ -117,10 +117,14 @@ final class Translation {
         }
         Class<?> lambda = captured.object(Captured.LAMBDA).getClass();
         try {
-            Value value = attempt("V", () -> calls.virtual(Members.functional(lambda, arguments.size() - 1), arguments, Branch.root(logic)));
+            Value value = attempt(
+                    "V",
+                    () -> calls.virtual(
+                            Members.functional(lambda, arguments.size() - 1), arguments, Branch.root(logic)));
             if (problems.isEmpty()) {
                 int node = ((Value.Scalar) value).node();
-                int result = signature.result() == Type.BOOLEAN ? logic.isTrue(node) : nodes.cast(signature.result(), node);
+                int result =
+                        signature.result() == Type.BOOLEAN ? logic.isTrue(node) : nodes.cast(signature.result(), node);
                 Expression expression = nodes.build(result, List.copyOf(checks.values()));
                 if (expression.nodes().size() > Budget.MAX_NODES) {
                     throw Budget.tooManyNodes();
@@ -136,7 +140,10 @@ final class Translation {
 
     /** Returns the user's frames. Outside them all, that is the method that the lambda starts in. */
     private List<StackTraceElement> trace() {
-        List<StackTraceElement> trace = stack.stream().filter(Invocation::isUsers).map(Invocation::place).toList();
+        List<StackTraceElement> trace = stack.stream()
+                .filter(Invocation::isUsers)
+                .map(Invocation::place)
+                .toList();
         return trace.isEmpty() ? calls.entry() : trace;
     }
 }

@@ -48,7 +48,8 @@ final class Unrolling {
             translation.specialise(last.exits());
             if (!anyDecided(last.others())) {
                 translation.specialise(last.others());
-                translation.report(new Refusal("has a loop whose trip count is not known when the operator is made",
+                translation.report(new Refusal(
+                        "has a loop whose trip count is not known when the operator is made",
                         "Count to a constant or a captured limit, and leave early with break."));
                 return false;
             }

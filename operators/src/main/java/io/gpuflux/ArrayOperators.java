@@ -1,0 +1,101 @@
+package io.gpuflux;
+
+import io.gpuflux.histogram.Bins;
+import io.gpuflux.histogram.Channels;
+import io.gpuflux.histogram.Histogram;
+import io.gpuflux.histogram.Window;
+import io.gpuflux.histogram.Windowed;
+import io.gpuflux.internal.flux.Outlet;
+import io.gpuflux.internal.flux.Settings;
+import io.gpuflux.internal.inlet.ChannelInlet;
+import io.gpuflux.internal.link.Links;
+import io.gpuflux.internal.link.Values;
+import io.gpuflux.internal.values.ChannelLayout;
+import io.gpuflux.internal.window.Aggregation;
+import io.gpuflux.internal.window.ColumnAggregation;
+import io.gpuflux.internal.window.HistogramOutlet;
+import io.gpuflux.internal.window.WindowRule;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * The operators that every kind of primitive array has. Immutable.
+ *
+ * <p><b>Arrays.</b> One array comes out for each that goes in, in order, whatever its length. Input arrays are never
+ * written, and must not be changed once emitted; output arrays are the subscriber's. Arrays that are held when a stream
+ * is cancelled or fails go to Reactor's discard hook.
+ *
+ * <p><b>Lambdas</b> for kernels give Java's results, bit for bit, but for the last bits of {@code Math}'s transcendental
+ * functions. Captured values and arrays are read once, when the operator is made, and a lambda that cannot be translated
+ * is refused then with an {@link UnsupportedLambdaException}. Where Java would throw, the stream fails with that
+ * exception, after the results of all earlier elements.
+ *
+ * @param <A> the type of the arrays
+ */
+public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, LongOperators, IntOperators {
+    final Links<A> links;
+
+    ArrayOperators(Settings settings, Values<A> values) {
+        links = new Links<>(settings, values);
+    }
+
+    /** Counts the whole stream, and emits one histogram when it completes. If it fails, only the error comes. */
+    public final GpuOperator<A, Histogram> histogram(Bins bins) {
+        return links.histogram(
+                bins.toString(),
+                links.arraysIn(),
+                List.of(bins),
+                HistogramOutlet.whole(ColumnAggregation.single(bins)));
+    }
+
+    /** Emits a histogram for each window that has a sample. */
+    public final GpuOperator<A, Windowed<Histogram>> histogram(Bins bins, Window window) {
+        return links.histogram(
+                bins + ", " + window,
+                links.arraysIn(),
+                List.of(bins),
+                HistogramOutlet.windowed(ColumnAggregation.single(bins), (WindowRule) window));
+    }
+
+    /**
+     * Counts interleaved channels in one pass, and emits at completion a histogram for each counted channel, in the
+     * order of the channels.
+     *
+     * @throws IllegalArgumentException if no channel is counted
+     */
+    public final GpuOperator<A, List<Histogram>> histogram(Channels channels) {
+        return channels((ChannelLayout) channels, "", HistogramOutlet::whole);
+    }
+
+    /** Does what {@link #histogram(Channels)} does for each window that has a pixel. */
+    public final GpuOperator<A, Windowed<List<Histogram>>> histogram(Channels channels, Window window) {
+        return channels(
+                (ChannelLayout) channels,
+                ", " + window,
+                aggregation -> HistogramOutlet.windowed(aggregation, (WindowRule) window));
+    }
+
+    /**
+     * Reads the remaining bytes of each buffer as values, and emits an array of those that it completes. A value may
+     * straddle buffers; a stream that ends inside one fails. A buffer is copied before {@code onNext} returns, so it may
+     * be pooled, and its position and byte order are left as they are.
+     */
+    public final GpuOperator<ByteBuffer, A> decode(ByteOrder order) {
+        return links.decode(order);
+    }
+
+    private <R> GpuOperator<A, R> channels(
+            ChannelLayout layout, String window, Function<Aggregation<List<Histogram>>, Outlet<R>> outlet) {
+        List<Bins> bins = List.copyOf(layout.counted().values());
+        if (bins.isEmpty()) {
+            throw new IllegalArgumentException("No channel is counted: call Channels.count for at least one");
+        }
+        return links.histogram(
+                layout + window,
+                new ChannelInlet<>(links.element(), layout),
+                bins,
+                outlet.apply(ColumnAggregation.several(bins)));
+    }
+}

@@ -1,0 +1,134 @@
+package io.gpuflux;
+
+import io.gpuflux.function.DoubleCombiner;
+import io.gpuflux.function.DoubleFilter;
+import io.gpuflux.function.DoubleIndexedMap;
+import io.gpuflux.function.DoubleMap;
+import io.gpuflux.function.DoubleMap2;
+import io.gpuflux.function.DoubleMap3;
+import io.gpuflux.function.DoubleMap4;
+import io.gpuflux.function.DoubleToFloatMap;
+import io.gpuflux.function.DoubleToIntMap;
+import io.gpuflux.function.DoubleToLongMap;
+import io.gpuflux.internal.flux.Settings;
+import io.gpuflux.internal.link.Values;
+import io.gpuflux.sparse.SparseMatrix;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+
+/**
+ * Operators on streams of {@code double[]}. Immutable. See {@link ArrayOperators} for what holds for all arrays and lambdas.
+ */
+public final class DoubleOperators extends ArrayOperators<double[]> {
+    DoubleOperators(Settings settings) {
+        super(settings, Values.DOUBLES);
+    }
+
+    /** Applies a function to every value. */
+    public GpuOperator<double[], double[]> fusedMap(DoubleMap function) {
+        return links.map(function, Values.DOUBLES);
+    }
+
+    /** Applies a function to every value and its position within its array. */
+    public GpuOperator<double[], double[]> fusedMapIndexed(DoubleIndexedMap function) {
+        return links.mapIndexed(function);
+    }
+
+    /** Turns every value into a float. */
+    public GpuOperator<double[], float[]> fusedMapToFloat(DoubleToFloatMap function) {
+        return links.map(function, Values.FLOATS);
+    }
+
+    /** Turns every value into a long. */
+    public GpuOperator<double[], long[]> fusedMapToLong(DoubleToLongMap function) {
+        return links.map(function, Values.LONGS);
+    }
+
+    /** Turns every value into an int. */
+    public GpuOperator<double[], int[]> fusedMapToInt(DoubleToIntMap function) {
+        return links.map(function, Values.INTS);
+    }
+
+    /** Applies a function to every row of two columns. */
+    public GpuOperator<Columns<double[]>, double[]> fusedMapColumns(DoubleMap2 function) {
+        return links.mapColumns(function, 2);
+    }
+
+    /** Applies a function to every row of three columns. */
+    public GpuOperator<Columns<double[]>, double[]> fusedMapColumns(DoubleMap3 function) {
+        return links.mapColumns(function, 3);
+    }
+
+    /** Applies a function to every row of four columns. */
+    public GpuOperator<Columns<double[]>, double[]> fusedMapColumns(DoubleMap4 function) {
+        return links.mapColumns(function, 4);
+    }
+
+    /** Keeps the values that pass a test. An array with none comes out empty. */
+    public GpuOperator<double[], double[]> filter(DoubleFilter predicate) {
+        return links.filter(predicate);
+    }
+
+    /**
+     * Takes each array as a vector x and emits A x. A vector whose length is not the matrix's number of
+     * columns fails the stream with an {@link IllegalArgumentException}.
+     */
+    public GpuOperator<double[], double[]> spmv(SparseMatrix matrix) {
+        return links.spmv(matrix);
+    }
+
+    /**
+     * Packs a value of each item into arrays, on the host. Their lengths depend on timing, so a later operator that
+     * goes by position is refused. When a function fails for an item, the results of all earlier items still come.
+     */
+    public <T> GpuOperator<T, double[]> pack(ToDoubleFunction<? super T> extractor) {
+        return links.pack(bits(extractor));
+    }
+
+    /** Packs a value of each item into arrays of one length. Items left over at the end fail the stream. */
+    public <T> GpuOperator<T, double[]> pack(ToDoubleFunction<? super T> extractor, int length) {
+        return links.pack(bits(extractor), length);
+    }
+
+    /** Packs two values of each item into columns, for {@link #fusedMapColumns(DoubleMap2)}. */
+    public <T> GpuOperator<T, Columns<double[]>> packColumns(
+            ToDoubleFunction<? super T> first, ToDoubleFunction<? super T> second) {
+        return links.packColumns(List.of(bits(first), bits(second)));
+    }
+
+    /** Packs three values of each item into columns, for {@link #fusedMapColumns(DoubleMap3)}. */
+    public <T> GpuOperator<T, Columns<double[]>> packColumns(
+            ToDoubleFunction<? super T> first, ToDoubleFunction<? super T> second, ToDoubleFunction<? super T> third) {
+        return links.packColumns(List.of(bits(first), bits(second), bits(third)));
+    }
+
+    /** Packs four values of each item into columns, for {@link #fusedMapColumns(DoubleMap4)}. */
+    public <T> GpuOperator<T, Columns<double[]>> packColumns(
+            ToDoubleFunction<? super T> first,
+            ToDoubleFunction<? super T> second,
+            ToDoubleFunction<? super T> third,
+            ToDoubleFunction<? super T> fourth) {
+        return links.packColumns(List.of(bits(first), bits(second), bits(third), bits(fourth)));
+    }
+
+    /** Emits every value as an item of its own. */
+    public GpuOperator<double[], Double> unpack() {
+        return links.unpack((array, index) -> array[index]);
+    }
+
+    /** Applies a function to a value of each item, and emits, in order, what the combiner makes of item and result. */
+    public <T, R> GpuOperator<T, R> mapItems(
+            ToDoubleFunction<? super T> extractor,
+            DoubleMap function,
+            DoubleCombiner<? super T, ? extends R> combiner) {
+        Objects.requireNonNull(combiner, "combiner");
+        return links.mapItems(bits(extractor), function, (item, array, index) -> combiner.combine(item, array[index]));
+    }
+
+    private static <T> ToLongFunction<T> bits(ToDoubleFunction<? super T> extractor) {
+        Objects.requireNonNull(extractor, "extractor");
+        return item -> Double.doubleToRawLongBits(extractor.applyAsDouble(item));
+    }
+}

@@ -1,0 +1,129 @@
+package io.gpuflux;
+
+import io.gpuflux.internal.flux.FusedFlux;
+import io.gpuflux.internal.flux.Settings;
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.dispatch.Device;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.PlanText;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How a pipeline's operators have fused, and what they run as. Immutable. The wording of its texts is for people, and
+ * may change between releases.
+ */
+public final class Explanation {
+    private final List<Segment> segments;
+
+    Explanation(List<FusedFlux<?, ?>> operators) {
+        segments = operators.stream().map(Segment::new).toList();
+    }
+
+    /** Returns the runs of fused operators, from the source down. */
+    public List<Segment> segments() {
+        return segments;
+    }
+
+    /** Returns the segments, their expressions, launches, tunings and boundaries, as lines of text. */
+    public String summary() {
+        return text(false);
+    }
+
+    /** Returns the {@link #summary} with each kernel's OpenCL C. */
+    @Override
+    public String toString() {
+        return text(true);
+    }
+
+    private String text(boolean withSource) {
+        StringBuilder text = new StringBuilder(segments.isEmpty() ? "No gpuflux operator found\n" : "");
+        for (Segment segment : segments) {
+            segment.boundary().ifPresent(reason -> text.append("Not fused: " + reason + "\n"));
+            text.append(String.join(" -> ", segment.operators())).append('\n');
+            text.append(segment.expression().indent(2));
+            if (segment.kernels().isEmpty()) {
+                text.append(segment.expression().isEmpty() ? "  on the host\n" : "  on the JVM, in generated loops\n");
+            }
+            for (Kernel kernel : segment.kernels()) {
+                text.append("  on " + kernel.device().name() + ", with " + kernel.tuning() + "\n");
+                kernel.launches().forEach(launch -> text.append(launch.indent(4)));
+                text.append(withSource ? kernel.source().indent(6) : "");
+            }
+        }
+        return text.toString();
+    }
+
+    /** Operators that have fused: their data crosses to a device once, and back once. */
+    public static final class Segment {
+        private final List<String> operators;
+        private final String expression;
+        private final Optional<String> boundary;
+        private final List<Kernel> kernels;
+
+        private Segment(FusedFlux<?, ?> fused) {
+            Plan plan = fused.plan();
+            Settings settings = fused.chain().settings();
+            operators = fused.chain().operators();
+            expression = PlanText.of(plan);
+            boundary = fused.boundary();
+            kernels = plan.stages().isEmpty()
+                    ? List.of()
+                    : settings.engine().describe(plan, settings.tuning()).entrySet().stream()
+                            .map(entry -> new Kernel(entry.getKey(), entry.getValue()))
+                            .toList();
+        }
+
+        /** Returns the operators' names, in order. */
+        public List<String> operators() {
+            return operators;
+        }
+
+        /** Returns what is computed for each value, in Java's notation, with captured values filled in. */
+        public String expression() {
+            return expression;
+        }
+
+        /** Returns why this is not fused with the segment before it; empty for the first. */
+        public Optional<String> boundary() {
+            return boundary;
+        }
+
+        /** Returns the code for each of the scheduler's OpenCL devices; empty where there is none, or nothing to run. */
+        public List<Kernel> kernels() {
+            return kernels;
+        }
+    }
+
+    /** A segment's code on one device. */
+    public static final class Kernel {
+        private final DeviceInfo device;
+        private final Device.Kernels code;
+
+        private Kernel(DeviceInfo device, Device.Kernels code) {
+            this.device = device;
+            this.code = code;
+        }
+
+        /** Returns the device. */
+        public DeviceInfo device() {
+            return device;
+        }
+
+        /** Returns the tuning that was asked for, with the choices for this device filled in. */
+        public Tuning tuning() {
+            return code.tuning();
+        }
+
+        /** Returns a line for each launch that a batch takes. */
+        public List<String> launches() {
+            return code.launches();
+        }
+
+        /** Returns the OpenCL C that is built. */
+        public String source() {
+            return code.source();
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package io.gpuflux.function;
+
+/**
+ * Joins an item with the float that was computed from it. It runs on the host, so it may be any Java code.
+ *
+ * @param <T> the item
+ * @param <R> what is emitted
+ */
+@FunctionalInterface
+public interface FloatCombiner<T, R> {
+    /** Returns what to emit, never null. */
+    R combine(T item, float result);
+}

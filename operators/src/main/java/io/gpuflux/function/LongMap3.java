@@ -1,0 +1,12 @@
+package io.gpuflux.function;
+
+import java.io.Serializable;
+
+/**
+ * A function of three columns of longs, for a kernel.
+ */
+@FunctionalInterface
+public interface LongMap3 extends Serializable {
+    /** Maps one row. */
+    long apply(long a, long b, long c);
+}

@@ -1,0 +1,56 @@
+package io.gpuflux.histogram;
+
+import io.gpuflux.internal.window.CountWindow;
+import io.gpuflux.internal.window.EventTimeWindow;
+import io.gpuflux.internal.window.Steps;
+import io.gpuflux.internal.window.TimeWindow;
+import java.time.Duration;
+
+/**
+ * How a stream is cut into histograms. Immutable. Windows come in order, empty ones do not come, and those that are open
+ * when the stream completes or fails come before that signal.
+ *
+ * <p>Durations are whole milliseconds, from 1 ms to 1,000 years. A bad size is an {@link IllegalArgumentException}.
+ */
+public sealed interface Window permits CountWindow, TimeWindow {
+    /** Returns windows of so many samples, counted as they reach the histogram. Arrays are cut where they must be. */
+    static Window count(long samples) {
+        return new CountWindow(samples, false);
+    }
+
+    /**
+     * Returns windows [start, end), aligned to the epoch, that go by when an element reaches the fused chain. The clock
+     * is that of Reactor's parallel scheduler, so virtual time applies.
+     */
+    static Window time(Duration size) {
+        return time(size, size);
+    }
+
+    /**
+     * Returns sliding {@link #time(Duration) time windows}, one ending at each multiple of the step. The size is 1 to
+     * 3,600 whole steps. Each sample is counted once, and windows are merged from the steps' counts.
+     */
+    static Window time(Duration size, Duration step) {
+        return new TimeWindow(Steps.of(size, step));
+    }
+
+    /** Returns windows [start, end), aligned to the epoch, that go by each sample's own time. */
+    static EventWindow eventTime(Duration size) {
+        return eventTime(size, size);
+    }
+
+    /**
+     * Returns sliding {@link #eventTime(Duration) event-time windows}, one ending at each multiple of the step. The size
+     * is 1 to 3,600 whole steps. A sample is late, and in no window, once the first of its windows has closed.
+     */
+    static EventWindow eventTime(Duration size, Duration step) {
+        return new EventTimeWindow(Steps.of(size, step), 0, 0, 0);
+    }
+
+    /**
+     * Returns these windows as running totals: each holds everything from the start of the first.
+     *
+     * @throws IllegalArgumentException for sliding windows
+     */
+    Window cumulative();
+}

@@ -1,0 +1,92 @@
+package io.gpuflux.internal.flux;
+
+import io.gpuflux.scheduler.internal.dispatch.Engine;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** One subscription's work from the batcher to the drain. Batches finish in any order, and leave here in stream order. */
+final class Backlog {
+    private final Plan plan;
+    private final Engine.Channel channel;
+    private final Runnable onFinished;
+    private final Queue<Work> queue = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger running = new AtomicInteger();
+    private final AtomicInteger held = new AtomicInteger();
+    private final AtomicLong weight = new AtomicLong();
+
+    Backlog(Plan plan, Engine.Channel channel, Runnable onFinished) {
+        this.plan = plan;
+        this.channel = channel;
+        this.onFinished = onFinished;
+    }
+
+    /** Starts some work. Calls are serial. */
+    void add(Work work) {
+        held.incrementAndGet();
+        weight.addAndGet(work.weight);
+        queue.add(work);
+        for (int i = 0; i < work.batches.size(); i++) {
+            int index = i;
+            Batch batch = work.batches.get(index);
+            if (plan.stages().isEmpty()) {
+                work.finish(index, unchanged(batch));
+            } else {
+                running.incrementAndGet();
+                channel.submit(batch, outcome -> {
+                    work.finish(index, outcome);
+                    running.decrementAndGet();
+                    onFinished.run();
+                });
+            }
+        }
+        if (work.isFinished()) {
+            onFinished.run();
+        }
+    }
+
+    /** Returns the oldest work if it has finished. It counts as held until it is {@link #release released}. */
+    @Nullable
+    Work pollFinished() {
+        Work oldest = queue.peek();
+        return oldest != null && oldest.isFinished() ? queue.poll() : null;
+    }
+
+    @Nullable
+    Work pollAny() {
+        return queue.poll();
+    }
+
+    void release(Work work) {
+        weight.addAndGet(-work.weight);
+        held.decrementAndGet();
+    }
+
+    int running() {
+        return running.get();
+    }
+
+    int held() {
+        return held.get();
+    }
+
+    long weight() {
+        return weight.get();
+    }
+
+    /** A chain that only packs or unpacks has nothing for a device to do. */
+    private Engine.Outcome unchanged(Batch batch) {
+        List<Object> arrays = new ArrayList<>(batch.pieces());
+        for (int piece = 0; piece < batch.pieces(); piece++) {
+            arrays.add(plan.inputs().get(0).resize(batch.array(0, piece), batch.length(piece)));
+        }
+        return new Engine.Outcome(batch, new Result.Arrays(arrays), null);
+    }
+}

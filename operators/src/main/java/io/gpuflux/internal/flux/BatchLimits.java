@@ -1,0 +1,55 @@
+package io.gpuflux.internal.flux;
+
+import io.gpuflux.scheduler.internal.dispatch.Engine;
+import io.gpuflux.scheduler.internal.plan.Plan;
+
+/**
+ * How large one subscription's batches are, and how much it may hold. A <em>unit</em> is a row, or before a matrix a
+ * vector. <em>Weight</em> stands for memory, in values.
+ *
+ * @param capacity the units in a full batch
+ * @param concurrency the batches that keep the lanes busy
+ * @param depth the batches that may be running or waiting for demand
+ * @param leastWeight what an array weighs at least: its header, or the longest vector that it becomes
+ * @param budget the weight at which prefetching stops
+ */
+record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, long budget) {
+    private static final int ARRAY_OVERHEAD = 8;
+    private static final int VECTORS_IN_A_PASS = 8;
+
+    /** Long vectors may make a batch this many times the usual size, to share a pass over the matrix. */
+    private static final int LONG_VECTOR_ALLOWANCE = 64;
+
+    /** Items are written one by one, and those that are kept may be large, so their batches are smaller. */
+    private static final int ITEM_DIVISOR = 4;
+
+    static BatchLimits of(Settings settings, Plan plan, Inlet.Format format, Engine.Channel channel) {
+        int preferred = settings.engine().preferredBatchSize();
+        int wanted;
+        if (!plan.matrices().isEmpty()) {
+            wanted = vectors(settings, plan, preferred);
+        } else {
+            wanted = settings.maxValues()
+                    .orElse(format.kind() == Inlet.Kind.ITEMS ? preferred / ITEM_DIVISOR : preferred);
+        }
+        int capacity = Math.max(1, Math.min(wanted, channel.largestBatch()));
+        int leastWeight = Math.max(ARRAY_OVERHEAD, plan.widestVector());
+        int depth = channel.concurrency() + 1;
+        long fullWeight = plan.matrices().isEmpty() ? Math.max(capacity, leastWeight) : (long) capacity * leastWeight;
+        return new BatchLimits(capacity, channel.concurrency(), depth, leastWeight, depth * fullWeight);
+    }
+
+    private static int vectors(Settings settings, Plan plan, int preferred) {
+        int widest = Math.max(ARRAY_OVERHEAD, plan.widestVector());
+        long wanted = settings.maxValues().isPresent()
+                ? divideUp(
+                        settings.maxValues().getAsInt(),
+                        Math.max(1, plan.matrices().get(0).columns()))
+                : divideUp(preferred, (long) widest * VECTORS_IN_A_PASS) * VECTORS_IN_A_PASS;
+        return (int) Math.min(wanted, (long) preferred * LONG_VECTOR_ALLOWANCE / widest);
+    }
+
+    private static long divideUp(long dividend, long divisor) {
+        return (dividend + divisor - 1) / divisor;
+    }
+}

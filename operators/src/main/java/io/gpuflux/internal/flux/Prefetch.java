@@ -1,0 +1,84 @@
+package io.gpuflux.internal.flux;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.reactivestreams.Subscription;
+
+/**
+ * Requests from upstream, apart from downstream's demand, which counts elements and cannot bound bytes. It asks for one
+ * element and then doubles, since the size of the next is unknown; it stays within the batcher's room, and under a cap
+ * that bounds the damage when elements suddenly grow.
+ */
+final class Prefetch {
+    static final int MOST_ARRAYS = 256;
+    static final int MOST_ITEMS = 4096;
+
+    /** A synchronous source emits inside request, so a shared thread is given up after this many requests. */
+    private static final int REQUESTS_IN_A_TURN = 32;
+
+    private final Subscription upstream;
+    private final LongSupplier room;
+    private final int cap;
+    private final Consumer<Runnable> worker;
+    private final AtomicInteger wip = new AtomicInteger();
+    private final AtomicLong received = new AtomicLong();
+    private volatile long requested;
+    private volatile long refillAt;
+
+    Prefetch(Subscription upstream, LongSupplier room, int cap, Consumer<Runnable> worker) {
+        this.upstream = upstream;
+        this.room = room;
+        this.cap = cap;
+        this.worker = worker;
+    }
+
+    /** Counts an element. It requests on upstream's own thread, which keeps a source that cannot wait supplied. */
+    void onElement() {
+        long count = received.getPlain() + 1;
+        received.setRelease(count);
+        if (count >= refillAt) {
+            refill();
+        }
+    }
+
+    void refill() {
+        if (wip.getAndIncrement() == 0) {
+            run(Long.MAX_VALUE);
+        }
+    }
+
+    /** Requests on the worker, so that a synchronous source does not hold up the caller. */
+    void refillLater() {
+        if (wip.getAndIncrement() == 0) {
+            worker.accept(this::takeTurn);
+        }
+    }
+
+    boolean isPaused() {
+        return requested == received.get();
+    }
+
+    private void takeTurn() {
+        run(REQUESTS_IN_A_TURN);
+    }
+
+    private void run(long mostRequests) {
+        for (long round = 0; round < mostRequests; round++) {
+            int missed = wip.get();
+            long count = received.get();
+            long window = Math.min(Math.min(count + 1, cap), room.getAsLong());
+            long outstanding = requested - count;
+            long more = outstanding <= window / 2 ? window - outstanding : 0;
+            requested = count + outstanding + more;
+            refillAt = requested - window / 2;
+            if (more > 0) {
+                upstream.request(more);
+            } else if (received.get() == count && wip.addAndGet(-missed) == 0) {
+                return;
+            }
+        }
+        worker.accept(this::takeTurn);
+    }
+}

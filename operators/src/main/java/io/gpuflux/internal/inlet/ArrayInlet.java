@@ -1,0 +1,32 @@
+package io.gpuflux.internal.inlet;
+
+import io.gpuflux.internal.flux.Inlet;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import java.lang.reflect.Array;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Takes primitive arrays by reference. */
+public record ArrayInlet<A>(Element element) implements Inlet<A> {
+    @Override
+    public Format format() {
+        return new Format(Kind.ARRAYS, List.of(element));
+    }
+
+    @Override
+    public Reader<A> open(Feed feed) {
+        Object[] columns = new Object[1];
+        return array -> {
+            columns[0] = array;
+            return feed.addArrays(columns, Array.getLength(array));
+        };
+    }
+
+    @Override
+    public void discard(Batch batch, int processed, Consumer<Object> discarded) {
+        for (int piece = processed; piece < batch.pieces(); piece++) {
+            discarded.accept(batch.array(0, piece));
+        }
+    }
+}

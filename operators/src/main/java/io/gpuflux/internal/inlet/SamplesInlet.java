@@ -1,0 +1,24 @@
+package io.gpuflux.internal.inlet;
+
+import io.gpuflux.histogram.Samples;
+import io.gpuflux.internal.flux.Inlet;
+import io.gpuflux.internal.values.SampleColumns;
+import io.gpuflux.scheduler.internal.expr.Element;
+import java.util.List;
+
+/** Takes the arrays of {@link Samples} by reference. Only the values go to a device. */
+public record SamplesInlet<K>() implements Inlet<Samples<K>> {
+    static Format format(Kind kind) {
+        return new Format(kind, List.of(Element.DOUBLE), List.of(Element.LONG), true);
+    }
+
+    @Override
+    public Format format() {
+        return format(Kind.ARRAYS);
+    }
+
+    @Override
+    public Reader<Samples<K>> open(Feed feed) {
+        return samples -> feed.addArrays(((SampleColumns<K>) samples).columns(), samples.size());
+    }
+}

@@ -1,0 +1,44 @@
+package io.gpuflux.internal.outlet;
+
+import io.gpuflux.Columns;
+import io.gpuflux.histogram.Samples;
+import io.gpuflux.internal.flux.Outlet;
+import io.gpuflux.internal.values.ColumnArrays;
+import io.gpuflux.internal.values.SampleColumns;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import java.lang.reflect.Array;
+import java.util.stream.IntStream;
+
+/** Emits one value for each array that comes out of a plan. */
+public record ArrayOutlet<R>(PieceWriter.Wrapper<R> wrapper) implements Outlet<R> {
+    public static <A> ArrayOutlet<A> of(Class<A> arrayType) {
+        return new ArrayOutlet<>((array, batch, piece) -> arrayType.cast(array));
+    }
+
+    /** Emits packed columns as they are: any function of them takes this outlet's place. */
+    public static <A> ArrayOutlet<Columns<A>> ofColumns(Class<A> arrayType, Element element, int count) {
+        return new ArrayOutlet<>((first, batch, piece) -> new ColumnArrays<>(IntStream.range(0, count)
+                .mapToObj(column ->
+                        column == 0 ? first : element.resize(batch.array(column, piece), Array.getLength(first)))
+                .map(arrayType::cast)
+                .toList()));
+    }
+
+    public static <K> ArrayOutlet<Samples<K>> ofSamples() {
+        return new ArrayOutlet<>((values, batch, piece) -> new SampleColumns<>(
+                (Object[]) batch.array(SampleColumns.KEYS, piece),
+                (long[]) batch.array(SampleColumns.TIMES, piece),
+                (double[]) values));
+    }
+
+    @Override
+    public Writer<R> open(Plan plan) {
+        return new PieceWriter<>(plan, wrapper);
+    }
+
+    @Override
+    public boolean passesArrays() {
+        return true;
+    }
+}

@@ -1,0 +1,28 @@
+package io.gpuflux.internal.window;
+
+import io.gpuflux.internal.flux.Arrivals;
+import io.gpuflux.internal.values.SampleColumns;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Result;
+
+/**
+ * Consecutive samples of one batch: all of it, or one piece where their keys are needed.
+ *
+ * @param inResult where the first stands in the result
+ * @param inWork where the first stands among the arrivals
+ */
+public record Span(Result result, int inResult, int size, Arrivals arrivals, int inWork, Batch batch, int piece) {
+    long arrival(int sample) {
+        return arrivals.of(inWork + sample);
+    }
+
+    /** Returns the piece's keys, from the batch's offset on. */
+    Object[] keys() {
+        return (Object[]) batch.array(SampleColumns.KEYS, piece);
+    }
+
+    /** Returns the piece's times, from the batch's offset on. */
+    long[] times() {
+        return (long[]) batch.array(SampleColumns.TIMES, piece);
+    }
+}

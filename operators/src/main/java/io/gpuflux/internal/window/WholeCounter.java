@@ -1,0 +1,33 @@
+package io.gpuflux.internal.window;
+
+import org.jspecify.annotations.Nullable;
+
+/** Counts a whole stream, and gives one result if it completes. */
+final class WholeCounter<V> implements Counter<V> {
+    private final Aggregation.Pane<V> pane;
+    private boolean ready;
+
+    WholeCounter(Aggregation.Pane<V> pane) {
+        this.pane = pane;
+    }
+
+    @Override
+    public int count(Span span, int from) {
+        pane.add(span, from, span.size());
+        return span.size();
+    }
+
+    @Override
+    public void finish(boolean failed) {
+        ready = !failed;
+    }
+
+    @Override
+    public @Nullable V poll() {
+        if (!ready) {
+            return null;
+        }
+        ready = false;
+        return pane.snapshot();
+    }
+}
