@@ -19,4 +19,42 @@
       <version>${project.version}</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Runs the tests tagged "oclgrind" once more, on the simulator, which finds races and bad accesses. -->
+    <profile>
+      <id>oclgrind</id>
+      <properties>
+        <oclgrind.icd>/usr/lib/oclgrind/liboclgrind-rt-icd.so</oclgrind.icd>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>oclgrind</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <groups>oclgrind</groups>
+                  <reportNameSuffix>oclgrind</reportNameSuffix>
+                  <environmentVariables>
+                    <OCL_ICD_VENDORS>${oclgrind.icd}</OCL_ICD_VENDORS>
+                    <OCLGRIND_DATA_RACES>1</OCLGRIND_DATA_RACES>
+                    <OCLGRIND_BUILD_OPTIONS>-cl-opt-disable</OCLGRIND_BUILD_OPTIONS>
+                    <OCLGRIND_MAX_WGSIZE>16</OCLGRIND_MAX_WGSIZE>
+                    <OCLGRIND_COMPUTE_UNITS>2</OCLGRIND_COMPUTE_UNITS>
+                    <OCLGRIND_LOG>${project.build.directory}/oclgrind.log</OCLGRIND_LOG>
+                    <CI>true</CI>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,79 @@
+package io.gpuflux.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.scheduler.SchedulerStats;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import reactor.core.publisher.Hooks;
+import reactor.test.StepVerifier;
+
+/**
+ * What must hold after every test: no memory is in use, no error was dropped, Oclgrind has reported nothing, and a test
+ * that took an OpenCL {@link Target} launched a kernel, unless it is marked {@link NoLaunch}.
+ */
+public final class Invariants implements BeforeEachCallback, AfterEachCallback {
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private final List<Throwable> dropped = new CopyOnWriteArrayList<>();
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
+        begin();
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws Exception {
+        end(context.getExecutionException().isEmpty()
+                && !context.getRequiredTestMethod().isAnnotationPresent(NoLaunch.class));
+    }
+
+    /** For jqwik's properties, which JUnit's extensions do not reach. */
+    public void begin() {
+        StepVerifier.setDefaultTimeout(PATIENCE);
+        SharedSchedulers.takeUses();
+        dropped.clear();
+        Hooks.onErrorDropped(dropped::add);
+    }
+
+    public void end(boolean mustLaunch) throws IOException, InterruptedException {
+        Hooks.resetOnErrorDropped();
+        for (Map.Entry<Backend, SchedulerStats> use :
+                SharedSchedulers.takeUses().entrySet()) {
+            GpuScheduler scheduler = SharedSchedulers.get(use.getKey());
+            awaitIdle(scheduler);
+            if (mustLaunch && use.getKey() == Backend.OPENCL) {
+                assertThat(scheduler.stats().kernelLaunches())
+                        .as("kernel launches")
+                        .isGreaterThan(use.getValue().kernelLaunches());
+            }
+        }
+        assertThat(dropped).as("dropped errors").isEmpty();
+        assertThat(oclgrindReport()).as("Oclgrind's log").isEmpty();
+    }
+
+    /** A batch that was running when its stream was cancelled holds its memory until it ends. */
+    public static void awaitIdle(GpuScheduler scheduler) throws InterruptedException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (scheduler.stats().bytesInUse() + scheduler.stats().queuedBatches() > 0 && System.nanoTime() < deadline) {
+            Thread.sleep(1);
+        }
+        assertThat(scheduler.stats().bytesInUse()).as("bytes in use").isZero();
+    }
+
+    /** Returns what Oclgrind has found. Each new OpenCL context empties its log. */
+    public static String oclgrindReport() throws IOException {
+        String log = System.getenv("OCLGRIND_LOG");
+        return log == null || Files.notExists(Path.of(log)) ? "" : Files.readString(Path.of(log));
+    }
+}
