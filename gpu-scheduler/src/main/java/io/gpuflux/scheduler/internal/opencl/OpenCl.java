@@ -3,15 +3,18 @@ package io.gpuflux.scheduler.internal.opencl;
 import com.sun.jna.Platform;
 import io.gpuflux.scheduler.DeviceException;
 import java.io.File;
+import java.lang.System.Logger.Level;
+import java.util.Objects;
 import org.jocl.CL;
 import org.jspecify.annotations.Nullable;
 
 /** Loads the native code, once for the process. */
 public final class OpenCl {
+    private static final System.Logger LOG = System.getLogger(OpenCl.class.getName());
     private static final String UNIQUE_NAMES = "uniqueLibraryNames";
 
     private static @Nullable Driver driver;
-    private static @Nullable Throwable failure;
+    private static @Nullable String failure;
 
     private OpenCl() {}
 
@@ -28,11 +31,12 @@ public final class OpenCl {
                 guard.holdExit();
                 driver = new JoclDriver(guard);
             } catch (LinkageError | RuntimeException | OutOfMemoryError e) {
-                failure = e;
+                LOG.log(Level.DEBUG, "OpenCL could not be loaded", e);
+                failure = reason(e.toString());
             }
         }
         if (driver == null) {
-            throw new DeviceException(reason(String.valueOf(failure)), failure);
+            throw new DeviceException(Objects.requireNonNull(failure));
         }
         return driver;
     }

@@ -33,6 +33,10 @@ final class SignalHandlers {
 
     private final Memory[] saved = new Memory[LAST_SIGNAL + 1];
     private final Memory current = new Memory(ACTION_BYTES);
+
+    /** Addresses known to be a runtime's, since looking one up in a library of LLVM's size takes a millisecond. */
+    private final Set<Long> runtimeHandlers = new HashSet<>();
+
     private final Set<String> disarmed = new HashSet<>();
 
     /** Must come before the first OpenCL call. */
@@ -69,7 +73,7 @@ final class SignalHandlers {
 
     /**
      * LLVM registers its handlers in its first build, and never again while it believes that they are in place. So have
-     * it register now, and undo that at once: they are then live for microseconds, once, and not for a whole build.
+     * it register now, and undo that at once: they are then live for a moment, once, and not for a whole build.
      */
     synchronized void disarmLlvm() {
         for (String library : Posix.loadedLibraries("libLLVM")) {
@@ -90,8 +94,11 @@ final class SignalHandlers {
         for (int round = 0; round < 20 && quiet < 3; round++) {
             restore(true);
             register.invokeVoid(noFunction);
-            Posix.sigaction(SIGSEGV, saved[SIGSEGV], null);
+            Posix.sigaction(SIGSEGV, saved[SIGSEGV], current);
             Posix.sigaction(SIGFPE, saved[SIGFPE], null);
+            if (current.getLong(0) != saved[SIGSEGV].getLong(0)) {
+                runtimeHandlers.add(current.getLong(0));
+            }
             quiet = restore(true) ? 0 : quiet + 1;
         }
     }
@@ -111,10 +118,13 @@ final class SignalHandlers {
         return false;
     }
 
-    private static boolean isRuntimes(int signal, long handler, boolean suspect) {
+    private boolean isRuntimes(int signal, long handler, boolean suspect) {
         if (handler == SIG_DFL || handler == SIG_IGN) {
             // A runtime's one-shot handler leaves the default behind, which no JVM can want for these two.
             return signal == SIGSEGV || signal == SIGFPE;
+        }
+        if (runtimeHandlers.contains(handler)) {
+            return true;
         }
         String library = Posix.libraryAt(handler);
         // What Java code installs, through sun.misc.Signal, is a function of the JVM's.
