@@ -8,8 +8,10 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** The applications that {@link ForkedJvmTest} starts. Each prints what it saw. */
 final class ForkedHost {
@@ -24,6 +26,7 @@ final class ForkedHost {
             case "signals" -> signals();
             case "job" -> job(new DiskCache(Path.of(arguments[1])));
             case "exit" -> exit(Boolean.parseBoolean(arguments[1]));
+            case "guard" -> exitUnderGuard();
             case "drain" -> drain();
             default -> throw new IllegalArgumentException(arguments[0]);
         }
@@ -93,6 +96,23 @@ final class ForkedHost {
         if (abruptly) {
             System.exit(0);
         }
+    }
+
+    /** A crash at exit is a matter of chance, so this shows the waiting itself, with a call that outlasts main. */
+    private static void exitUnderGuard() {
+        ProcessGuard guard = new ProcessGuard();
+        guard.holdExit();
+        CompletableFuture<Boolean> entered = new CompletableFuture<>();
+        Daemons.thread(
+                        "compiler",
+                        () -> guard.call(() -> {
+                            entered.complete(true);
+                            LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+                            System.out.println("the call ended");
+                            return true;
+                        }))
+                .start();
+        entered.join();
     }
 
     /** Does its first work in a shutdown hook, as a server does that drains its streams there. */

@@ -120,6 +120,11 @@ class ForkedJvmTest {
     }
 
     @Test
+    void exitWaitsForACallIntoTheCompiler() throws Exception {
+        assertThat(fork(Map.of(), "guard").output()).contains("the call ended");
+    }
+
+    @Test
     void theApplicationsShutdownHookCanStillBuildAndRun() throws Exception {
         Rig.device();
 
