@@ -8,7 +8,7 @@ final class Budget {
     /** Most nodes that are built on the way are dropped at the end. */
     private static final int MAX_BUILT_NODES = 25 * MAX_NODES;
 
-    private static final int MAX_INSTRUCTIONS = 1_000_000;
+    private static final int MAX_INSTRUCTIONS = 250_000;
 
     private int instructions;
     private int iterations;

@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Inlines calls. Every receiver exists when the operator is made, so the method that a call runs is always known. */
@@ -26,11 +27,19 @@ final class Calls {
 
     /** Calls an instance method. The receiver is the first argument. */
     Value virtual(Method declared, List<Value> arguments, Branch branch) {
-        Value receiver = arguments.get(0);
-        if (receiver == Value.Opaque.REFUSED) {
-            return translation.standIn(declared.getReturnType().descriptorString());
-        }
-        Method method = Members.override(declared, heap.classOf(receiver));
+        return heap.using(
+                arguments.get(0),
+                branch,
+                declared.getReturnType().descriptorString(),
+                (receiver, rows) -> dispatch(
+                        declared,
+                        Stream.concat(Stream.of(receiver), arguments.stream().skip(1))
+                                .toList(),
+                        rows));
+    }
+
+    private Value dispatch(Method declared, List<Value> arguments, Branch branch) {
+        Method method = Members.override(declared, heap.classOf(arguments.get(0)));
         if (method.getDeclaringClass().isHidden() && method.getDeclaringClass().isSynthetic()) {
             return lambda(method, arguments, branch);
         }
@@ -78,7 +87,7 @@ final class Calls {
         SerializedLambda lambda = (SerializedLambda) translation.captured.object(description);
         int kind = lambda.getImplMethodKind();
         if (kind == MethodHandleInfo.REF_newInvokeSpecial) {
-            throw Refusal.allocation("a " + lambda.getImplClass().replace('/', '.'));
+            throw Refusal.allocation("an instance of " + lambda.getImplClass().replace('/', '.'));
         }
         Method target = Members.method(
                 Members.load(lambda.getImplClass(), type), lambda.getImplMethodName(), lambda.getImplMethodSignature());
@@ -89,12 +98,12 @@ final class Calls {
             passed.add(heap.read(new Source.Variable(description, i), wanted.get(i)));
         }
         for (int i = 1; i < arguments.size(); i++) {
-            passed.add(adapt(arguments.get(i), called.getParameterTypes()[i - 1], wanted.get(passed.size())));
+            passed.add(adapt(arguments.get(i), called.getParameterTypes()[i - 1], wanted.get(passed.size()), branch));
         }
         Value result = kind == MethodHandleInfo.REF_invokeStatic || kind == MethodHandleInfo.REF_invokeSpecial
                 ? direct(target, passed, branch, null)
                 : virtual(target, passed, branch);
-        return adapt(result, target.getReturnType(), called.getReturnType().descriptorString());
+        return adapt(result, target.getReturnType(), called.getReturnType().descriptorString(), branch);
     }
 
     private static Method writeReplace(Class<?> lambda) {
@@ -108,18 +117,24 @@ final class Calls {
     }
 
     /** Widens, boxes or unboxes, as a method reference does. */
-    private Value adapt(Value value, Class<?> from, String to) {
+    private Value adapt(Value value, Class<?> from, String to, Branch branch) {
         Primitive source = Primitive.described(from.descriptorString());
         Primitive target = Primitive.described(to);
-        if (target == null) {
-            return source == null ? value : new Value.Boxed(source, ((Value.Scalar) value).node());
-        } else if (value == Value.Opaque.REFUSED) {
-            return translation.standIn(to);
-        } else if (source == null && Primitive.boxedBy(heap.classOf(value)) == null) {
-            throw new Refusal(
-                    "uses a " + heap.classOf(value).getName() + " as a number", "Use a primitive or its box.");
+        if (source != null) {
+            int node = ((Value.Scalar) value).node();
+            return target == null
+                    ? new Value.Boxed(source, node)
+                    : new Value.Scalar(translation.nodes.cast(target.type, node));
         }
-        return new Value.Scalar(translation.nodes.cast(
-                target.type, value instanceof Value.Scalar scalar ? scalar.node() : heap.unbox(value)));
+        return target == null
+                ? value
+                : heap.using(value, branch, to, (box, rows) -> {
+                    if (Primitive.boxedBy(heap.classOf(box)) == null) {
+                        throw new Refusal(
+                                "uses a " + heap.classOf(box).getName() + " as a number",
+                                "Use a primitive or its box.");
+                    }
+                    return new Value.Scalar(translation.nodes.cast(target.type, heap.unbox(box)));
+                });
     }
 }

@@ -7,10 +7,14 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
 /** What a lambda can do with objects. All of them but its own boxes exist when the operator is made. */
 final class Heap {
+    /** Each array among them is one more parameter of the kernel. */
+    private static final int MAX_CHOSEN_ENTRIES = 16;
+
     private final Translation translation;
     private final Captured captured;
     private final Logic logic;
@@ -23,11 +27,28 @@ final class Heap {
         this.nodes = translation.nodes;
     }
 
-    /** Applies an action to the step of a captured object. If that is refused, it gives a stand-in for the result. */
-    Value using(Value object, String result, Function<Integer, Value> action) {
+    /** Applies an action to each object that a value may be. If that is refused, it gives a stand-in for the result. */
+    Value each(Value object, Branch branch, String result, BiFunction<Value, Branch, Value> action) {
+        if (object instanceof Value.Choice choice) {
+            translation.budget.spendInstruction(nodes.size());
+            int condition = choice.condition();
+            return translation.join.select(
+                    condition,
+                    each(choice.ifTrue(), branch.side(logic, condition), result, action),
+                    each(choice.ifFalse(), branch.side(logic, logic.not(condition)), result, action));
+        }
         return object == Value.Opaque.REFUSED
                 ? translation.standIn(result)
-                : translation.attempt(result, () -> action.apply(present(object)));
+                : translation.attempt(result, () -> action.apply(object, branch));
+    }
+
+    /** Does as {@link #each}, for an action that needs an object. Where a condition chooses null, Java throws. */
+    Value using(Value object, Branch branch, String result, BiFunction<Value, Branch, Value> action) {
+        if (object instanceof Value.Choice) {
+            int isNull = logic.isTrue(((Value.Scalar) isNull(object, branch)).node());
+            translation.check(branch, isNull, details -> new NullPointerException(), List.of());
+        }
+        return each(withoutNull(object), branch, result, action);
     }
 
     /** Reads a source of the described type. */
@@ -61,17 +82,13 @@ final class Heap {
         if (known != null && (!component.isPrimitive() || captured.isPinned(known))) {
             return read(known, component.descriptorString());
         }
-        if (!component.isPrimitive()) {
-            translation.specialise(List.of(index));
-            throw new Refusal(
-                    "indexes an array of objects or arrays "
-                            + (logic.isConstant(index) ? "out of its bounds" : "by a value of the stream"),
-                    "Flatten it into one primitive array, and compute the index.");
-        }
         int length = translation.bindings.scalar(captured.read(new Source.Length(array)));
         int zero = nodes.constant(0);
         int outside = logic.or(nodes.apply(Op.LESS, index, zero), nodes.apply(Op.LESS_OR_EQUAL, length, index));
         translation.check(branch, outside, Heap::outOfBounds, List.of(index, length));
+        if (!component.isPrimitive()) {
+            return chosenEntry(array, index, length);
+        }
         int entry = translation.bindings.lookup(array, nodes.select(outside, zero, index));
         if (known != null) {
             translation.bindings.derive(entry, known);
@@ -91,33 +108,45 @@ final class Heap {
         return box instanceof Value.Boxed boxed ? boxed.node() : translation.bindings.scalar(present(box));
     }
 
-    Value isNull(Value object) {
-        return object == Value.Opaque.REFUSED
-                ? translation.standIn("Z")
-                : truth(!(object instanceof Value.Boxed) && captured.value(step(object)) == null);
+    Value isNull(Value value, Branch branch) {
+        return each(
+                value,
+                branch,
+                "Z",
+                (object, rows) -> truth(!(object instanceof Value.Boxed) && captured.value(step(object)) == null));
     }
 
-    Value same(Value a, Value b) {
-        if (a instanceof Value.Boxed || b instanceof Value.Boxed) {
-            throw new Refusal("compares boxes by identity", "Compare their primitive values.");
-        }
-        return a == Value.Opaque.REFUSED || b == Value.Opaque.REFUSED
-                ? translation.standIn("Z")
-                : read(new Source.Same(step(a), step(b)), "Z");
+    Value same(Value left, Value right, Branch branch) {
+        return each(
+                left,
+                branch,
+                "Z",
+                (a, rows) -> each(right, rows, "Z", (b, fewer) -> {
+                    if (a instanceof Value.Boxed || b instanceof Value.Boxed) {
+                        throw new Refusal("compares boxes by identity", "Compare their primitive values.");
+                    }
+                    return read(new Source.Same(step(a), step(b)), "Z");
+                }));
     }
 
-    Value isInstance(Value object, Class<?> type) {
-        return object == Value.Opaque.REFUSED
-                ? translation.standIn("Z")
-                : truth(!holdsNull(object) && type.isAssignableFrom(classOf(object)));
+    Value isInstance(Value value, Supplier<Class<?>> type, Branch branch) {
+        return each(
+                value,
+                branch,
+                "Z",
+                (object, rows) -> truth(!holdsNull(object) && type.get().isAssignableFrom(classOf(object))));
     }
 
-    Value cast(Value object, Class<?> type) {
-        if (object instanceof Value.Opaque || holdsNull(object) || type.isAssignableFrom(classOf(object))) {
-            return object;
-        }
-        throw new Refusal(
-                "casts a " + classOf(object).getName() + " to " + type.getName(), "Test it with instanceof first.");
+    Value cast(Value value, Supplier<Class<?>> type, Branch branch) {
+        return each(value, branch, "L", (object, rows) -> {
+            if (object == Value.Opaque.PROBES || holdsNull(object) || type.get().isAssignableFrom(classOf(object))) {
+                return object;
+            }
+            throw new Refusal(
+                    "casts what may be a " + classOf(object).getName() + " to "
+                            + type.get().getName(),
+                    "Call a method that each class overrides.");
+        });
     }
 
     /** Returns the step of a captured object that is not null. */
@@ -134,6 +163,34 @@ final class Heap {
         return step;
     }
 
+    /** Returns an entry of an array of objects. A kernel has no objects, so that is a choice between them all. */
+    private Value chosenEntry(int array, int index, int length) {
+        translation.specialise(List.of(index));
+        int count = Array.getLength(captured.object(array));
+        if (count == 0 || count > MAX_CHOSEN_ENTRIES) {
+            throw new Refusal(
+                    "picks one of " + count + " objects or arrays by its index, where 1 to " + MAX_CHOSEN_ENTRIES
+                            + " are allowed",
+                    "Flatten them into primitive arrays, and compute the index.");
+        }
+        translation.specialise(List.of(length));
+        Value entry = read(new Source.Entry(array, 0), "L");
+        for (int i = 1; i < count; i++) {
+            entry = translation.join.select(
+                    logic.equal(index, nodes.constant(i)), read(new Source.Entry(array, i), "L"), entry);
+        }
+        return entry;
+    }
+
+    private Value withoutNull(Value value) {
+        if (!(value instanceof Value.Choice choice)) {
+            return value;
+        }
+        Value a = withoutNull(choice.ifTrue());
+        Value b = withoutNull(choice.ifFalse());
+        return holdsNull(a) ? b : holdsNull(b) ? a : translation.join.select(choice.condition(), a, b);
+    }
+
     private boolean holdsNull(Value object) {
         return object instanceof Value.Reference reference && captured.value(reference.step()) == null;
     }
@@ -147,8 +204,8 @@ final class Heap {
             return reference.step();
         }
         throw new Refusal(
-                "chooses between objects or arrays with a condition",
-                "Choose between the numbers, as in c ? a[i] : b[i], or choose before the operator is made.");
+                "chooses between more than " + Value.Choice.MAX_OPTIONS + " objects",
+                "Choose an index into primitive arrays.");
     }
 
     private static RuntimeException outOfBounds(long[] details) {

@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ConstantDynamic;
 import org.objectweb.asm.Opcodes;
@@ -60,7 +61,8 @@ final class Instructions {
         } else if (opcode <= Opcodes.SALOAD) {
             int index = frame.popNode();
             String entry = String.valueOf(ENTRIES.charAt(opcode - Opcodes.IALOAD));
-            frame.push(heap.using(frame.pop(), entry, array -> heap.entry(array, index, frame.branch)));
+            frame.push(heap.using(
+                    frame.pop(), frame.branch, entry, (array, rows) -> heap.entry(heap.present(array), index, rows)));
         } else if (opcode <= Opcodes.SASTORE) {
             Value array = frame.pop(3).get(0);
             if (array != Value.Opaque.PROBES && array != Value.Opaque.REFUSED) {
@@ -86,7 +88,7 @@ final class Instructions {
         }
         boolean withNull = opcode == Opcodes.IFNULL || opcode == Opcodes.IFNONNULL;
         Value right = frame.pop();
-        Value result = translation.attempt("Z", () -> withNull ? heap.isNull(right) : heap.same(frame.pop(), right));
+        Value result = withNull ? heap.isNull(right, frame.branch) : heap.same(frame.pop(), right, frame.branch);
         int holds = translation.logic.isTrue(((Value.Scalar) result).node());
         return opcode == Opcodes.IFNULL || opcode == Opcodes.IF_ACMPEQ ? holds : translation.logic.not(holds);
     }
@@ -171,8 +173,10 @@ final class Instructions {
             Value object = opcode == Opcodes.GETFIELD ? frame.pop() : new Value.Reference(Captured.LAMBDA);
             frame.push(heap.using(
                     object,
+                    frame.branch,
                     access.desc,
-                    step -> heap.field(step, Members.field(Members.load(access.owner, owner), access.name))));
+                    (holder, rows) -> heap.field(
+                            heap.present(holder), Members.field(Members.load(access.owner, owner), access.name))));
         }
     }
 
@@ -185,11 +189,21 @@ final class Instructions {
         } else if (!call.name.equals("<init>")) {
             pushResult(call.desc, frame, translation.attempt(Members.result(call.desc), () -> {
                 Method method = Members.method(Members.load(call.owner, owner), call.name, call.desc);
+                if (method.getReturnType() == void.class && isForeign(method.getDeclaringClass())) {
+                    // Following a call to a logger would list every problem within the logging library.
+                    throw new Refusal(
+                            "calls " + Members.name(method) + ", which returns nothing",
+                            "Move side effects and validation to an operator such as doOnNext.");
+                }
                 return opcode == Opcodes.INVOKESTATIC || opcode == Opcodes.INVOKESPECIAL
                         ? translation.calls.direct(method, arguments, frame.branch, libraryCall)
                         : translation.calls.virtual(method, arguments, frame.branch);
             }));
         }
+    }
+
+    private boolean isForeign(Class<?> type) {
+        return !Objects.equals(type.getProtectionDomain(), owner.getProtectionDomain());
     }
 
     private static void pushResult(String descriptor, Frame frame, Value result) {
@@ -201,13 +215,13 @@ final class Instructions {
     private void onObjects(AbstractInsnNode instruction, Frame frame) {
         switch (instruction.getOpcode()) {
             case Opcodes.ARRAYLENGTH ->
-                frame.push(heap.using(frame.pop(), "I", array -> heap.read(new Source.Length(array), "I")));
-            case Opcodes.CHECKCAST ->
-                frame.push(translation.attempt("L", () -> heap.cast(frame.pop(), named(instruction))));
-            case Opcodes.INSTANCEOF -> {
-                Value value = frame.pop();
-                frame.push(translation.attempt("Z", () -> heap.isInstance(value, named(instruction))));
-            }
+                frame.push(heap.using(
+                        frame.pop(),
+                        frame.branch,
+                        "I",
+                        (array, rows) -> heap.read(new Source.Length(heap.present(array)), "I")));
+            case Opcodes.CHECKCAST -> frame.push(heap.cast(frame.pop(), () -> named(instruction), frame.branch));
+            case Opcodes.INSTANCEOF -> frame.push(heap.isInstance(frame.pop(), () -> named(instruction), frame.branch));
             case Opcodes.MONITORENTER -> {
                 frame.pop();
                 translation.report(Refusal.lock());
@@ -227,7 +241,8 @@ final class Instructions {
                         });
                 pushResult(dynamic.desc, frame, translation.standIn(Members.result(dynamic.desc)));
             }
-            case Opcodes.NEW -> allocate("a " + ((TypeInsnNode) instruction).desc.replace('/', '.'), 0, frame);
+            case Opcodes.NEW ->
+                allocate("an instance of " + ((TypeInsnNode) instruction).desc.replace('/', '.'), 0, frame);
             default ->
                 allocate("an array", instruction instanceof MultiANewArrayInsnNode array ? array.dims : 1, frame);
         }

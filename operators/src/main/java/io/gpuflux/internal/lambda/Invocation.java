@@ -68,7 +68,6 @@ final class Invocation {
         translation.stack.push(this);
         refuseHandlers();
         Instructions instructions = new Instructions(translation, method.getDeclaringClass(), libraryCall);
-        Join join = new Join(logic);
         Frame first = new Frame(code.method.maxLocals, branch);
         int slot = 0;
         for (Value argument : arguments) {
@@ -81,12 +80,14 @@ final class Invocation {
             Loop repeated = next.getKey().repeated();
             pc = repeated == null ? next.getKey().position() : repeated.start();
             if (repeated == null || unrolling.repeats(repeated)) {
-                runBlock(join.of(next.getValue()), instructions);
+                runBlock(translation.join.of(next.getValue()), instructions);
             }
         }
         // An attempt that is cut short leaves the stack as it is, to say where.
         translation.stack.pop();
-        return returned.isEmpty() ? neverReturned() : join.of(returned).pop();
+        return returned.isEmpty()
+                ? neverReturned()
+                : translation.join.of(returned).pop();
     }
 
     private Value neverReturned() {

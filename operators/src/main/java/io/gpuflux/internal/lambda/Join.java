@@ -53,7 +53,13 @@ final class Join {
     }
 
     private Climber merge(Climber a, Climber b) {
-        boolean opposite = a.first() == logic.not(b.first());
+        boolean opposite = logic.areOpposite(a.first(), b.first());
+        if (!opposite && logic.areOpposite(rows(a), b.first())) {
+            return merge(new Climber(a.frame(), rows(a), logic.always, a.share()), b);
+        }
+        if (!opposite && logic.areOpposite(rows(b), a.first())) {
+            return merge(b, a);
+        }
         int isA = opposite ? a.first() : rows(a);
         Frame frame = a.frame();
         Arrays.setAll(frame.locals, slot -> select(isA, frame.locals[slot], b.frame().locals[slot]));
@@ -64,7 +70,8 @@ final class Join {
         return new Climber(frame, rows, logic.always, a.share().add(b.share()));
     }
 
-    private Value select(int condition, Value a, Value b) {
+    /** Returns {@code condition ? a : b}. */
+    Value select(int condition, Value a, Value b) {
         if (a.equals(b)) {
             return a;
         } else if (a instanceof Value.Scalar x
@@ -73,6 +80,8 @@ final class Join {
             return new Value.Scalar(logic.select(condition, x.node(), y.node()));
         } else if (a instanceof Value.Boxed x && b instanceof Value.Boxed y && x.primitive() == y.primitive()) {
             return new Value.Boxed(x.primitive(), logic.select(condition, x.node(), y.node()));
+        } else if (a.options() > 0 && b.options() > 0 && a.options() + b.options() <= Value.Choice.MAX_OPTIONS) {
+            return new Value.Choice(condition, a, b, a.options() + b.options());
         }
         return a == Value.Opaque.REFUSED || b == Value.Opaque.REFUSED ? Value.Opaque.REFUSED : Value.Opaque.MIXED;
     }

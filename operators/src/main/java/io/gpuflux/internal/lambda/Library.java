@@ -57,11 +57,15 @@ final class Library {
     Value call(Method method, List<Value> arguments, Branch branch, @Nullable Call outer) {
         Class<?> owner = method.getDeclaringClass();
         Primitive boxed = Primitive.boxedBy(owner);
-        if (owner == Objects.class && method.getName().equals("requireNonNull")) {
+        if (owner == Objects.class && arguments.size() == 1 && method.getName().equals("requireNonNull")) {
             // The compiler adds this call in places.
-            return arguments.get(0) instanceof Value.Reference reference
-                    ? new Value.Reference(translation.heap.present(reference))
-                    : arguments.get(0);
+            return translation.heap.using(
+                    arguments.get(0),
+                    branch,
+                    "L",
+                    (object, rows) -> object instanceof Value.Boxed
+                            ? object
+                            : new Value.Reference(translation.heap.present(object)));
         }
         if (arguments.isEmpty() || !arguments.stream().allMatch(Value.Scalar.class::isInstance)) {
             throw Refusal.jdkCall(method);

@@ -4,9 +4,12 @@ import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Builds conditions and selections in their simplest form, and turns the JVM's int booleans back into booleans. */
 final class Logic {
+    private static final int DE_MORGAN_DEPTH = 4;
+
     final Nodes nodes = new Nodes();
     final int always = nodes.constant(true);
     final int never = nodes.constant(false);
@@ -34,6 +37,25 @@ final class Logic {
 
     int or(int a, int b) {
         return is(Op.NOT, a) && is(Op.NOT, b) ? not(nodes.apply(Op.AND, not(a), not(b))) : nodes.apply(Op.OR, a, b);
+    }
+
+    /** Whether it is plain that exactly one of two conditions holds. */
+    boolean areOpposite(int a, int b) {
+        return areOpposite(a, b, DE_MORGAN_DEPTH);
+    }
+
+    private boolean areOpposite(int a, int b, int depth) {
+        if (a == not(b)) {
+            return true;
+        }
+        boolean dual = (is(Op.AND, a) && is(Op.OR, b)) || (is(Op.OR, a) && is(Op.AND, b));
+        return dual
+                && depth > 0
+                && IntStream.range(0, 2)
+                        .allMatch(side -> areOpposite(
+                                nodes.get(a).operands().get(side),
+                                nodes.get(b).operands().get(side),
+                                depth - 1));
     }
 
     int select(int condition, int a, int b) {

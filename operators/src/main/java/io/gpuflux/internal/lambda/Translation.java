@@ -24,6 +24,7 @@ import java.util.function.Supplier;
 final class Translation {
     final Logic logic = new Logic();
     final Nodes nodes = logic.nodes;
+    final Join join = new Join(logic);
     final Captured captured;
     final Bindings bindings;
     final Budget budget;

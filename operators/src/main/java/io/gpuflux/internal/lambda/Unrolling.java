@@ -45,7 +45,8 @@ final class Unrolling {
     boolean repeats(Loop loop) {
         Iteration last = Objects.requireNonNullElseGet(iterations.remove(loop.start()), Iteration::new);
         if (!anyDecided(last.exits())) {
-            translation.specialise(last.exits());
+            // One at a time, so that a break on some captured flag stays a selection.
+            last.exits().forEach(exit -> translation.specialise(List.of(exit)));
             if (!anyDecided(last.others())) {
                 translation.specialise(last.others());
                 translation.report(new Refusal(

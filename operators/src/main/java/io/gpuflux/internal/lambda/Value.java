@@ -11,11 +11,21 @@ sealed interface Value {
     /** An object, or null, that was read when the operator was made. */
     record Reference(int step) implements Value {}
 
+    /** One of two objects, each of which may be a choice itself. What is done with it is done with both. */
+    record Choice(int condition, Value ifTrue, Value ifFalse, int options) implements Value {
+        static final int MAX_OPTIONS = 256;
+    }
+
+    /** Returns how many objects this may be, which is 0 if it is no object. */
+    default int options() {
+        return this instanceof Reference || this instanceof Boxed ? 1 : 0;
+    }
+
     /** The result of {@code lcmp} and its kin, kept apart so that the jump after it becomes one comparison. */
     record Comparison(int left, int right, boolean nanIsGreater) implements Value {}
 
     enum Opaque implements Value {
-        /** Nothing, or different objects on different paths. */
+        /** Nothing, or values on different branches that cannot be merged. */
         MIXED,
         /** The result of something that was refused. Its uses are not reported again. */
         REFUSED,
