@@ -76,7 +76,7 @@ public record Discovery(List<FoundDevice> devices, List<String> skipped) {
             try {
                 label += " " + driver.text(device, DeviceProperty.NAME);
                 boolean simulator = platformName.startsWith("Oclgrind");
-                flaw = flaw(device, simulator);
+                flaw = flaw(device);
                 if (flaw == null) {
                     DeviceDescription info = describe(id, platformName, device);
                     String version = driver.text(device, DeviceProperty.VERSION);
@@ -91,7 +91,7 @@ public record Discovery(List<FoundDevice> devices, List<String> skipped) {
             skipped.add(label + " of " + platformName + " was skipped: " + flaw + ".");
         }
 
-        private @Nullable String flaw(Handle device, boolean simulator) {
+        private @Nullable String flaw(Handle device) {
             if (driver.number(device, DeviceProperty.AVAILABLE) == 0) {
                 return "it is not available";
             }
@@ -113,8 +113,10 @@ public record Discovery(List<FoundDevice> devices, List<String> skipped) {
             if ((floats & FP_DENORM) == 0) {
                 return "it flushes float denormals to zero";
             }
-            // Oclgrind divides with the host's instructions, but does not claim that they round correctly.
-            if ((floats & FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0 && !simulator) {
+            // Intel's CPU runtime and Oclgrind divide with the host's instructions, but do not claim that they are
+            // exact.
+            boolean onHost = (driver.number(device, DeviceProperty.TYPE) & TYPE_CPU) != 0;
+            if ((floats & FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) == 0 && !onHost) {
                 return "it cannot round float division and square roots correctly";
             }
             return null;

@@ -63,7 +63,7 @@ class DiscoveryTest {
 
     @Test
     void eachKindGetsItsTransfer() {
-        Device cpu = gpu().with(DeviceProperty.TYPE, "2");
+        Device cpu = gpu().with(DeviceProperty.TYPE, "2").with(DeviceProperty.SINGLE_FP_CONFIG, "1");
         Device card = gpu().with(DeviceProperty.TYPE, "8");
         Device everything = gpu().with(DeviceProperty.TYPE, "15").with(DeviceProperty.SINGLE_FP_CONFIG, "1");
 
