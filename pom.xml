@@ -23,6 +23,7 @@
     <module>operators</module>
     <module>samples</module>
     <module>tests</module>
+    <module>tests/benchmark</module>
   </modules>
 
   <properties>

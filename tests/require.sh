@@ -12,7 +12,7 @@ require() {
 }
 
 has_opencl_loader() {
-  PATH=$PATH:/sbin ldconfig -p | grep 'libOpenCL\.so '
+  PATH=$PATH:/sbin ldconfig -p | grep 'libOpenCL\.so\.1 '
 }
 
 install_missing() {

@@ -1,0 +1,73 @@
+package io.gpuflux.bench;
+
+import com.datadoghq.sketch.ddsketch.DDSketch;
+import io.gpuflux.histogram.Histogram;
+import io.gpuflux.histogram.KeyedHistograms;
+import io.gpuflux.histogram.Windowed;
+import io.opentelemetry.sdk.metrics.data.ExponentialHistogramPointData;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+
+/** Brings the results of different libraries to numbers that can be compared. */
+final class Digests {
+    private Digests() {}
+
+    /** Sums that change if a value is wrong or in the wrong place. */
+    static double[] array(Object result) {
+        double[] array = (double[]) result;
+        double sum = 0;
+        double weighted = 0;
+        for (int i = 0; i < array.length; i++) {
+            sum += Math.abs(array[i]);
+            weighted += Math.abs(array[i]) * (1 + i % 13);
+        }
+        return new double[] {array.length, sum, weighted};
+    }
+
+    /** Underflow, the bins and overflow. */
+    static double[] counts(Object result) {
+        if (result instanceof Histogram histogram) {
+            return LongStream.concat(
+                            LongStream.of(histogram.underflow()),
+                            LongStream.concat(Arrays.stream(histogram.counts()), LongStream.of(histogram.overflow())))
+                    .asDoubleStream()
+                    .toArray();
+        }
+        return Arrays.stream(((EvenCounts) result).counts).asDoubleStream().toArray();
+    }
+
+    /** The count, the median and the 99th percentile, for each key if there are keys. */
+    static double[] quantiles(Object result) {
+        if (result instanceof Histogram histogram) {
+            return new double[] {histogram.total(), histogram.quantile(0.5), histogram.quantile(0.99)};
+        } else if (result instanceof org.HdrHistogram.Histogram hdr) {
+            return new double[] {
+                hdr.getTotalCount(),
+                hdr.getValueAtPercentile(50) / Sketches.HDR_UNITS,
+                hdr.getValueAtPercentile(99) / Sketches.HDR_UNITS
+            };
+        } else if (result instanceof DDSketch sketch) {
+            return new double[] {sketch.getCount(), sketch.getValueAtQuantile(0.5), sketch.getValueAtQuantile(0.99)};
+        } else if (result instanceof ExponentialHistogramPointData point) {
+            return new double[] {point.getCount(), quantile(point, 0.5), quantile(point, 0.99)};
+        } else if (result instanceof Windowed<?> window) {
+            return quantiles(((KeyedHistograms<?>) window.value()).byKey());
+        }
+        return new TreeMap<Object, Object>((Map<?, ?>) result)
+                .values().stream()
+                        .flatMapToDouble(series -> Arrays.stream(quantiles(series)))
+                        .toArray();
+    }
+
+    private static double quantile(ExponentialHistogramPointData point, double q) {
+        List<Long> counts = point.getPositiveBuckets().getBucketCounts();
+        int bucket = 0;
+        for (long seen = counts.get(0); seen < q * point.getCount(); seen += counts.get(bucket)) {
+            bucket++;
+        }
+        return Math.pow(2, (point.getPositiveBuckets().getOffset() + bucket + 0.5) / (1 << point.getScale()));
+    }
+}

@@ -1,0 +1,99 @@
+package io.gpuflux.bench;
+
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.opencl.ClContext;
+import io.gpuflux.scheduler.internal.opencl.ClQueue;
+import io.gpuflux.scheduler.internal.opencl.Discovery;
+import io.gpuflux.scheduler.internal.opencl.FoundDevice;
+import io.gpuflux.scheduler.internal.opencl.MemoryBudget;
+import io.gpuflux.scheduler.internal.opencl.Needs;
+import io.gpuflux.scheduler.internal.opencl.OpenCl;
+import io.gpuflux.scheduler.internal.opencl.Run;
+import io.gpuflux.scheduler.internal.opencl.Transfer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** What the machine can do at best, each on one thread. */
+final class Limits {
+    static final String COPY = "limit-copy";
+    static final String TRANSFER = "limit-transfer";
+
+    private static final int BATCH = 1 << 20;
+    private static final String EMPTY_KERNEL = "kernel void nothing(global int *unused) {}";
+
+    private Limits() {}
+
+    static List<Workload> all() {
+        return List.of(
+                limit(COPY, Data.VALUES).baseline("heap arrays to native memory", Limits::copy),
+                limit(TRANSFER, Data.VALUES)
+                        .baseline(
+                                "pinned memory to the device",
+                                () -> new OnQueue(true, run -> {
+                                    for (int sent = 0; sent < Data.VALUES; sent += BATCH) {
+                                        run.upload((long) BATCH * Double.BYTES);
+                                    }
+                                })),
+                limit("limit-launch", 1)
+                        .baseline(
+                                "an empty launch and its wait",
+                                () -> new OnQueue(false, run -> {
+                                    run.launch("nothing", 1, 1, run.outputBuffer());
+                                    run.download(0, 0);
+                                })));
+    }
+
+    private static Workload limit(String name, int values) {
+        return new Workload(name, 0, () -> values, null, 0);
+    }
+
+    private static Contender copy() {
+        List<double[]> arrays = Data.arrays(Data.VALUES, Data.ARRAY_LENGTH);
+        DoubleBuffer target = ByteBuffer.allocateDirect(8 * Data.ARRAY_LENGTH * Double.BYTES)
+                .order(ByteOrder.nativeOrder())
+                .asDoubleBuffer();
+        return results -> arrays.forEach(array -> (target.hasRemaining() ? target : target.clear()).put(array));
+    }
+
+    /** Calls the default scheduler's first device through the OpenCL layer, with no plan and no Flux. */
+    private static final class OnQueue implements Contender {
+        private final ClContext context;
+        private final ClQueue queue;
+        private final Run run;
+        private final Consumer<Run> work;
+
+        OnQueue(boolean pinned, Consumer<Run> work) {
+            DeviceInfo info;
+            try (GpuScheduler scheduler = GpuScheduler.create()) {
+                info = scheduler.devices().get(0);
+            }
+            FoundDevice device = Discovery.find(OpenCl.load()).devices().stream()
+                    .filter(found -> found.info().equals(info))
+                    .findFirst()
+                    .orElseThrow();
+            FoundDevice reached = pinned ? device.withTransfer(Transfer.PINNED) : device;
+            this.context = new ClContext(OpenCl.load(), reached, new MemoryBudget(1L << 30), null, new Meters());
+            this.queue = context.openQueue();
+            this.run = queue.begin(
+                    new Needs(EMPTY_KERNEL, (long) BATCH * Double.BYTES, 4, List.of(), List.of(), () -> {}));
+            this.work = work;
+        }
+
+        @Override
+        public void run(Consumer<Object> results) {
+            work.accept(run);
+        }
+
+        @Override
+        public void close() {
+            run.close();
+            queue.close();
+            context.close();
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package io.gpuflux.bench;
+
+import io.gpuflux.DoubleOperators;
+import io.gpuflux.GpuOperators;
+import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.GpuScheduler;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
+
+/** The measurements that are not throughput. Each runs in a new JVM, which prints a line for each figure. */
+public final class Probes {
+    static final List<String> NAMES = List.of("first-result", "latency", "memory");
+
+    private static final int SLOW_ITEMS = 2000;
+    private static final long SLOW_GAP_NANOS = 2_500_000;
+
+    private Probes() {}
+
+    static Map<String, Double> run(String probe) throws IOException, InterruptedException {
+        Map<String, Double> figures = new LinkedHashMap<>();
+        for (Backend backend : List.of(Backend.AUTO, Backend.OPENCL)) {
+            Path caches = Files.createTempDirectory("gpuflux-bench");
+            try {
+                boolean twice = probe.equals("first-result");
+                for (String state : twice ? List.of(", no cache", ", disk cache") : List.of("")) {
+                    for (String line : fork(probe, backend, caches).lines().toList()) {
+                        String[] parts = line.split("\t");
+                        figures.put(probe + ", " + backend + state + ": " + parts[0], Double.parseDouble(parts[1]));
+                    }
+                }
+            } finally {
+                try (Stream<Path> files = Files.walk(caches)) {
+                    files.sorted(Comparator.reverseOrder())
+                            .forEach(file -> file.toFile().delete());
+                }
+            }
+        }
+        return figures;
+    }
+
+    private static String fork(String probe, Backend backend, Path caches) throws IOException, InterruptedException {
+        ProcessBuilder builder = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx256m",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Probes.class.getName(),
+                        probe,
+                        backend.name(),
+                        caches.resolve("gpuflux").toString())
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
+        // The drivers' own caches would hide a cold build.
+        builder.environment().put("POCL_CACHE_DIR", caches.resolve("pocl").toString());
+        builder.environment().put("CUDA_CACHE_PATH", caches.resolve("cuda").toString());
+        Process process = builder.start();
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        if (process.waitFor() != 0) {
+            throw new IOException("The probe " + probe + " failed");
+        }
+        return output;
+    }
+
+    public static void main(String[] arguments) {
+        List<double[]> arrays = Data.arrays(1 << 20, Data.ARRAY_LENGTH);
+        long start = System.nanoTime();
+        try (GpuScheduler scheduler = GpuScheduler.builder()
+                .backend(Backend.valueOf(arguments[1]))
+                .kernelCache(Path.of(arguments[2]))
+                .build()) {
+            switch (arguments[0]) {
+                case "first-result" -> firstResult(scheduler, arrays, start);
+                case "latency" -> latency(scheduler);
+                default -> memory(scheduler, arrays);
+            }
+        }
+    }
+
+    private static void firstResult(GpuScheduler scheduler, List<double[]> arrays, long start) {
+        GpuOperators gpu = GpuOperators.on(scheduler);
+        StreamWorkloads.SCORE.apply(Flux.fromIterable(arrays), gpu).blockFirst();
+        print("ms from making the scheduler", (System.nanoTime() - start) / 1e6);
+        GpuOperators.warmUp(StreamWorkloads.SCORE.apply(Flux.empty(), gpu)).block();
+        long[] nanos = new long[500];
+        for (int i = 0; i < nanos.length; i++) {
+            long subscribed = System.nanoTime();
+            StreamWorkloads.SCORE.apply(Flux.just(arrays.get(0)), gpu).blockFirst();
+            nanos[i] = System.nanoTime() - subscribed;
+        }
+        print("ms for a later pipeline, median", percentileMillis(nanos, 0.5));
+    }
+
+    /** Items come further apart than maxDelay, so each waits all of it. The first half warms up. */
+    private static void latency(GpuScheduler scheduler) {
+        DoubleOperators gpu = GpuOperators.on(scheduler).doubles();
+        Sinks.Many<Long> sent = Sinks.many().unicast().onBackpressureBuffer();
+        Flux<Long> delays = sent.asFlux()
+                .transform(gpu.mapItems(time -> 20, Data::score, (time, score) -> System.nanoTime() - time));
+        GpuOperators.warmUp(delays).block();
+        var collected = delays.skip(SLOW_ITEMS).collectList().toFuture();
+        for (int item = 0; item < 2 * SLOW_ITEMS; item++) {
+            sent.tryEmitNext(System.nanoTime()).orThrow();
+            LockSupport.parkNanos(SLOW_GAP_NANOS);
+        }
+        sent.tryEmitComplete().orThrow();
+        long[] nanos = collected.join().stream().mapToLong(Long::longValue).toArray();
+        print("ms added, median", percentileMillis(nanos, 0.5));
+        print("ms added, p99 (target 2)", percentileMillis(nanos, 0.99));
+    }
+
+    /** Streams fresh arrays, far more than the heap holds, and takes the most memory seen along the way. */
+    private static void memory(GpuScheduler scheduler, List<double[]> arrays) {
+        for (int times : new int[] {1, 10}) {
+            int count = times * Data.VALUES / Data.ARRAY_LENGTH * 4;
+            List<Long> heap = new ArrayList<>();
+            List<Long> device = new ArrayList<>();
+            Flux<double[]> source = Flux.range(0, count).map(i -> {
+                if (i % (count / 16) == count / 32) {
+                    System.gc();
+                    heap.add(ManagementFactory.getMemoryMXBean()
+                            .getHeapMemoryUsage()
+                            .getUsed());
+                    device.add(scheduler.stats().bytesAllocated());
+                }
+                return arrays.get(i % arrays.size()).clone();
+            });
+            StreamWorkloads.SCORE_AND_BINS
+                    .apply(source, GpuOperators.on(scheduler))
+                    .blockLast();
+            String stream = " MiB over " + ((long) count * Data.ARRAY_LENGTH >> 17) + " MiB of values";
+            print("live heap," + stream, heap.stream().reduce(0L, Math::max) / 0x1p20);
+            print("device memory," + stream, device.stream().reduce(0L, Math::max) / 0x1p20);
+        }
+    }
+
+    private static double percentileMillis(long[] nanos, double q) {
+        Arrays.sort(nanos);
+        return nanos[(int) Math.ceil(q * nanos.length) - 1] / 1e6;
+    }
+
+    private static void print(String name, double value) {
+        System.out.println(name + "\t" + value);
+    }
+}
