@@ -1,0 +1,136 @@
+package io.gpuflux.samples.read;
+
+import java.io.BufferedInputStream;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.Charset;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Numbered lines of bounded length. A line is returned as soon as its end has come, so a slow stream stays live. */
+final class Lines {
+    static final int LONGEST = 65_536;
+
+    private final Reader text;
+    private final Tally tally;
+    private final char[] buffer = new char[16_384];
+    private final StringBuilder line = new StringBuilder();
+    private int position;
+    private int limit;
+    private long number;
+    private boolean afterReturn;
+
+    private Lines(Reader text, Tally tally) {
+        this.text = text;
+        this.tally = tally;
+    }
+
+    static Lines of(InputStream input, Charset encoding, Tally tally) throws IOException {
+        BOMInputStream bytes = BOMInputStream.builder()
+                .setInputStream(unzipped(new BufferedInputStream(input)))
+                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                .get();
+        Charset charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : encoding;
+        return new Lines(new InputStreamReader(bytes, charset), tally);
+    }
+
+    private static InputStream unzipped(BufferedInputStream input) throws IOException {
+        input.mark(2);
+        boolean gzip = (input.read() | input.read() << 8) == GZIPInputStream.GZIP_MAGIC;
+        input.reset();
+        if (!gzip) {
+            return input;
+        }
+        // GZIPInputStream looks for a further member only if bytes are available, which on a pipe is down to luck.
+        return new GZIPInputStream(new FilterInputStream(input) {
+            @Override
+            public int available() {
+                return 1;
+            }
+        });
+    }
+
+    /** Returns the number of the line last returned. */
+    long number() {
+        return number;
+    }
+
+    /** Returns the next line, or null at the end. One that is too long is refused, and comes out empty. */
+    @Nullable
+    String next() throws IOException {
+        line.setLength(0);
+        boolean tooLong = false;
+        while (position < limit || fill()) {
+            if (afterReturn && buffer[position] == '\n') {
+                position++;
+            }
+            afterReturn = false;
+            int start = position;
+            while (position < limit && buffer[position] != '\n' && buffer[position] != '\r') {
+                position++;
+            }
+            if (!tooLong && line.append(buffer, start, position - start).length() > LONGEST) {
+                tooLong = true;
+                line.setLength(0);
+                tally.refuse(new BadInput(number + 1, "the line is longer than " + LONGEST + " characters"));
+            }
+            if (position < limit) {
+                afterReturn = buffer[position++] == '\r';
+                number++;
+                return line.toString();
+            }
+        }
+        if (line.isEmpty()) {
+            return null;
+        }
+        number++;
+        return line.toString();
+    }
+
+    @Nullable
+    String nextWithText() throws IOException {
+        String next = next();
+        while (next != null && next.isBlank()) {
+            next = next();
+        }
+        return next;
+    }
+
+    /** Returns the remaining lines as text, for a parser that splits records itself. */
+    Reader rest() {
+        return new Reader() {
+            private String current = "";
+            private int sent;
+
+            @Override
+            public int read(char[] target, int offset, int length) throws IOException {
+                if (sent == current.length()) {
+                    String next = next();
+                    if (next == null) {
+                        return -1;
+                    }
+                    current = next + '\n';
+                    sent = 0;
+                }
+                int count = Math.min(length, current.length() - sent);
+                current.getChars(sent, sent + count, target, offset);
+                sent += count;
+                return count;
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    private boolean fill() throws IOException {
+        position = 0;
+        limit = Math.max(0, text.read(buffer));
+        return limit > 0;
+    }
+}

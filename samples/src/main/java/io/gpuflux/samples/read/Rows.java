@@ -1,0 +1,42 @@
+package io.gpuflux.samples.read;
+
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A blocking stream of rows, read in bounded memory. Whoever opened the input closes it. */
+public interface Rows {
+    /**
+     * Returns the next good row, or null at the end. The others go to the tally.
+     *
+     * @throws BadInput if the rest of the input cannot be read
+     */
+    @Nullable
+    Row next() throws IOException;
+
+    /** Reads CSV or NDJSON, gzipped or not. It blocks until the header has come. */
+    static Rows ofText(InputStream input, ReadOptions options, Tally tally) throws IOException {
+        Lines lines = Lines.of(input, options.encoding(), tally);
+        String first = lines.nextWithText();
+        if (first == null) {
+            throw new BadInput(1, "there is no header and no data");
+        }
+        if (first.indexOf('\0') >= 0) {
+            throw new BadInput(
+                    lines.number(),
+                    "this is not text; save a spreadsheet as CSV, and for UTF-16 without a byte-order mark use "
+                            + options.spell("encoding", "UTF-16LE"));
+        }
+        return new TextRows(
+                first.stripLeading().startsWith("{")
+                        ? new JsonCells(first, lines, options, tally)
+                        : new CsvCells(first, lines, options, tally),
+                options,
+                tally);
+    }
+
+    /** Reads little-endian doubles, which all get one key. The tally's lines are their positions, from 1. */
+    static Rows ofDoubles(InputStream input, String key, Tally tally) throws IOException {
+        return new BinaryRows(input, key, tally);
+    }
+}
