@@ -36,9 +36,10 @@ final class Flow {
         return readiness.length;
     }
 
+    /** Starts afresh with each of a device's contexts, so that no batch waits on a lane for a suspect driver to build. */
     Readiness on(Place place) {
-        if (readiness[place.index] == null) {
-            readiness[place.index] = new Readiness(profile.isBuilt(place));
+        if (readiness[place.index] == null || readiness[place.index].context != place.context()) {
+            readiness[place.index] = new Readiness(place.context(), profile.isBuilt(place));
         }
         return readiness[place.index];
     }

@@ -25,6 +25,11 @@ final class Health {
         return aside && (busy || now - until < 0);
     }
 
+    /** Whether it has been set aside, and has had no success since. */
+    boolean isSuspect() {
+        return aside;
+    }
+
     void succeeded() {
         failures = 0;
         aside = false;

@@ -16,6 +16,9 @@ final class Job {
     /** What it adds to its place's backlog, in nanoseconds. */
     long expectedNanos;
 
+    /** The {@link Place#context context} that it was queued for. */
+    long context;
+
     /** The place that has just failed it, until it is queued again. */
     @Nullable
     Place failedOn;

@@ -69,6 +69,11 @@ final class Place {
         return Objects.requireNonNull(device);
     }
 
+    /** Tells its OpenCL contexts apart. It gets a new one, which has no kernels, each time that it is set aside. */
+    long context() {
+        return setAsides;
+    }
+
     /** Whether so many threads are stuck in the driver that no more may be risked. */
     boolean isLost() {
         return stuck >= 2 * maxLanes;

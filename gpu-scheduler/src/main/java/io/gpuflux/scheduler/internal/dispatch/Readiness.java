@@ -16,12 +16,14 @@ final class Readiness {
         FAILED
     }
 
+    final long context;
     private State state;
     private int failures;
     private long retryAt;
     private @Nullable RuntimeException failure;
 
-    Readiness(boolean built) {
+    Readiness(long context, boolean built) {
+        this.context = context;
         state = built ? State.READY : State.COLD;
     }
 

@@ -49,6 +49,7 @@ final class Traffic {
         List<Place> healthy = new ArrayList<>(core.places.size());
         List<Place> aside = new ArrayList<>(0);
         boolean building = false;
+        boolean worthWaiting = false;
         for (Place place : core.devices) {
             boolean isAside = place.health.isAside(now, place.held() > 0);
             if (place.isLost() || !job.mayRunOn(place) || (isAside && mayUseJvm)) {
@@ -56,9 +57,10 @@ final class Traffic {
             }
             Readiness readiness = flow.on(place);
             if (readiness.claimBuild(now)) {
-                effects.add(() -> build(flow, place));
+                effects.add(() -> build(flow, place, readiness));
             }
             building |= readiness.isBuilding();
+            worthWaiting |= readiness.isBuilding() && !place.health.isSuspect();
             if (readiness.isReady()) {
                 (isAside ? aside : healthy).add(place);
             }
@@ -71,7 +73,7 @@ final class Traffic {
             enqueue(job, job.failedOn, effects);
         } else if (!healthy.isEmpty()) {
             enqueue(job, router.choose(healthy, weight), effects);
-        } else if (building) {
+        } else if (worthWaiting || (building && aside.isEmpty())) {
             flow.waiting.add(job);
             waiting++;
         } else if (!aside.isEmpty()) {
@@ -103,6 +105,11 @@ final class Traffic {
             if (Errors.isBadTuning(thrown)) {
                 job.flow.refusal = reason;
             }
+            route(job, effects);
+            return;
+        }
+        if (!inDriver && !timedOut && job.context != place.context()) {
+            // It was waiting when another batch had the context replaced. That says nothing about it or the device.
             route(job, effects);
             return;
         }
@@ -162,6 +169,7 @@ final class Traffic {
         }
         long weight = Profile.weight(job.batch);
         job.expectedNanos = job.flow.profile.router(weight).expectedNanos(place, weight);
+        job.context = place.context();
         place.accept(job);
         Lane.summon(core, place, effects);
     }
@@ -188,13 +196,18 @@ final class Traffic {
 
     /** Runs outside the lock. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void build(Flow flow, Place place) {
+    private void build(Flow flow, Place place, Readiness readiness) {
         core.builds
                 .start(place, flow.plan, flow.tuning)
-                .whenComplete((ignored, thrown) -> core.locked(effects -> built(flow, place, thrown, effects)));
+                .whenComplete((ignored, thrown) -> core.locked(effects -> {
+                    if (readiness.context == place.context()) {
+                        built(flow, place, thrown);
+                    }
+                    takeWaiting(flow).forEach(job -> route(job, effects));
+                }));
     }
 
-    private void built(Flow flow, Place place, @Nullable Throwable thrown, Effects effects) {
+    private void built(Flow flow, Place place, @Nullable Throwable thrown) {
         if (thrown == null) {
             flow.profile.setBuilt(place, true);
             flow.on(place).built();
@@ -209,7 +222,6 @@ final class Traffic {
                 core.journal.warnSparingly(place + " could not build a stream's kernels", reason);
             }
         }
-        takeWaiting(flow).forEach(job -> route(job, effects));
     }
 
     private List<Job> takeWaiting(Flow flow) {
