@@ -75,7 +75,8 @@ public final class MemoryBudget {
     }
 
     /**
-     * Takes a run's blocks back. Those not worth keeping are freed on the caller's thread.
+     * Takes a run's blocks back. After a failure, what is not worth keeping is freed before the run is tried again.
+     * Otherwise that is left to another thread: the caller has a result, which a driver that hangs must not hold up.
      *
      * @param failed whether the driver failed, perhaps for want of memory: then all that is idle goes too
      */
@@ -96,7 +97,11 @@ public final class MemoryBudget {
             }
             notifyAll();
         }
-        free(pool, doomed);
+        if (failed) {
+            free(pool, doomed);
+        } else {
+            freeLater(pool, doomed);
+        }
     }
 
     synchronized void trim(Pool pool) {
