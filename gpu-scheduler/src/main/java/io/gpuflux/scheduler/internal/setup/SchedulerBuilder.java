@@ -27,7 +27,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
     private @Nullable Path cacheDirectory;
     private @Nullable Supplier<Driver> drivers;
     private boolean diskCache = true;
-    private Duration deviceTimeout = Duration.ofSeconds(30);
+    private Setup.Timing timing = Setup.Timing.of(Duration.ofSeconds(30));
 
     public SchedulerBuilder() {
         this(Environment.SYSTEM);
@@ -81,7 +81,12 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
         if (Objects.requireNonNull(timeout, "timeout").isNegative() || timeout.isZero()) {
             throw new IllegalArgumentException("deviceTimeout must be positive, not " + timeout);
         }
-        deviceTimeout = timeout;
+        return timing(Setup.Timing.of(timeout));
+    }
+
+    /** Replaces the clock and the time limits, so that a test need not wait for them. */
+    public SchedulerBuilder timing(Setup.Timing timing) {
+        this.timing = timing;
         return this;
     }
 
@@ -102,7 +107,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
                 new JvmBackend(),
                 Runtime.getRuntime().availableProcessors(),
                 memoryLimit != null ? memoryLimit : hardware.memoryLimit(),
-                Setup.Timing.of(deviceTimeout)));
+                timing));
     }
 
     private Hardware openCl(Backend chosen) {
