@@ -30,6 +30,11 @@ final class Drain<R> implements Runnable {
         void close();
     }
 
+    /** Streams share Reactor's threads, so one that always has results gives way after so many values, or works. */
+    private static final int VALUES_IN_A_TURN = 2048;
+
+    private static final int WORKS_IN_A_TURN = 4;
+
     private final CoreSubscriber<? super R> actual;
     private final Outlet.Writer<R> writer;
     private final Source source;
@@ -41,6 +46,7 @@ final class Drain<R> implements Runnable {
     private volatile boolean terminated;
 
     private long emitted;
+    private int turnLeft;
     private @Nullable Work current;
     private @Nullable R next;
     private boolean ending;
@@ -104,10 +110,15 @@ final class Drain<R> implements Runnable {
     @Override
     public void run() {
         try {
+            turnLeft = VALUES_IN_A_TURN;
             int missed;
             do {
                 missed = wip.get();
                 emit();
+                if (turnLeft <= 0 && !terminated) {
+                    schedule();
+                    return;
+                }
             } while (!terminated && wip.addAndGet(-missed) != 0);
         } catch (Throwable thrownBySubscriber) {
             if (!terminated) {
@@ -133,7 +144,7 @@ final class Drain<R> implements Runnable {
     }
 
     private void emit() {
-        while (true) {
+        for (; turnLeft > 0; turnLeft--) {
             Throwable abort = aborted.get();
             if (cancelled || abort != null) {
                 terminate(abort);
@@ -158,7 +169,7 @@ final class Drain<R> implements Runnable {
     private @Nullable R produce() {
         try {
             R value = writer.poll();
-            while (value == null && !ending && advance()) {
+            while (value == null && !ending && turnLeft > 0 && advance()) {
                 value = writer.poll();
             }
             return value;
@@ -185,6 +196,7 @@ final class Drain<R> implements Runnable {
         if (current == null) {
             return false;
         }
+        turnLeft -= VALUES_IN_A_TURN / WORKS_IN_A_TURN;
         writer.accept(current);
         return true;
     }
