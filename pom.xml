@@ -31,6 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <reactor.version>3.9.0</reactor.version>
     <asm.version>9.11.1</asm.version>
+    <blockhound.version>1.0.18.RELEASE</blockhound.version>
     <!-- The folder of real data; the tests that read it are skipped where it is absent. -->
     <gpuflux.data>${maven.multiModuleProjectDirectory}/../shared/data</gpuflux.data>
     <argLine/>

@@ -41,6 +41,12 @@
       <version>${prometheus.version}</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.projectreactor.tools</groupId>
+      <artifactId>blockhound</artifactId>
+      <version>${blockhound.version}</version>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>io.opentelemetry</groupId>

@@ -10,6 +10,7 @@ module io.gpuflux {
     requires static io.opentelemetry.sdk.common;
     requires static io.opentelemetry.sdk.metrics;
     requires static io.prometheus.metrics.model;
+    requires static reactor.blockhound;
 
     exports io.gpuflux;
     exports io.gpuflux.export;
