@@ -18,7 +18,61 @@
       <artifactId>gpuflux-operators</artifactId>
       <version>${project.version}</version>
     </dependency>
+
+    <dependency>
+      <groupId>org.reactivestreams</groupId>
+      <artifactId>reactive-streams-tck</artifactId>
+      <version>1.0.4</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testng</groupId>
+      <artifactId>testng</artifactId>
+      <version>7.11.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.support</groupId>
+      <artifactId>testng-engine</artifactId>
+      <version>1.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.projectreactor.tools</groupId>
+      <artifactId>blockhound</artifactId>
+      <version>${blockhound.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>two-devices</excludedGroups>
+            </configuration>
+          </execution>
+          <!-- PoCL reads its list of devices once in a process. -->
+          <execution>
+            <id>two-devices</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>two-devices</groups>
+              <environmentVariables>
+                <POCL_DEVICES>pthread pthread</POCL_DEVICES>
+              </environmentVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 
   <profiles>
     <!-- Runs the tests tagged "oclgrind" once more, on the simulator, which finds races and bad accesses. -->
