@@ -1,6 +1,7 @@
 package io.gpuflux.samples;
 
 import io.gpuflux.samples.read.BadInput;
+import io.gpuflux.samples.serve.ServeCommand;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.Callable;
@@ -19,7 +20,7 @@ import reactor.core.Exceptions;
 @Command(
         name = "samples/run",
         description = "With no command, runs a generated sensor stream through spmv, fusedMap and histogram.",
-        subcommands = {HistogramCommand.class, SpmvCommand.class, DevicesCommand.class},
+        subcommands = {HistogramCommand.class, SpmvCommand.class, ServeCommand.class, DevicesCommand.class},
         footer = {"", "GPUFLUX_BACKEND (auto, gpu, opencl or jvm) and GPUFLUX_DEVICE choose where batches run."})
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class Main implements Callable<Integer> {

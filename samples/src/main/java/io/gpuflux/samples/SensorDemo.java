@@ -16,6 +16,7 @@ import reactor.core.publisher.Flux;
 final class SensorDemo {
     private static final int FRAMES = 1024;
     private static final int BINS = 20;
+    private static final int FEWEST_RUNS = 3;
     private static final double HIGHEST_SCORE = 10;
     private static final Duration WARM_UP = Duration.ofMillis(700);
     private static final Duration MEASURED = Duration.ofMillis(500);
@@ -94,7 +95,7 @@ final class SensorDemo {
     private static <T> Timed<T> fastest(Supplier<T> work, Duration duration) {
         long end = System.nanoTime() + duration.toNanos();
         Timed<T> best = time(work);
-        while (System.nanoTime() - end < 0) {
+        for (int runs = 1; runs < FEWEST_RUNS || System.nanoTime() - end < 0; runs++) {
             Timed<T> run = time(work);
             best = run.seconds() < best.seconds() ? run : best;
         }

@@ -1,0 +1,97 @@
+package io.gpuflux.samples.serve;
+
+import io.gpuflux.histogram.Bucket;
+import io.gpuflux.histogram.Histogram;
+import io.gpuflux.histogram.KeyedHistograms;
+import io.gpuflux.histogram.Windowed;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What the page shows. The pipeline writes it, and browsers read an immutable view, so they never hold ingest up. */
+final class Board {
+    static final int SECONDS = 120;
+    private static final int KEY_SECONDS = 10;
+    private static final int CELLS_PER_OCTAVE = 4;
+
+    private final Deque<Second> seconds = new ArrayDeque<>();
+    private final Map<String, History> histories = new TreeMap<>();
+    private long total;
+    private volatile View view = new View(0, List.of(), List.of());
+
+    record View(long total, List<Second> seconds, List<Key> keys) {}
+
+    /** A column of the heat map. Cell i counts the values in (2^(i/4), 2^((i+1)/4)]. */
+    record Second(long time, long count, long notPositive, Map<Integer, Long> cells, Percentiles percentiles) {}
+
+    /** The percentiles are those of the ten seconds up to the key's last sample. */
+    record Key(String name, long total, long lastSeen, Percentiles percentiles) {}
+
+    record Percentiles(
+            @Nullable Double p50,
+            @Nullable Double p99,
+            @Nullable Double p999) {
+        static Percentiles of(Histogram histogram) {
+            return Double.isNaN(histogram.min())
+                    ? new Percentiles(null, null, null)
+                    : new Percentiles(histogram.quantile(0.5), histogram.quantile(0.99), histogram.quantile(0.999));
+        }
+    }
+
+    private static final class History {
+        private final TreeMap<Long, Histogram> recent = new TreeMap<>();
+        private Key summary = new Key("", 0, 0, new Percentiles(null, null, null));
+
+        void add(String name, long time, Histogram histogram) {
+            recent.put(time, histogram);
+            recent.headMap(time - KEY_SECONDS, true).clear();
+            summary = new Key(name, summary.total() + histogram.total(), time, Percentiles.of(merge(recent.values())));
+        }
+    }
+
+    /** Takes the pipeline's windows, one at a time. */
+    void add(Windowed<KeyedHistograms<String>> window) {
+        long time = window.start().getEpochSecond();
+        Map<String, Histogram> byKey = window.value().byKey();
+        byKey.forEach((key, histogram) ->
+                histories.computeIfAbsent(key, unused -> new History()).add(key, time, histogram));
+        Histogram all = merge(byKey.values());
+        total += all.total();
+        seconds.add(column(time, all));
+        seconds.removeIf(second -> second.time() <= time - SECONDS);
+
+        List<Key> keys = new ArrayList<>();
+        histories.values().forEach(history -> keys.add(history.summary));
+        view = new View(total, List.copyOf(seconds), keys);
+    }
+
+    View view() {
+        return view;
+    }
+
+    private static Second column(long time, Histogram histogram) {
+        Map<Integer, Long> cells = new TreeMap<>();
+        long notPositive = 0;
+        double cellsPerBucket = Math.scalb((double) CELLS_PER_OCTAVE, -histogram.scale().orElseThrow());
+        for (Bucket bucket : histogram.buckets()) {
+            if (bucket.upper() > 0) {
+                cells.merge((int) Math.floor(bucket.index() * cellsPerBucket), bucket.count(), Long::sum);
+            } else {
+                notPositive += bucket.count();
+            }
+        }
+        return new Second(time, histogram.total(), notPositive, cells, Percentiles.of(histogram));
+    }
+
+    private static Histogram merge(Iterable<Histogram> histograms) {
+        Histogram merged = Histogram.empty(Pipeline.FINE_BINS);
+        for (Histogram histogram : histograms) {
+            merged = merged.merge(histogram);
+        }
+        return merged;
+    }
+}
