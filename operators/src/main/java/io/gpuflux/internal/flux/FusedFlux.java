@@ -20,7 +20,7 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
     private final @Nullable String boundary;
     private final boolean unpredictableLengths;
 
-    /** What users hold: this, or Reactor's wrapper around it under automatic context propagation. */
+    /** What users hold: this, or under automatic context propagation Reactor's wrappers around it. */
     private final Flux<B> published;
 
     /** Made when first needed, since all but the last of a run of operators are never subscribed to. */
@@ -47,12 +47,10 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
      * {@code contextWrite} has the same class.
      */
     static @Nullable FusedFlux<?, ?> adjacentTo(Flux<?> flux) {
-        for (Scannable step = Scannable.from(flux); step != null; step = step.scan(Attr.PARENT)) {
-            if (step instanceof FusedFlux<?, ?> direct) {
-                return direct;
-            }
-            if (step.scan(Attr.PARENT) instanceof FusedFlux<?, ?> wrapped && wrapped.published.equals(step)) {
-                return wrapped;
+        FusedFlux<?, ?> nearest = nearestTo(flux);
+        for (Scannable step = Scannable.from(flux); nearest != null && step != null; step = step.scan(Attr.PARENT)) {
+            if (step.equals(nearest.published) || step.equals(nearest)) {
+                return nearest;
             }
             if (!Boolean.TRUE.equals(step.scanUnsafe(Attr.ACTUAL_METADATA))) {
                 return null;
@@ -61,13 +59,20 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
         return null;
     }
 
+    private static @Nullable FusedFlux<?, ?> nearestTo(Publisher<?> pipeline) {
+        for (Scannable step = Scannable.from(pipeline); step != null; step = step.scan(Attr.PARENT)) {
+            if (step instanceof FusedFlux<?, ?> fused) {
+                return fused;
+            }
+        }
+        return null;
+    }
+
     /** Returns our operators in a pipeline, from the source down, as far up as Reactor lets it be scanned. */
     public static List<FusedFlux<?, ?>> allIn(Publisher<?> pipeline) {
         Deque<FusedFlux<?, ?>> found = new ArrayDeque<>();
-        for (Scannable step = Scannable.from(pipeline); step != null; step = step.scan(Attr.PARENT)) {
-            if (step instanceof FusedFlux<?, ?> fused) {
-                found.addFirst(fused);
-            }
+        for (FusedFlux<?, ?> fused = nearestTo(pipeline); fused != null; fused = nearestTo(fused.source)) {
+            found.addFirst(fused);
         }
         return List.copyOf(found);
     }
@@ -91,7 +96,7 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
 
     /** Returns why this is not fused with the nearest of our operators further up, if there is one. */
     public Optional<String> boundary() {
-        if (boundary != null || allIn(source).isEmpty()) {
+        if (boundary != null || nearestTo(source) == null) {
             return Optional.ofNullable(boundary);
         }
         return Optional.of("another operator stands between them: "
