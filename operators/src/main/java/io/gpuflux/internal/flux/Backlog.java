@@ -10,6 +10,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One subscription's work from the batcher to the drain. Batches finish in any order, and leave here in stream order. */
@@ -40,7 +41,7 @@ final class Backlog {
                 work.finish(index, unchanged(batch));
             } else {
                 running.incrementAndGet();
-                channel.submit(batch, outcome -> {
+                submit(batch, outcome -> {
                     work.finish(index, outcome);
                     running.decrementAndGet();
                     onFinished.run();
@@ -79,6 +80,25 @@ final class Backlog {
 
     long weight() {
         return weight.get();
+    }
+
+    /**
+     * A failing batch's outcome comes from the JVM, whose last bits may not be a device's. So the elements before the
+     * failing one run again, as the batch that they would have been had it ended there.
+     */
+    private void submit(Batch batch, Consumer<Engine.Outcome> done) {
+        channel.submit(batch, outcome -> {
+            if (outcome.error() == null || outcome.result() == null) {
+                done.accept(outcome);
+            } else {
+                submit(
+                        outcome.batch(),
+                        head -> done.accept(
+                                head.error() != null
+                                        ? head
+                                        : new Engine.Outcome(head.batch(), head.result(), outcome.error())));
+            }
+        });
     }
 
     /** A chain that only packs or unpacks has nothing for a device to do. */
