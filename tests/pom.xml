@@ -43,6 +43,20 @@
       <version>${blockhound.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.gpuflux</groupId>
+      <artifactId>gpuflux-operators</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <!-- Without it, Reactor's automatic context propagation does nothing. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>context-propagation</artifactId>
+      <version>1.2.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -11,13 +11,14 @@ import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /** Compiles and loads source in tests. */
-final class Javac {
+public final class Javac {
     static final String CLASS_PATH = System.getProperty("java.class.path");
 
     private Javac() {}
 
     /** Compiles a class of the unnamed package into a folder, and returns a loader of its own for that folder. */
-    static URLClassLoader compile(Path folder, String name, String source, String... options) throws IOException {
+    public static URLClassLoader compile(Path folder, String name, String source, String... options)
+            throws IOException {
         Path file = Files.writeString(folder.resolve(name + ".java"), source);
         run(Stream.concat(Stream.of(options), Stream.of("-cp", CLASS_PATH, "-d", folder.toString(), file.toString()))
                 .toArray(String[]::new));
@@ -34,7 +35,7 @@ final class Javac {
     }
 
     /** Returns what a class's static method {@code lambdas()} returns. */
-    static Serializable[] lambdas(ClassLoader loader, String name) throws ReflectiveOperationException {
+    public static Serializable[] lambdas(ClassLoader loader, String name) throws ReflectiveOperationException {
         return (Serializable[]) loader.loadClass(name).getMethod("lambdas").invoke(null);
     }
 }

@@ -1,0 +1,53 @@
+package io.gpuflux.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.opencl.ClContext;
+import io.gpuflux.scheduler.internal.opencl.ClQueue;
+import io.gpuflux.scheduler.internal.opencl.Discovery;
+import io.gpuflux.scheduler.internal.opencl.Driver;
+import io.gpuflux.scheduler.internal.opencl.FoundDevice;
+import io.gpuflux.scheduler.internal.opencl.MemoryBudget;
+import io.gpuflux.scheduler.internal.opencl.Needs;
+import io.gpuflux.scheduler.internal.opencl.OpenCl;
+import io.gpuflux.scheduler.internal.opencl.Run;
+import io.gpuflux.testing.Invariants;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+
+/** A clean log means something only if a race would have shown in it. */
+@Tag("oclgrind")
+@EnabledIfEnvironmentVariable(named = "OCLGRIND_LOG", matches = ".+")
+class OclgrindLogTest {
+    private static final String RACY = "kernel void racy(global int *out) { out[0] = get_global_id(0); }";
+
+    @Test
+    void aRaceFailsTheInvariants() throws IOException {
+        assertThat(Invariants.oclgrindReport())
+                .as("what the new context would erase")
+                .isEmpty();
+        Invariants invariants = new Invariants();
+        invariants.begin();
+        Driver driver = OpenCl.load();
+        FoundDevice device = Discovery.find(driver).devices().get(0);
+        try (ClContext context = new ClContext(driver, device, new MemoryBudget(1 << 24), null, new Meters());
+                ClQueue queue = context.openQueue();
+                Run run = queue.begin(new Needs(RACY, Integer.BYTES, Integer.BYTES, List.of(), List.of(), () -> {}))) {
+            run.launch("racy", 1, 2, run.outputBuffer());
+            run.download(0, Integer.BYTES);
+
+            assertThatThrownBy(() -> invariants.end(false))
+                    .isInstanceOf(AssertionError.class)
+                    .hasMessageContaining("data race");
+        } finally {
+            Files.writeString(Path.of(System.getenv("OCLGRIND_LOG")), "");
+        }
+    }
+}
