@@ -2,6 +2,7 @@ package io.gpuflux;
 
 import io.gpuflux.function.DoubleMap;
 import io.gpuflux.histogram.Bins;
+import io.gpuflux.histogram.Checkpoint;
 import io.gpuflux.histogram.EventWindow;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.histogram.Samples;
@@ -13,10 +14,13 @@ import io.gpuflux.internal.inlet.SamplesInlet;
 import io.gpuflux.internal.link.Links;
 import io.gpuflux.internal.link.Values;
 import io.gpuflux.internal.outlet.ArrayOutlet;
+import io.gpuflux.internal.window.CheckpointRule;
 import io.gpuflux.internal.window.HistogramOutlet;
 import io.gpuflux.internal.window.KeyedAggregation;
+import io.gpuflux.internal.window.Steps;
 import io.gpuflux.internal.window.WindowRule;
 import io.gpuflux.scheduler.internal.expr.Type;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -30,6 +34,7 @@ import java.util.function.ToLongFunction;
  */
 public final class SampleOperators {
     private static final int DEFAULT_MAX_KEYS = 2000;
+    private static final int DEFAULT_MAX_SERIES = 20_000;
 
     private final Links<double[]> links;
 
@@ -77,6 +82,33 @@ public final class SampleOperators {
     public <K> GpuOperator<Samples<K>, Windowed<KeyedHistograms<K>>> histogram(
             Bins bins, EventWindow window, int maxKeys) {
         return keyed(bins, (WindowRule) window, maxKeys);
+    }
+
+    /**
+     * Emits the counts of event-time windows while they are still open, together with how much input they cover, for a
+     * source that needs acknowledgements. Each {@link Checkpoint} holds only what was added since the one before, so no
+     * sample is late, and the merged counts do not depend on where the checkpoints fell.
+     *
+     * <p>A checkpoint comes at the end of each window of {@code checkpoints} that has a sample, and before the stream
+     * completes or fails. One comes early when 20,000 series, or pairs of window and key, are held; no key is ever moved
+     * to {@link KeyedHistograms#other()}. A checkpoint waits for the end of a {@link Samples} block, so a count and the
+     * limit on series may be passed by up to one block.
+     *
+     * @param window the size of the event-time windows, which are [start, end) and aligned to the epoch
+     * @param checkpoints {@link Window#time(Duration)} or {@link Window#count}
+     * @throws IllegalArgumentException if the checkpoints are sliding or cumulative, or the size is not whole
+     *     milliseconds from 1 ms to 1,000 years
+     */
+    public <K> GpuOperator<Samples<K>, Checkpoint<K>> partialHistograms(
+            Bins bins, Duration window, Window checkpoints) {
+        return partialHistograms(bins, window, checkpoints, DEFAULT_MAX_SERIES);
+    }
+
+    /** Does what {@link #partialHistograms(Bins, Duration, Window)} does, with another limit on series. */
+    public <K> GpuOperator<Samples<K>, Checkpoint<K>> partialHistograms(
+            Bins bins, Duration window, Window checkpoints, int maxSeries) {
+        CheckpointRule rule = new CheckpointRule(bins, Steps.of(window, window), checkpoints, maxSeries);
+        return links.histogram("partial, " + rule, new SamplesInlet<>(), List.of(bins), rule.outlet());
     }
 
     private <K> GpuOperator<Samples<K>, Windowed<KeyedHistograms<K>>> keyed(Bins bins, WindowRule window, int maxKeys) {

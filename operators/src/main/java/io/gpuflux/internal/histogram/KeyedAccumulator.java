@@ -33,6 +33,11 @@ public final class KeyedAccumulator<K> {
         return added;
     }
 
+    /** Returns how many places for keys are taken. */
+    public int keys() {
+        return byKey.size();
+    }
+
     public boolean isEmpty() {
         return other.isEmpty() && byKey.values().stream().allMatch(Accumulator::isEmpty);
     }
