@@ -16,14 +16,15 @@ public sealed interface EventWindow permits EventTimeWindow {
 
     /**
      * Returns a copy that closes all open windows when upstream has sent nothing for this long, on Reactor's clock.
-     * Time in which nothing was requested of it does not count.
+     * Time in which nothing was requested of it does not count. Sliding windows close up to the last step with a sample.
      */
     EventWindow idleTimeout(Duration timeout);
 
     /**
      * Returns a copy that leaves out samples from too far in the future, and counts them in {@link Windowed#ahead}, so
-     * that one bad clock cannot make the rest late. The limit is this much past the greatest time so far, plus the time
-     * on Reactor's clock since that arrived; for the first sample, this much past Reactor's clock.
+     * that one bad clock cannot make the rest late. A time is believed if it is at most this much past an earlier
+     * believed time plus the time on Reactor's clock since that arrived, or if it is within this much of that clock. The
+     * first may be any time up to this much past the clock.
      */
     EventWindow maxJump(Duration jump);
 

@@ -19,8 +19,10 @@ final class EventTimeCounter<V> implements Counter<Windowed<V>> {
     private final Presenter<V> presenter;
     private final TreeMap<Long, Aggregation.Pane<V>> open = new TreeMap<>();
     private long firstOpen = NONE;
-    private long greatest = NONE;
-    private long greatestArrival;
+
+    /** The most by which a believed time was ahead of the clock when it arrived; negative in a replay. */
+    private long greatestLead = NONE;
+
     private long late;
     private long ahead;
 
@@ -36,32 +38,28 @@ final class EventTimeCounter<V> implements Counter<Windowed<V>> {
     public int count(Span span, int from) {
         long[] times = span.times();
         int offset = span.batch().offset();
-        long time = Math.max(-FARTHEST, Math.min(FARTHEST, times[offset + from]));
-        long limit = jumpLimit(span, from);
+        long time = clamp(times[offset + from]);
         long index = steps.pane(time);
-        if (time > limit) {
+        if (!believe(time, span, from)) {
             ahead++;
             return from + 1;
         } else if (index < firstOpen) {
             late++;
             return from + 1;
         }
-        // Within a run no pane may close before its last sample, or those after it would be late.
+        // No sample can close its own pane, so none in a run is late.
         long start = index * steps.stepMillis();
-        long last = Math.min(limit, start + steps.stepMillis() - 1);
-        long closesAt = firstOpen == NONE ? NONE : (firstOpen + 1) * steps.stepMillis() + window.latenessMillis();
         long newest = time;
         int to = from + 1;
-        while (to < span.size() && newest < closesAt && times[offset + to] >= start && times[offset + to] <= last) {
-            newest = Math.max(newest, times[offset + to]);
-            to++;
+        for (; to < span.size(); to++) {
+            long next = clamp(times[offset + to]);
+            if (next < start || next >= start + steps.stepMillis() || !believe(next, span, to)) {
+                break;
+            }
+            newest = Math.max(newest, next);
         }
         open.computeIfAbsent(index, absent -> aggregation.open()).add(span, from, to);
-        if (newest > greatest) {
-            greatest = newest;
-            greatestArrival = window.jumpMillis() > 0 ? span.arrival(to - 1) : 0;
-            closeBefore(steps.pane(greatest - window.latenessMillis()));
-        }
+        closeBefore(steps.pane(newest - window.latenessMillis()));
         return to;
     }
 
@@ -88,13 +86,26 @@ final class EventTimeCounter<V> implements Counter<Windowed<V>> {
         return presenter.poll();
     }
 
-    /** The bound grows with the clock, so that a source which was down for a while is believed when it is back. */
-    private long jumpLimit(Span span, int sample) {
-        if (window.jumpMillis() == 0) {
-            return FARTHEST;
+    /**
+     * Returns whether a time is within the bound on jumps, and if so moves the bound. The bound runs with the clock and
+     * never falls back, so a source that was down is believed when it returns. So is any time that the clock confirms,
+     * or a first sample from the distant past would shut out all the others.
+     */
+    private boolean believe(long time, Span span, int sample) {
+        long jump = window.jumpMillis();
+        if (jump == 0) {
+            return true;
         }
-        long now = span.arrival(sample);
-        return (greatest == NONE ? now : greatest + (now - greatestArrival)) + window.jumpMillis();
+        long lead = time - span.arrival(sample);
+        if (lead > (greatestLead == NONE ? 0 : greatestLead) + jump && Math.abs(lead) > jump) {
+            return false;
+        }
+        greatestLead = Math.max(greatestLead, lead);
+        return true;
+    }
+
+    private static long clamp(long time) {
+        return Math.max(-FARTHEST, Math.min(FARTHEST, time));
     }
 
     private void closeBefore(long index) {
