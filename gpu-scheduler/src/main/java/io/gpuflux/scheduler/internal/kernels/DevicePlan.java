@@ -59,7 +59,9 @@ final class DevicePlan {
         residents = residents(plan);
         tableSlots = plan.bodies().stream().map(BodyCode::tableSlots).toList();
         boolean cpu = geometry.shape() == Shape.CPU;
-        items = tuning.itemsPerWorkItem().orElse(cpu ? CPU_ITEMS : GPU_ITEMS);
+        // A group clears and merges all its local counters, so it should count at least as many values.
+        int localCounters = geometry.counters() == Tuning.Counters.LOCAL ? ring / geometry.groupSize() : 0;
+        items = tuning.itemsPerWorkItem().orElse(Math.max(localCounters, cpu ? CPU_ITEMS : GPU_ITEMS));
         forcesCounters = tuning.counters().isPresent();
         boolean fixedItems =
                 tuning.itemsPerWorkItem().isPresent() && plan.matrices().isEmpty();
