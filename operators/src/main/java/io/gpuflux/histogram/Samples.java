@@ -10,7 +10,7 @@ import io.gpuflux.internal.values.SampleColumns;
 public sealed interface Samples<K> permits SampleColumns {
     /**
      * Wraps three columns without copying or reading them, so they must not be changed afterwards. A null key fails the
-     * stream when it is counted.
+     * stream that these samples enter.
      *
      * @throws IllegalArgumentException if their lengths differ
      */

@@ -19,6 +19,10 @@ public record SamplesInlet<K>() implements Inlet<Samples<K>> {
 
     @Override
     public Reader<Samples<K>> open(Feed feed) {
-        return samples -> feed.addArrays(((SampleColumns<K>) samples).columns(), samples.size());
+        return samples -> {
+            SampleColumns<K> columns = (SampleColumns<K>) samples;
+            columns.requireKeys();
+            return feed.addArrays(columns.columns(), samples.size());
+        };
     }
 }

@@ -24,6 +24,15 @@ public final class SampleColumns<K> implements Samples<K> {
         return new Object[] {values, times, keys};
     }
 
+    /** Refuses a null key before any of these samples is counted. */
+    public void requireKeys() {
+        for (int i = 0; i < values.length; i++) {
+            if (keys[i] == null) {
+                throw new NullPointerException("The key of sample " + i + " is null");
+            }
+        }
+    }
+
     @Override
     public int size() {
         return values.length;
