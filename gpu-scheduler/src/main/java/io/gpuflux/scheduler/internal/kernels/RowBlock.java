@@ -19,7 +19,8 @@ record RowBlock(Csr matrix, int firstRow, int rows) {
 
     /** A row that alone is too large gets a block of its own, and is refused when its memory is asked for. */
     static List<RowBlock> split(Csr matrix, long largestAllocation) {
-        int most = (int) (largestAllocation / Double.BYTES);
+        // One to spare: the first rows may have an int for each row and entry, and one more.
+        int most = (int) (largestAllocation / Double.BYTES) - 1;
         int[] offsets = matrix.rowOffsets();
         List<RowBlock> blocks = new ArrayList<>();
         for (int first = 0; first < matrix.rows(); ) {
