@@ -6,6 +6,11 @@ public interface Aggregation<V> {
 
     V merge(V earlier, V later);
 
+    /** Merges with no limit on keys, for a part of a window: which keys stay depends on what comes before it. */
+    default V mergeKeepingKeys(V earlier, V later) {
+        return merge(earlier, later);
+    }
+
     /** Whether a pane needs each sample's key. */
     default boolean keyed() {
         return false;

@@ -52,4 +52,9 @@ public record KeyedAggregation<K>(Bins bins, int maxKeys) implements Aggregation
     public KeyedHistograms<K> merge(KeyedHistograms<K> earlier, KeyedHistograms<K> later) {
         return earlier.merge(later, maxKeys);
     }
+
+    @Override
+    public KeyedHistograms<K> mergeKeepingKeys(KeyedHistograms<K> earlier, KeyedHistograms<K> later) {
+        return earlier.merge(later, Integer.MAX_VALUE);
+    }
 }

@@ -4,14 +4,21 @@ import io.gpuflux.histogram.Windowed;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Gives overlapping windows by merging panes on the host, so that a device sees each sample once. */
+/**
+ * Gives overlapping windows by merging panes on the host, so that a device sees each sample once. Aligned blocks of
+ * sqrt(n) panes are merged once and kept, so a window of n panes takes about 2 sqrt(n) merges, for twice the memory.
+ */
 final class Sliding<V> implements Presenter<V> {
     private final Aggregation<V> aggregation;
     private final Duration size;
     private final Duration step;
+    private final long blockMillis;
+    private final TreeMap<Long, V> blocks = new TreeMap<>();
     private final Queue<WindowValue<V>> panes = new ArrayDeque<>();
     private Instant nextEnd = Instant.MIN;
     private Instant closedUntil = Instant.MIN;
@@ -20,6 +27,7 @@ final class Sliding<V> implements Presenter<V> {
         this.aggregation = aggregation;
         this.size = size;
         this.step = step;
+        this.blockMillis = step.toMillis() * (long) Math.sqrt((double) size.dividedBy(step));
     }
 
     @Override
@@ -46,17 +54,44 @@ final class Sliding<V> implements Presenter<V> {
             return null;
         }
         nextEnd = end.plus(step);
-        WindowValue<V> newest = panes.element();
-        V merged = newest.value();
-        for (WindowValue<V> pane : panes) {
-            if (pane.end().isAfter(newest.end()) && !pane.end().isAfter(end)) {
-                merged = aggregation.merge(merged, pane.value());
-                newest = pane;
-            }
-        }
+        List<WindowValue<V>> inside =
+                panes.stream().takeWhile(pane -> !pane.end().isAfter(end)).toList();
         // Samples that were left out are reported once, by the first window with their pane.
+        WindowValue<V> newest = inside.get(inside.size() - 1);
         boolean first = newest.end().equals(end);
-        return new WindowValue<>(merged, end.minus(size), end, first ? newest.late() : 0, first ? newest.ahead() : 0);
+        Instant start = end.minus(size);
+        V merged = merge(inside, start.toEpochMilli(), end.toEpochMilli());
+        return new WindowValue<>(merged, start, end, first ? newest.late() : 0, first ? newest.ahead() : 0);
+    }
+
+    private V merge(List<WindowValue<V>> inside, long start, long end) {
+        blocks.headMap(start).clear();
+        V merged = aggregation.open().snapshot();
+        int from = 0;
+        while (from < inside.size()) {
+            long block = blockOf(inside.get(from));
+            int to = from + 1;
+            V part = inside.get(from).value();
+            if (block >= start && block + blockMillis <= end) {
+                while (to < inside.size() && blockOf(inside.get(to)) == block) {
+                    to++;
+                }
+                List<WindowValue<V>> members = inside.subList(from, to);
+                part = blocks.computeIfAbsent(
+                        block,
+                        absent -> members.stream()
+                                .map(WindowValue::value)
+                                .reduce(aggregation::mergeKeepingKeys)
+                                .orElseThrow());
+            }
+            merged = aggregation.merge(merged, part);
+            from = to;
+        }
+        return merged;
+    }
+
+    private long blockOf(WindowValue<V> pane) {
+        return Math.floorDiv(pane.start().toEpochMilli(), blockMillis) * blockMillis;
     }
 
     private static Instant latest(Instant a, Instant b) {
