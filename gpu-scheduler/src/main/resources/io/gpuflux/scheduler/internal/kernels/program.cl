@@ -31,7 +31,8 @@ typedef struct {
     int task, end, step, block, unit, units, blockStep, unitStep;
 } Walk;
 
-GF_INLINE Walk walk(int worker, int workers, int blocks, int units) {
+// Not forced inline: Oclgrind cannot run what that makes of a function that returns a struct.
+static inline Walk walk(int worker, int workers, int blocks, int units) {
     const int tasks = blocks * units;
     Walk w;
 #if CONTIGUOUS_SPANS

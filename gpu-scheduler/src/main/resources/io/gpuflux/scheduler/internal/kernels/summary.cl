@@ -6,7 +6,7 @@ typedef struct {
 } Summary;
 
 // As in Java, -0.0 is less than 0.0.
-GF_INLINE Summary combine(Summary a, Summary b) {
+static inline Summary combine(Summary a, Summary b) {
     a.sum += b.sum;
     a.min = a.min == b.min ? as_double(as_long(a.min) | as_long(b.min)) : b.min < a.min ? b.min : a.min;
     a.max = a.max == b.max ? as_double(as_long(a.max) & as_long(b.max)) : b.max > a.max ? b.max : a.max;
