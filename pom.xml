@@ -21,9 +21,6 @@
   <modules>
     <module>gpu-scheduler</module>
     <module>operators</module>
-    <module>samples</module>
-    <module>tests</module>
-    <module>tests/benchmark</module>
   </modules>
 
   <properties>
@@ -126,6 +123,41 @@
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
         </plugin>
+        <!-- The two library modules attach these jars. -->
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <excludePackageNames>*.internal.*</excludePackageNames>
+            <!-- Checkstyle finds missing comments. Doclint would also demand a tag for each parameter and result. -->
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <notimestamp>true</notimestamp>
+            <quiet>true</quiet>
+            <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
@@ -151,6 +183,31 @@
   </build>
 
   <profiles>
+    <!-- `mvn install -DskipTests` compiles the library alone. Every other build has these modules too. -->
+    <profile>
+      <id>everything</id>
+      <activation>
+        <property>
+          <name>!skipTests</name>
+        </property>
+      </activation>
+      <modules>
+        <module>samples</module>
+        <module>tests</module>
+        <module>tests/benchmark</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>library-alone</id>
+      <activation>
+        <property>
+          <name>skipTests</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
     <!-- Formatter and Checkstyle on all code; javac's lint, Error Prone and NullAway on the main source. -->
     <profile>
       <id>lint</id>

@@ -7,7 +7,17 @@
     <property name="fileNamePattern" value="module-info\.java$"/>
   </module>
   <module name="FileLength"><property name="max" value="600"/></module>
+  <!-- Everything that the two library modules export has Javadoc. -->
+  <module name="JavadocPackage"/>
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="Javadoc"/>
+    <property name="files" value="[\\/](internal|src[\\/]test|gpuflux[\\/]samples)[\\/]"/>
+  </module>
   <module name="TreeWalker">
+    <module name="MissingJavadocPackage"/>
+    <module name="MissingJavadocType"><property name="scope" value="protected"/></module>
+    <module name="MissingJavadocMethod"><property name="scope" value="protected"/></module>
+    <module name="JavadocVariable"><property name="accessModifiers" value="public,protected"/></module>
     <module name="AvoidStarImport"/>
     <module name="RedundantImport"/>
     <module name="UnusedImports"/>

@@ -12,6 +12,10 @@
   <artifactId>gpuflux-samples</artifactId>
   <description>Runnable applications on the public API</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gpuflux</groupId>

@@ -1,0 +1,2 @@
+/** Immutable sparse matrices for the spmv operator, and a reader for Matrix Market files. */
+package io.gpuflux.sparse;
