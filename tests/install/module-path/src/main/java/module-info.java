@@ -1,0 +1,6 @@
+module com.example.modular {
+    requires io.gpuflux;
+
+    opens com.example.modular to
+            io.gpuflux;
+}
