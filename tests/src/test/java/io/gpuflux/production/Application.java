@@ -1,0 +1,84 @@
+package io.gpuflux.production;
+
+import io.gpuflux.GpuOperators;
+import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.scheduler.SchedulerStats;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Schedulers;
+
+/** What {@link ProcessTest} runs, on the public API alone. It prints what it sees. */
+final class Application {
+    private Application() {}
+
+    public static void main(String[] arguments) throws IOException {
+        switch (arguments[0]) {
+            case "once" -> once();
+            case "without-opencl" -> withoutOpenCl();
+            case "cold-and-forgotten" -> coldAndForgotten();
+            default -> throw new IllegalArgumentException(arguments[0]);
+        }
+    }
+
+    /** The back end comes from the environment. */
+    private static void once() throws IOException {
+        try (GpuScheduler scheduler = GpuScheduler.create()) {
+            System.out.println("sum " + sum(scheduler, 256));
+            SchedulerStats stats = scheduler.stats();
+            System.out.printf(
+                    "compiled %d, loaded %d, launched %d%n",
+                    stats.kernelCompilations(), stats.diskCacheHits(), stats.kernelLaunches());
+        }
+        System.out.println("native code "
+                + Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                        .anyMatch(line -> line.matches(".*/(libJOCL|libOpenCL|libjnidispatch|jna\\d).*")));
+    }
+
+    private static void withoutOpenCl() {
+        for (int time = 0; time < 2; time++) {
+            try (GpuScheduler scheduler = GpuScheduler.create()) {
+                System.out.println("sum " + sum(scheduler, 256) + " in "
+                        + scheduler.stats().jvmBatches() + " JVM batch, because " + scheduler.skipped());
+            }
+        }
+        try {
+            GpuScheduler.builder().backend(Backend.OPENCL).build().close();
+        } catch (DeviceException refused) {
+            System.out.println("refused: " + refused.getMessage());
+        }
+    }
+
+    private static void coldAndForgotten() {
+        GpuScheduler scheduler = GpuScheduler.create();
+        int large = 1 << 16;
+        sum(scheduler, large);
+        System.out.println("first batch on the JVM " + (scheduler.stats().jvmBatches() == 1));
+        while (scheduler.stats().kernelCompilations() == 0 || scheduler.stats().deviceBatches() == 0) {
+            sum(scheduler, large);
+        }
+        System.out.println("a later one on the device");
+        try {
+            System.out.println(7 / (int) scheduler.stats().deviceFailures());
+        } catch (ArithmeticException expected) {
+            System.out.println("division throws");
+        }
+        Flux.<double[]>generate(sink -> sink.next(new double[large]))
+                .subscribeOn(Schedulers.parallel())
+                .transform(Workload.map(GpuOperators.on(scheduler)))
+                .subscribe();
+    }
+
+    private static double sum(GpuScheduler scheduler, int length) {
+        GpuOperators operators = GpuOperators.on(scheduler).batching(length, Duration.ZERO);
+        return Arrays.stream(Flux.just(new double[length])
+                        .transform(Workload.map(operators))
+                        .blockLast())
+                .sum();
+    }
+}

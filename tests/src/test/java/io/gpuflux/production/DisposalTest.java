@@ -1,0 +1,118 @@
+package io.gpuflux.production;
+
+import static io.gpuflux.production.Await.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuflux.GpuOperators;
+import io.gpuflux.histogram.Bins;
+import io.gpuflux.histogram.Window;
+import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.testing.Invariants;
+import io.gpuflux.testing.Target;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.test.StepVerifier;
+import reactor.test.publisher.TestPublisher;
+import reactor.test.subscriber.TestSubscriber;
+
+/** What live streams see when their scheduler ends. */
+@ParameterizedClass
+@EnumSource(names = {"JVM", "CPU_SHAPE"})
+@ExtendWith(Invariants.class)
+class DisposalTest {
+    private final Target target;
+    private final GpuScheduler scheduler;
+    private final GpuOperators gpu;
+
+    DisposalTest(Target target) {
+        this.target = target;
+        scheduler = target.builder().build();
+        gpu = GpuOperators.on(scheduler).batching(1000, Duration.ofHours(1));
+    }
+
+    @AfterEach
+    void everythingIsFreed() {
+        scheduler.close();
+        assertThat(scheduler.stats().bytesAllocated()).isZero();
+    }
+
+    @Test
+    void gracefulDisposalWaitsForASlowSubscriberOfAnEndedSource() {
+        TestSubscriber<double[]> slow =
+                TestSubscriber.builder().initialRequest(0).build();
+        Flux.just(new double[] {1}, new double[] {2})
+                .transform(Workload.map(gpu))
+                .subscribe(slow);
+        CompletableFuture<Void> disposal = scheduler.disposeGracefully().toFuture();
+
+        StepVerifier.create(Flux.just(new double[1]).transform(Workload.map(gpu)))
+                .verifyError(RejectedExecutionException.class);
+        assertThat(disposal).isNotDone();
+
+        slow.request(2);
+        slow.block(PATIENCE);
+        assertThat(slow.isTerminatedComplete()).isTrue();
+        assertThat(slow.getReceivedOnNext()).map(array -> array[0]).containsExactly(3.0, 5.0);
+        assertThat(disposal).succeedsWithin(PATIENCE);
+        assertThat(scheduler.stats().kernelLaunches() > 0).isEqualTo(target.isOpenCl());
+    }
+
+    static Stream<UnaryOperator<Flux<double[]>>> boundaries() {
+        return Stream.of(
+                flux -> flux.map(array -> array),
+                flux -> flux.publishOn(Schedulers.single()),
+                flux -> flux.concatMapDelayError(array -> Mono.just(array).delayElement(Duration.ofMillis(1))));
+    }
+
+    @ParameterizedTest
+    @MethodSource("boundaries")
+    void anOpenSourceGetsItsResultsThroughTwoOperatorsAndThenAnError(UnaryOperator<Flux<double[]>> boundary) {
+        TestPublisher<double[]> source = TestPublisher.create();
+        Flux<Double> sums = source.flux()
+                .transform(Workload.map(gpu))
+                .transform(boundary::apply)
+                .transform(gpu.doubles().histogram(Bins.even(0, 16, 16), Window.count(2)))
+                .map(window -> window.value().sum());
+        assertThat(GpuOperators.explain(sums).segments()).hasSize(2);
+        Mono<Void> disposal = scheduler.disposeGracefully();
+
+        StepVerifier.create(sums)
+                .then(() -> source.next(new double[] {1}, new double[] {2}, new double[] {3}))
+                .then(disposal::subscribe)
+                .expectNext(8.0, 7.0)
+                .verifyError(RejectedExecutionException.class);
+        source.assertCancelled();
+        disposal.block(PATIENCE);
+    }
+
+    @Test
+    void disposeFailsSubscribersThatAskForNothingAndSourcesThatNeverConnect() {
+        TestSubscriber<double[]> stalled =
+                TestSubscriber.builder().initialRequest(0).build();
+        TestSubscriber<double[]> unconnected = TestSubscriber.create();
+        Flux.just(new double[1000]).transform(Workload.map(gpu)).subscribe(stalled);
+        Flux.<double[]>from(subscriber -> {}).transform(Workload.map(gpu)).subscribe(unconnected);
+        CompletableFuture<Void> graceful = scheduler.disposeGracefully().toFuture();
+        scheduler.dispose();
+
+        for (TestSubscriber<double[]> subscriber :
+                Stream.of(stalled, unconnected).toList()) {
+            subscriber.block(PATIENCE);
+            assertThat(subscriber.expectTerminalError()).isInstanceOf(RejectedExecutionException.class);
+        }
+        assertThat(graceful).succeedsWithin(PATIENCE);
+    }
+}

@@ -1,0 +1,199 @@
+package io.gpuflux.production;
+
+import static io.gpuflux.production.Await.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuflux.GpuOperator;
+import io.gpuflux.GpuOperators;
+import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.testing.Invariants;
+import io.gpuflux.testing.Target;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
+import reactor.test.subscriber.TestSubscriber;
+
+/** One race in each test. Whoever wins, each item is either delivered, in order, or discarded, exactly once. */
+@ExtendWith(Invariants.class)
+class RaceTest {
+    private static final int ROUNDS = 5000;
+    private static final int ITEMS = 5;
+
+    /** On a busy machine the other thread may need this one's core. */
+    private static final long LONGEST_SPIN_NANOS = 200_000;
+
+    private final Random random = new Random(1);
+
+    @ParameterizedTest
+    @EnumSource(names = {"JVM", "CPU_SHAPE"})
+    void requestsRaceEachOtherAndCompletion(Target target) {
+        GpuOperator<Integer, Integer> operator = identity(target.operators());
+        for (int round = 0; round < ROUNDS; round++) {
+            Run run = new Run(operator, 0);
+            race(() -> run.subscriber.request(2), () -> {
+                run.subscriber.request(ITEMS - 2);
+                run.emitAll();
+            });
+            run.subscriber.block(PATIENCE);
+            assertThat(run.subscriber.isTerminatedComplete()).isTrue();
+            assertThat(run.subscriber.getReceivedOnNext()).hasSize(ITEMS);
+            run.verify();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"JVM", "CPU_SHAPE"})
+    void cancelRacesRequestsAndResults(Target target) {
+        GpuOperator<Integer, Integer> operator = identity(target.operators());
+        for (int round = 0; round < ROUNDS; round++) {
+            Run run = new Run(operator, 1);
+            run.emitAll();
+            if (round % 10 == 0) {
+                Await.until(
+                        "a result comes",
+                        () -> !run.subscriber.getReceivedOnNext().isEmpty());
+            }
+            race(() -> run.subscriber.request(ITEMS), run.subscriber::cancel);
+            run.verify();
+        }
+    }
+
+    @Test
+    void cancelRacesItemsAndCompletion() {
+        GpuOperator<Integer, Integer> operator = identity(Target.JVM.operators());
+        for (int round = 0; round < ROUNDS; round++) {
+            Run run = new Run(operator, ITEMS);
+            race(run.subscriber::cancel, run::emitAll);
+            run.verify();
+        }
+    }
+
+    @Test
+    void disposeRacesSubscriptionItemsAndCompletion() {
+        for (int round = 0; round < ROUNDS; round++) {
+            try (GpuScheduler scheduler = Target.JVM.builder().build()) {
+                Run run = new Run(ITEMS);
+                GpuOperator<Integer, Integer> operator = identity(GpuOperators.on(scheduler));
+                race(scheduler::dispose, () -> run.subscribe(operator).emitAll());
+                run.verifyEnd();
+            }
+        }
+    }
+
+    @Test
+    void gracefulDisposalRacesSubscriptionItemsAndCompletion() {
+        for (int round = 0; round < ROUNDS; round++) {
+            try (GpuScheduler scheduler = Target.JVM.builder().build()) {
+                Run run = new Run(ITEMS);
+                GpuOperator<Integer, Integer> operator = identity(GpuOperators.on(scheduler));
+                CompletableFuture<Void> disposed = new CompletableFuture<>();
+                race(
+                        () -> scheduler
+                                .disposeGracefully()
+                                .subscribe(null, disposed::completeExceptionally, () -> disposed.complete(null)),
+                        () -> run.subscribe(operator).emitAll());
+                run.verifyEnd();
+                assertThat(disposed).succeedsWithin(PATIENCE);
+                // At most the item that came with the disposal was not accepted.
+                assertThat(run.discarded).hasSizeLessThan(2);
+            }
+        }
+    }
+
+    /** The first starts up to 65 us after the second, so that over many rounds it meets each of the second's steps. */
+    private void race(Runnable first, Runnable second) {
+        AtomicBoolean started = new AtomicBoolean();
+        long lag = random.nextInt(1 << random.nextInt(8, 17));
+        CompletableFuture<Void> other = CompletableFuture.runAsync(
+                () -> {
+                    started.set(true);
+                    second.run();
+                },
+                Schedulers.boundedElastic()::schedule);
+        spin(started::get, LONGEST_SPIN_NANOS);
+        spin(() -> false, lag);
+        first.run();
+        other.join();
+    }
+
+    private static void spin(BooleanSupplier done, long nanos) {
+        for (long start = System.nanoTime(); !done.getAsBoolean() && System.nanoTime() - start < nanos; ) {
+            Thread.onSpinWait();
+        }
+    }
+
+    private static GpuOperator<Integer, Integer> identity(GpuOperators operators) {
+        return operators
+                .batching(2, Duration.ZERO)
+                .doubles()
+                .mapItems(item -> item, x -> 2 * x + 1, (item, y) -> y == 2 * item + 1 ? item : -1);
+    }
+
+    private static final class Run {
+        final TestSubscriber<Integer> subscriber;
+        final Queue<Integer> discarded = new ConcurrentLinkedQueue<>();
+        private final Queue<Integer> taken = new ConcurrentLinkedQueue<>();
+        private final Sinks.Many<int[]> source = Sinks.many().unicast().onBackpressureBuffer();
+
+        Run(long demand) {
+            subscriber = TestSubscriber.builder().initialRequest(demand).build();
+        }
+
+        Run(GpuOperator<Integer, Integer> operator, long demand) {
+            this(demand);
+            subscribe(operator);
+        }
+
+        /** The source's own elements have another type, so that what it discards itself is not counted. */
+        Run subscribe(GpuOperator<Integer, Integer> operator) {
+            Flux<Integer> items = source.asFlux().map(box -> box[0]).doOnNext(taken::add);
+            items.transform(operator).doOnDiscard(Integer.class, discarded::add).subscribe(subscriber);
+            return this;
+        }
+
+        void emitAll() {
+            for (int item = 0; item < ITEMS; item++) {
+                source.tryEmitNext(new int[] {item});
+            }
+            source.tryEmitComplete();
+        }
+
+        void verifyEnd() {
+            subscriber.block(PATIENCE);
+            if (subscriber.isTerminatedComplete()) {
+                assertThat(subscriber.getReceivedOnNext()).hasSize(ITEMS);
+            } else {
+                assertThat(subscriber.expectTerminalError()).isInstanceOf(RejectedExecutionException.class);
+            }
+            verify();
+        }
+
+        void verify() {
+            Await.until(
+                    "each item is delivered or discarded",
+                    () -> subscriber.getReceivedOnNext().size() + discarded.size() >= taken.size());
+            List<Integer> received = subscriber.getReceivedOnNext();
+            assertThat(received)
+                    .isEqualTo(IntStream.range(0, received.size()).boxed().toList());
+            assertThat(Stream.concat(received.stream(), discarded.stream()))
+                    .doesNotHaveDuplicates()
+                    .isSubsetOf(taken);
+            assertThat(subscriber.getProtocolErrors()).isEmpty();
+        }
+    }
+}
