@@ -193,6 +193,7 @@
       </activation>
       <modules>
         <module>samples</module>
+        <module>samples/kafka</module>
         <module>tests</module>
         <module>tests/benchmark</module>
       </modules>

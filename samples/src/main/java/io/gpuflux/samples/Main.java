@@ -21,7 +21,11 @@ import reactor.core.Exceptions;
         name = "samples/run",
         description = "With no command, runs a generated sensor stream through spmv, fusedMap and histogram.",
         subcommands = {HistogramCommand.class, SpmvCommand.class, ServeCommand.class, DevicesCommand.class},
-        footer = {"", "GPUFLUX_BACKEND (auto, gpu, opencl or jvm) and GPUFLUX_DEVICE choose where batches run."})
+        footer = {
+            "  kafka      Count exactly across machines, on Kafka.",
+            "",
+            "GPUFLUX_BACKEND (auto, gpu, opencl or jvm) and GPUFLUX_DEVICE choose where batches run."
+        })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class Main implements Callable<Integer> {
     @Spec
