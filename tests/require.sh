@@ -26,6 +26,11 @@ install_missing() {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
       "${missing_packages[@]}" >/dev/null
+    # Debian starts a server that it installs, now and at every boot. The tests start their own.
+    if [[ " ${missing_packages[*]} " == *' prometheus '* ]]; then
+      "${as_root[@]}" service prometheus stop >/dev/null
+      "${as_root[@]}" update-rc.d prometheus disable >/dev/null
+    fi
     return
   fi
   echo "Please install ${names%, } (on Debian: ${missing_packages[*]}). What needs them is skipped." >&2

@@ -7,6 +7,7 @@ import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -14,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits CSV. The header is the first row that names the value's column, and it shows which separator is in use. */
 final class CsvCells implements Cells.Source {
-    private static final String SEPARATORS = "\t;,|";
+    /** A tab comes first so that, with one column, a comma stays in its cell. */
+    private static final List<Character> SEPARATORS = List.of('\t', ';', ',', '|');
+
     private static final int MOST_TITLE_LINES = 100;
     private static final int LONGEST_RECORD = 2 * Lines.LONGEST;
     private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?(totals?|sum):?");
@@ -62,10 +65,10 @@ final class CsvCells implements Cells.Source {
             boolean fits = used <= header.width() && cells.size() >= header.width();
             if (fits && Numbers.hasDigit(cells.get(header.value()))) {
                 return pick(cells, line);
-            } else if (isHeader(cells)) {
+            } else if (repeatsHeader(cells)) {
                 // Files that were joined end to end repeat it.
                 header = Header.of(cells, line, options);
-            } else if (isComment(cells.get(0))) {
+            } else if (Lines.isRemark(cells.get(0))) {
                 continue;
             } else if (fits) {
                 return pick(cells, line);
@@ -76,14 +79,10 @@ final class CsvCells implements Cells.Source {
         return null;
     }
 
-    private boolean isHeader(List<String> cells) {
+    private boolean repeatsHeader(List<String> cells) {
         // A key may be spelled like the value's column, but then the row's value is empty or a word for a number.
         boolean hasValue = cells.size() == header.width() && Numbers.isWord(Cells.trim(cells.get(header.value())));
         return !hasValue && Header.namesTheValue(cells, options);
-    }
-
-    private static boolean isComment(String firstCell) {
-        return firstCell.equals("#") || firstCell.startsWith("# ");
     }
 
     private String misfit(int cells) {
@@ -109,6 +108,11 @@ final class CsvCells implements Cells.Source {
             }
             CsvRecord record = records.next();
             lastLine = linesBefore + record.getStartingLineNumber();
+            for (String cell : record.getFields()) {
+                for (int at = cell.indexOf('\n'); at >= 0; at = cell.indexOf('\n', at + 1)) {
+                    lastLine++;
+                }
+            }
             return record;
         } catch (UncheckedIOException e) {
             throw e.getCause();
@@ -129,23 +133,28 @@ final class CsvCells implements Cells.Source {
             // A spreadsheet's header may have a line break inside its quotes.
             wrapped = hasOpenQuote(wrapped) && wrapped.length() < Lines.LONGEST ? wrapped + '\n' + line : line;
             for (String text : List.of(wrapped, line)) {
-                Split best = null;
-                for (char separator : SEPARATORS.toCharArray()) {
-                    Split split = new Split(split(text, separator), separator, lines.number());
-                    widest = split.cells().size() > widest.cells().size() ? split : widest;
-                    if (Header.namesTheValue(split.cells(), options)
-                            && (best == null
-                                    || split.cells().size() > best.cells().size())) {
-                        best = split;
+                for (Split split : splits(text, lines.number())) {
+                    if (Header.namesTheValue(split.cells(), options)) {
+                        return split;
                     }
-                }
-                if (best != null) {
-                    return best;
+                    widest = split.cells().size() > widest.cells().size() ? split : widest;
                 }
             }
             line = lines.nextWithText();
         }
         return widest;
+    }
+
+    static boolean isHeader(String line, ReadOptions options) {
+        return splits(line, 0).stream().anyMatch(split -> Header.namesTheValue(split.cells(), options));
+    }
+
+    /** Splits text at each separator, and puts the one that gives the most cells first. */
+    private static List<Split> splits(String text, long line) {
+        return SEPARATORS.stream()
+                .map(separator -> new Split(split(text, separator), separator, line))
+                .sorted(Comparator.comparingInt(split -> -split.cells().size()))
+                .toList();
     }
 
     private static boolean hasOpenQuote(String text) {

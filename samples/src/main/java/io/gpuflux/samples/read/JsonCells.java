@@ -48,7 +48,9 @@ final class JsonCells implements Cells.Source {
                 return null;
             }
             try {
-                return split(Cells.trim(line));
+                if (!Lines.isRemark(line)) {
+                    return split(Cells.trim(line));
+                }
             } catch (BadInput bad) {
                 tally.refuse(bad);
             }

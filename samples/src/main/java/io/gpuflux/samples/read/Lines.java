@@ -92,6 +92,11 @@ final class Lines {
         return line.toString();
     }
 
+    /** Says whether text is a comment, or the code fence that comes with text copied from a page. */
+    static boolean isRemark(String text) {
+        return text.equals("#") || text.startsWith("# ") || text.startsWith("//") || text.startsWith("```");
+    }
+
     @Nullable
     String nextWithText() throws IOException {
         String next = next();

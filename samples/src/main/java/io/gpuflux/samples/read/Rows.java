@@ -18,6 +18,10 @@ public interface Rows {
     static Rows ofText(InputStream input, ReadOptions options, Tally tally) throws IOException {
         Lines lines = Lines.of(input, options.encoding(), tally);
         String first = lines.nextWithText();
+        // A header may be written as a comment, as NumPy does.
+        while (first != null && Lines.isRemark(first) && !CsvCells.isHeader(first, options)) {
+            first = lines.nextWithText();
+        }
         if (first == null) {
             throw new BadInput(1, "there is no header and no data");
         }
@@ -26,6 +30,10 @@ public interface Rows {
                     lines.number(),
                     "this is not text; save a spreadsheet as CSV, and for UTF-16 without a byte-order mark use "
                             + options.spell("encoding", "UTF-16LE"));
+        }
+        if (first.matches("\\s*(\\[\\s*(\\{.*)?|\\{\\s*)")) {
+            throw new BadInput(
+                    lines.number(), "JSON must have one object on each line, with no array around them: jq -c '.[]'");
         }
         return new TextRows(
                 first.stripLeading().startsWith("{")

@@ -1,0 +1,101 @@
+package io.gpuflux.samples.serve;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.gpuflux.samples.Machine;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.WebSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** Headless Chromium with one page, driven over its DevTools protocol. */
+final class Browser implements AutoCloseable, WebSocket.Listener {
+    private final BlockingQueue<String> replies = new LinkedBlockingQueue<>();
+    private final StringBuilder partial = new StringBuilder();
+    private final Path log;
+    private final Process process;
+    private WebSocket socket;
+
+    Browser(Path folder) throws Exception {
+        List<String> command = new ArrayList<>(List.of(
+                Machine.program("chromium"),
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--remote-debugging-port=0",
+                "--user-data-dir=" + folder.resolve("profile"),
+                "about:blank"));
+        if (System.getProperty("user.name").equals("root")) {
+            command.add("--no-sandbox");
+        }
+        log = folder.resolve("log");
+        process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+    }
+
+    void open(String url) throws Exception {
+        String address = Machine.await(() -> Files.readString(log), text -> text.contains("/devtools/"))
+                .replaceFirst("(?s).*ws://([^/]+)/devtools/.*", "$1");
+        JsonNode page = Machine.await(() -> firstPage(address), JsonNode::isObject);
+        socket = HttpClient.newHttpClient()
+                .newWebSocketBuilder()
+                .buildAsync(URI.create(page.get("webSocketDebuggerUrl").asText()), this)
+                .join();
+        call("Page.navigate", Map.of("url", url));
+    }
+
+    /** Returns an expression's value as text; empty if it throws, as it may until the page has loaded. */
+    String evaluate(String expression) throws Exception {
+        return call("Runtime.evaluate", Map.of("expression", expression))
+                .at("/result/result/value")
+                .asText();
+    }
+
+    private JsonNode call(String method, Map<String, String> parameters) throws Exception {
+        socket.sendText(Running.JSON.writeValueAsString(Map.of("id", 1, "method", method, "params", parameters)), true)
+                .join();
+        JsonNode reply = Running.JSON.readTree(replies.take());
+        while (!reply.has("id")) {
+            reply = Running.JSON.readTree(replies.take());
+        }
+        return reply;
+    }
+
+    private static JsonNode firstPage(String address) throws Exception {
+        for (JsonNode target : Running.JSON.readTree(Running.get("http://" + address + "/json"))) {
+            if (target.get("type").asText().equals("page")) {
+                return target;
+            }
+        }
+        return Running.JSON.missingNode();
+    }
+
+    @Override
+    public CompletionStage<?> onText(WebSocket from, CharSequence text, boolean last) {
+        partial.append(text);
+        if (last) {
+            replies.add(partial.toString());
+            partial.setLength(0);
+        }
+        from.request(1);
+        return null;
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        Machine.end(process);
+    }
+}

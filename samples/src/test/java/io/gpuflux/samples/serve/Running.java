@@ -1,0 +1,80 @@
+package io.gpuflux.samples.serve;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuflux.histogram.Bins;
+import io.gpuflux.samples.Machine;
+import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.GpuScheduler;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+
+/** A service on a free port of loopback, and its client. */
+final class Running implements AutoCloseable {
+    static final ObjectMapper JSON = new ObjectMapper();
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    final GpuScheduler scheduler;
+    final Service service;
+
+    Running() {
+        this(Backend.JVM, ServeCommand.defaultBounds(), 100, false);
+    }
+
+    Running(Backend backend, Bins bounds, int maxKeys, boolean demo) {
+        scheduler = GpuScheduler.builder().backend(backend).build();
+        service = new Service(scheduler, new Service.Settings("127.0.0.1", 0, bounds, maxKeys, demo));
+    }
+
+    static String get(String url) throws IOException, InterruptedException {
+        return CLIENT.send(HttpRequest.newBuilder(URI.create(url)).build(), BodyHandlers.ofString())
+                .body();
+    }
+
+    String url(String path) {
+        return "http://127.0.0.1:" + service.port() + path;
+    }
+
+    JsonNode post(String text) throws IOException, InterruptedException {
+        return post("", "text/csv", Service.utf8(text));
+    }
+
+    /** Returns the reply, with its status added. */
+    JsonNode post(String query, String type, byte[] body) throws IOException, InterruptedException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url("/samples" + query)))
+                .header("Content-Type", type)
+                .POST(BodyPublishers.ofByteArray(body))
+                .build();
+        HttpResponse<String> reply = CLIENT.send(request, BodyHandlers.ofString());
+        return ((ObjectNode) JSON.readTree(reply.body())).put("status", reply.statusCode());
+    }
+
+    /** Returns {@code /metrics} once it counts so many samples. */
+    String awaitMetrics(long samples) throws Exception {
+        return Machine.await(
+                () -> get(url("/metrics")),
+                text -> samples
+                        == text.lines()
+                                .filter(line -> line.startsWith("samples_count"))
+                                .mapToLong(Running::number)
+                                .sum());
+    }
+
+    static long number(String line) {
+        return Long.parseLong(line.substring(line.lastIndexOf(' ') + 1));
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        service.stop(Duration.ZERO);
+        scheduler.close();
+    }
+}
