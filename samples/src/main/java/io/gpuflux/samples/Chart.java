@@ -33,7 +33,7 @@ final class Chart {
     }
 
     static String summary(Histogram histogram) {
-        String count = "count " + histogram.total();
+        String count = "count " + histogram.total() + (histogram.nan() > 0 ? "  NaN " + histogram.nan() : "");
         if (Double.isNaN(histogram.min())) {
             return count;
         }

@@ -30,7 +30,9 @@ record TextReport(PrintWriter out, String file, boolean split) implements Report
             String counts =
                     Arrays.stream(histogram.counts()).mapToObj(Long::toString).collect(Collectors.joining(" "));
             out.println("  underflow " + histogram.underflow() + "  counts " + counts + "  overflow "
-                    + histogram.overflow() + (histogram.nan() > 0 ? "  NaN " + histogram.nan() : ""));
+                    + histogram.overflow());
+        } else if (histogram.underflow() + histogram.overflow() > 0) {
+            out.println("  underflow " + histogram.underflow() + "  overflow " + histogram.overflow());
         }
     }
 

@@ -104,9 +104,9 @@ class CommandsTest {
     void aBadRowEndsInOneLineAndNoPartialResult() throws IOException {
         Path file = write(OUT_OF_ORDER + "2024-01-01 00:00:00,c,oops\n");
         String message = file + ", line 6: \"oops\" is not a number";
-        assertThat(Outcome.of("histogram", file).failure()).isEqualTo(message);
+        assertThat(Outcome.of("histogram", file).failure()).isEqualTo(message + " (--skip-bad leaves bad rows out)");
         assertThat(Outcome.of("histogram", file, "--window", "1m", "--json").failure())
-                .isEqualTo(message);
+                .startsWith(message);
         assertThat(Outcome.of("histogram", file, "--skip-bad").success())
                 .contains("4 rows counted, 1 refused", message);
     }

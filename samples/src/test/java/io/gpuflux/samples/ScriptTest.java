@@ -32,7 +32,7 @@ class ScriptTest {
         Machine.program("mvn");
         Path root = Path.of("").toAbsolutePath().getParent();
         try (Stream<Path> files = Files.walk(root)) {
-            for (Path file : files.map(root::relativize).filter(ScriptTest::isSource).toList()) {
+            for (Path file : files.filter(Files::isRegularFile).map(root::relativize).filter(ScriptTest::isSource).toList()) {
                 Path copy = home.resolve("my clone").resolve(file);
                 Files.createDirectories(copy.getParent());
                 Files.copy(root.resolve(file), copy, StandardCopyOption.COPY_ATTRIBUTES);

@@ -27,7 +27,7 @@ public final class Tally {
         this.strict = strict;
     }
 
-    /** Returns a tally that stops the reading at the first refused row, by throwing {@link BadInput}. */
+    /** Returns a tally for a command, which stops the reading at the first refused row, by throwing {@link BadInput}. */
     public static Tally strict() {
         return new Tally(true);
     }
@@ -52,7 +52,7 @@ public final class Tally {
 
     void refuse(BadInput row) {
         if (strict) {
-            throw row;
+            throw new BadInput(row.line(), row.getMessage() + " (--skip-bad leaves bad rows out)");
         }
         refused++;
         if (problems.size() < MOST_PROBLEMS) {

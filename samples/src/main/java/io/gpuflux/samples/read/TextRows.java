@@ -88,13 +88,15 @@ final class TextRows implements Rows {
     }
 
     private long time(Cells cells) {
-        if (cells.time() != null && !cells.time().isEmpty()) {
-            return timestamps.parse(cells.time(), cells.line());
+        String time = cells.time() == null ? "" : cells.time();
+        // Where nobody asked for times, a doubt about one is no reason to lose its value.
+        if (!options.time().required() && (time.isEmpty() || timestamps.isAmbiguous(time))) {
+            return Row.NO_TIME;
         }
-        if (options.time().required()) {
+        if (time.isEmpty()) {
             throw new BadInput(cells.line(), "the time is empty");
         }
-        return Row.NO_TIME;
+        return timestamps.parse(time, cells.line());
     }
 
     private String key(Cells cells) {

@@ -75,6 +75,11 @@ final class Timestamps {
         return date.matches() && orderOf(date) == null && number(date, "a") != number(date, "b");
     }
 
+    /** Says whether only an option could tell what the cell means. */
+    boolean isAmbiguous(String cell) {
+        return NUMBER.matcher(cell).matches() ? unitOf(cell) == null : isUnsettled(cell);
+    }
+
     void learn(String cell) {
         if (order == null) {
             Matcher date = EITHER_ORDER.matcher(spaced(cell));
@@ -95,8 +100,15 @@ final class Timestamps {
     }
 
     private long ofNumber(String cell, long line) {
+        Unit unit = unitOf(cell);
+        if (unit == null) {
+            throw new BadInput(
+                    line,
+                    "the unit of the time " + BadInput.quote(cell) + " is not clear; give it with "
+                            + options.spell("time-unit", "s")
+                            + ", ms, us or ns since 1970, or excel for a spreadsheet's days");
+        }
         BigDecimal count = new BigDecimal(cell.replace(',', '.'));
-        Unit unit = options.timeUnit() != null ? options.timeUnit() : guessUnit(count.doubleValue(), cell, line);
         // A fraction of a day cannot hold a whole second exactly, so it is rounded.
         long millis = count.multiply(BigDecimal.valueOf(unit.millis))
                 .setScale(0, unit == Unit.EXCEL ? RoundingMode.HALF_UP : RoundingMode.FLOOR)
@@ -104,16 +116,17 @@ final class Timestamps {
         return unit == Unit.EXCEL ? millis(SPREADSHEET_EPOCH.plus(millis, ChronoUnit.MILLIS), options.zone()) : millis;
     }
 
-    private Unit guessUnit(double count, String cell, long line) {
+    private @Nullable Unit unitOf(String number) {
+        if (options.timeUnit() != null) {
+            return options.timeUnit();
+        }
+        double count = Double.parseDouble(number.replace(',', '.'));
         for (Unit unit : List.of(Unit.S, Unit.MS, Unit.US, Unit.NS)) {
             if (count * unit.millis >= FIRST_GUESSED && count * unit.millis < END_GUESSED) {
                 return unit;
             }
         }
-        throw new BadInput(
-                line,
-                "the unit of the time " + BadInput.quote(cell) + " is not clear; give it with "
-                        + options.spell("time-unit", "s") + ", ms, us or ns since 1970, or excel for a spreadsheet's days");
+        return null;
     }
 
     private long ofText(String cell, long line) {

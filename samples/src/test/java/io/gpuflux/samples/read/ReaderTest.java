@@ -189,6 +189,13 @@ class ReaderTest {
     }
 
     @Test
+    void aTimeThatWasNotAskedForMayBeAmbiguousButNotWrong() throws IOException {
+        assertThat(read("timestamp,value\n17,1\n01/02/2024,2\nsoon,3\n", Map.of()))
+                .containsExactly(new Row("", Row.NO_TIME, 1), new Row("", Row.NO_TIME, 2));
+        assertThat(tally.problems()).extracting(Tally.Problem::line).containsExactly(4L);
+    }
+
+    @Test
     void keysInAnotherEncodingNeedItsName() throws IOException {
         byte[] file = CLEAN.getBytes(ISO_8859_1);
         assertThat(read(new ByteArrayInputStream(file), Map.of("encoding", "windows-1252")))

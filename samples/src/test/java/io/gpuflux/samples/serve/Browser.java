@@ -40,10 +40,9 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
             command.add("--no-sandbox");
         }
         log = folder.resolve("log");
-        process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
+        ProcessBuilder chromium = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+        chromium.environment().put("TMPDIR", folder.toString());
+        process = chromium.start();
     }
 
     void open(String url) throws Exception {
