@@ -14,7 +14,8 @@ import java.util.Locale;
 final class Chart {
     private static final int BAR_WIDTH = 40;
     private static final String EIGHTHS = "▏▎▍▌▋▊▉";
-    private static final Histogram ONE_SCREEN = Histogram.empty(Bins.exponential().maxBuckets(32));
+    private static final Histogram ONE_SCREEN =
+            Histogram.empty(Bins.exponential().maxBuckets(32));
 
     private record Bar(String label, long count) {}
 
@@ -22,7 +23,8 @@ final class Chart {
 
     static void print(Histogram histogram, PrintWriter out) {
         List<Bar> bars = bars(histogram);
-        int labelWidth = bars.stream().mapToInt(bar -> bar.label().length()).max().orElse(1);
+        int labelWidth =
+                bars.stream().mapToInt(bar -> bar.label().length()).max().orElse(1);
         long highest = bars.stream().mapToLong(Bar::count).max().orElse(0);
         String format = "  %-" + labelWidth + "s  %" + Long.toString(highest).length() + "d  %s";
         for (Bar bar : bars) {

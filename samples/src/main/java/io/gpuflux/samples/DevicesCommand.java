@@ -13,8 +13,7 @@ import picocli.CommandLine.Spec;
 @Command(name = "devices", description = "List the OpenCL devices, and what was skipped and why.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class DevicesCommand implements Runnable {
-    private static final String HOW_TO_GET_OPENCL =
-            """
+    private static final String HOW_TO_GET_OPENCL = """
             To get OpenCL, install your GPU's driver and an OpenCL loader. Without a GPU, PoCL uses the CPU:
               Debian, Ubuntu   sudo apt-get install ocl-icd-opencl-dev pocl-opencl-icd
               Fedora           sudo dnf install ocl-icd-devel pocl

@@ -144,7 +144,10 @@ final class HistogramCommand implements Callable<Integer> {
             boolean keyed = flags.given.containsKey("key");
             each.value().byKey().forEach((key, histogram) -> report.add(span, keyed ? key : null, histogram));
             if (each.value().other().total() > 0) {
-                report.add(span, "(keys after the first " + maxKeys + ")", each.value().other());
+                report.add(
+                        span,
+                        "(keys after the first " + maxKeys + ")",
+                        each.value().other());
             }
             late += each.late();
         }
@@ -200,7 +203,9 @@ final class HistogramCommand implements Callable<Integer> {
             // Unlike a channel's stream, this one also reads named pipes.
             input = new FileInputStream(file);
         }
-        return Progress.isWanted() ? new Progress(input, size, spec.commandLine().getErr()) : input;
+        return Progress.isWanted()
+                ? new Progress(input, size, spec.commandLine().getErr())
+                : input;
     }
 
     private void eraseProgress() {

@@ -48,6 +48,11 @@ final class Progress extends ProxyInputStream {
         double share = Math.min(1, (double) read / size);
         int filled = (int) (share * WIDTH);
         return String.format(
-                Locale.ROOT, "%s%s %3.0f%% of %,.1f MB", "█".repeat(filled), "░".repeat(WIDTH - filled), 100 * share, size / 1e6);
+                Locale.ROOT,
+                "%s%s %3.0f%% of %,.1f MB",
+                "█".repeat(filled),
+                "░".repeat(WIDTH - filled),
+                100 * share,
+                size / 1e6);
     }
 }

@@ -57,7 +57,11 @@ final class SensorDemo {
             Chart.print(gpuflux.result(), out);
             double millions = FRAMES * SensorGrid.SENSORS / 1e6;
             out.println("\nThroughput, in the best run after warm-up:");
-            out.printf(Locale.ROOT, "  gpuflux    %7.1f million values/s  (%s)%n", millions / gpuflux.seconds(), placement);
+            out.printf(
+                    Locale.ROOT,
+                    "  gpuflux    %7.1f million values/s  (%s)%n",
+                    millions / gpuflux.seconds(),
+                    placement);
             out.printf(Locale.ROOT, "  Java loop  %7.1f million values/s  (one thread)%n", millions / loop.seconds());
             out.printf(
                     Locale.ROOT,

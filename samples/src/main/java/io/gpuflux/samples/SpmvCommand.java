@@ -54,10 +54,12 @@ final class SpmvCommand implements Callable<Integer> {
             products.blockLast();
             double seconds = (System.nanoTime() - start) / 1e9;
 
-            out.printf(Locale.ROOT, "%s: %d x %d, %d entries%n", file, matrix.rows(), matrix.columns(), matrix.entries());
+            out.printf(
+                    Locale.ROOT, "%s: %d x %d, %d entries%n", file, matrix.rows(), matrix.columns(), matrix.entries());
             out.println("y = A x, with x[j] = 1 + j mod 7:");
             out.println("  sum of y    " + Chart.exact(Arrays.stream(y).sum()));
-            out.println("  sum of |y|  " + Chart.exact(Arrays.stream(y).map(Math::abs).sum()));
+            out.println("  sum of |y|  "
+                    + Chart.exact(Arrays.stream(y).map(Math::abs).sum()));
             out.printf(
                     Locale.ROOT,
                     "%,d products in %.3f s: %,.0f a second, %,.1f million entries/s (%s)%n",

@@ -50,7 +50,8 @@ record TextReport(PrintWriter out, String file, boolean split) implements Report
             line.add(tally.refused() + " refused");
         }
         tally.earliest()
-                .ifPresent(first -> line.add("from " + first + " to " + tally.latest().orElseThrow()));
+                .ifPresent(first ->
+                        line.add("from " + first + " to " + tally.latest().orElseThrow()));
         out.println(line);
         tally.problems().forEach(problem -> out.println(file + ", line " + problem.line() + ": " + problem.reason()));
     }

@@ -21,8 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CommandsTest {
-    private static final String OUT_OF_ORDER =
-            """
+    private static final String OUT_OF_ORDER = """
             timestamp,host,value
             2024-01-01 00:00:30,a,1
             2024-01-01 00:02:10,b,2
@@ -54,7 +53,8 @@ class CommandsTest {
                         .replaceAll("[█-▏]", "")
                         .lines()
                         .map(line -> line.strip().replaceAll(" +", " ")))
-                .startsWith("underflow 1", "[0, 2.5) 2", "[2.5, 5) 1", "[5, 7.5) 0", "[7.5, 10) 0", "overflow 1", "NaN 1")
+                .startsWith(
+                        "underflow 1", "[0, 2.5) 2", "[2.5, 5) 1", "[5, 7.5) 0", "[7.5, 10) 0", "overflow 1", "NaN 1")
                 .endsWith("6 rows counted, 1 with an empty value left out");
     }
 
@@ -70,7 +70,8 @@ class CommandsTest {
                 .json();
         assertThat(json.get("histograms"))
                 .map(each -> each.get("start").asText() + " " + each.get("key").asText() + " " + each.get("sum"))
-                .containsExactly("1999-01-01T00:00:00Z b 4.0", "2024-01-01T00:00:00Z a 4.0", "2024-01-01T00:02:00Z b 2.0");
+                .containsExactly(
+                        "1999-01-01T00:00:00Z b 4.0", "2024-01-01T00:00:00Z a 4.0", "2024-01-01T00:02:00Z b 2.0");
         assertThat(json.at("/rows/late").asInt()).isZero();
     }
 
@@ -93,7 +94,10 @@ class CommandsTest {
         InputStream before = System.in;
         System.setIn(new ByteArrayInputStream(gzip(OUT_OF_ORDER)));
         try {
-            assertThat(Outcome.of("histogram", "-", "--json").json().at("/histograms/0/sum").asDouble())
+            assertThat(Outcome.of("histogram", "-", "--json")
+                            .json()
+                            .at("/histograms/0/sum")
+                            .asDouble())
                     .isEqualTo(10);
         } finally {
             System.setIn(before);
@@ -120,10 +124,7 @@ class CommandsTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     histogram FILE --even 1,2       | LOWER,UPPER,N
                     histogram FILE --even 2,1,4     | --even
                     histogram FILE --window soon    | is not a duration

@@ -31,7 +31,8 @@ public final class Machine {
     }
 
     public static void requireOpenCl() {
-        try (GpuScheduler scheduler = GpuScheduler.builder().backend(Backend.AUTO).build()) {
+        try (GpuScheduler scheduler =
+                GpuScheduler.builder().backend(Backend.AUTO).build()) {
             require(!scheduler.devices().isEmpty(), "No OpenCL device: " + scheduler.skipped());
         }
     }

@@ -32,7 +32,10 @@ class ScriptTest {
         Machine.program("mvn");
         Path root = Path.of("").toAbsolutePath().getParent();
         try (Stream<Path> files = Files.walk(root)) {
-            for (Path file : files.filter(Files::isRegularFile).map(root::relativize).filter(ScriptTest::isSource).toList()) {
+            for (Path file : files.filter(Files::isRegularFile)
+                    .map(root::relativize)
+                    .filter(ScriptTest::isSource)
+                    .toList()) {
                 Path copy = home.resolve("my clone").resolve(file);
                 Files.createDirectories(copy.getParent());
                 Files.copy(root.resolve(file), copy, StandardCopyOption.COPY_ATTRIBUTES);
@@ -44,8 +47,7 @@ class ScriptTest {
 
     private static boolean isSource(Path file) {
         String name = file.toString();
-        return !name.contains("target/")
-                && name.matches("(.*/)?pom\\.xml|\\.mvn/.+|samples/run|.*/src/main/.*\\.\\w+");
+        return !name.contains("target/") && name.matches("(.*/)?pom\\.xml|\\.mvn/.+|samples/run|.*/src/main/.*\\.\\w+");
     }
 
     @Test
@@ -60,7 +62,10 @@ class ScriptTest {
     @Test
     void laterRunsBuildNothingAndTakeRelativeFiles() throws Exception {
         Files.writeString(home.resolve("my data.csv"), "value\n1\n2\n");
-        assertThat(run("histogram", "my data.csv", "--json").json().at("/rows/taken").asInt())
+        assertThat(run("histogram", "my data.csv", "--json")
+                        .json()
+                        .at("/rows/taken")
+                        .asInt())
                 .isEqualTo(2);
         assertThat(run("spmv", "my data.csv").failure()).startsWith("my data.csv");
     }
@@ -76,7 +81,8 @@ class ScriptTest {
                         .write("POST /samples HTTP/1.1\r\nHost: test\r\nContent-Length: 12\r\n\r\nvalue\n1\n"
                                 .getBytes(UTF_8));
                 HttpClient client = HttpClient.newHttpClient();
-                HttpRequest metrics = HttpRequest.newBuilder(page.resolve("metrics")).build();
+                HttpRequest metrics =
+                        HttpRequest.newBuilder(page.resolve("metrics")).build();
                 Machine.await(
                         () -> client.send(metrics, BodyHandlers.ofString()).body(),
                         text -> text.contains("samples_count{key=\"default\"} 1"));

@@ -34,7 +34,8 @@ final class BinaryRows implements Rows {
         input.mark(TEXT_PROBE);
         int length = 0;
         int next = input.read();
-        while (((next >= ' ' && next <= '~') || next == '\t' || next == '\r' || next == '\n') && ++length < TEXT_PROBE) {
+        while (((next >= ' ' && next <= '~') || next == '\t' || next == '\r' || next == '\n')
+                && ++length < TEXT_PROBE) {
             next = input.read();
         }
         input.reset();

@@ -86,8 +86,8 @@ final class CsvCells implements Cells.Source {
     }
 
     private String misfit(int cells) {
-        String cause = "the row has " + cells + (cells == 1 ? " cell" : " cells") + ", but the header has "
-                + header.width();
+        String cause =
+                "the row has " + cells + (cells == 1 ? " cell" : " cells") + ", but the header has " + header.width();
         return separator == ',' && cells > header.width() ? cause + "; a cell with a comma needs quotes" : cause;
     }
 
@@ -120,7 +120,8 @@ final class CsvCells implements Cells.Source {
             if (e.getCause() instanceof BadInput refused) {
                 throw refused;
             }
-            throw new BadInput(lastLine + 1, "a quote is not closed, or text follows it; write \"\" for a quote in a cell");
+            throw new BadInput(
+                    lastLine + 1, "a quote is not closed, or text follows it; write \"\" for a quote in a cell");
         }
     }
 

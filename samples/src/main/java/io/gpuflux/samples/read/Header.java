@@ -52,7 +52,8 @@ record Header(int width, int key, int time, int value) {
             return exact;
         }
         String loose = Cells.looseName(wanted);
-        return positions(names, name -> !loose.isEmpty() && Cells.looseName(name).equals(loose));
+        return positions(
+                names, name -> !loose.isEmpty() && Cells.looseName(name).equals(loose));
     }
 
     private static List<Integer> positions(List<String> names, Predicate<String> test) {

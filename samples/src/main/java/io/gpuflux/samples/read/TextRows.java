@@ -80,7 +80,8 @@ final class TextRows implements Rows {
     private Row row(Cells cells) {
         double value = numbers.parse(cells.value(), cells.line());
         if (cells.labelledTotal() && tally.taken() > 1 && Math.abs(value - sum) < 1e-3 * Math.abs(sum)) {
-            throw new BadInput(cells.line(), BadInput.quote(cells.value()) + " is the total of the rows above, not a sample");
+            throw new BadInput(
+                    cells.line(), BadInput.quote(cells.value()) + " is the total of the rows above, not a sample");
         }
         Row row = new Row(key(cells), time(cells), value);
         sum += value;

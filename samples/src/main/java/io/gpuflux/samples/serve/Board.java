@@ -76,7 +76,8 @@ final class Board {
     private static Second column(long time, Histogram histogram) {
         Map<Integer, Long> cells = new TreeMap<>();
         long notPositive = 0;
-        double cellsPerBucket = Math.scalb((double) CELLS_PER_OCTAVE, -histogram.scale().orElseThrow());
+        double cellsPerBucket =
+                Math.scalb((double) CELLS_PER_OCTAVE, -histogram.scale().orElseThrow());
         for (Bucket bucket : histogram.buckets()) {
             if (bucket.upper() > 0) {
                 cells.merge((int) Math.floor(bucket.index() * cellsPerBucket), bucket.count(), Long::sum);

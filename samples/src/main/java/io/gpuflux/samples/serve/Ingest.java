@@ -58,7 +58,9 @@ final class Ingest {
                 .takeUntilOther(cutOff.asMono());
         try {
             Map<String, String> query = new HashMap<>();
-            new QueryStringDecoder(request.uri()).parameters().forEach((name, values) -> query.put(name, values.get(0)));
+            new QueryStringDecoder(request.uri())
+                    .parameters()
+                    .forEach((name, values) -> query.put(name, values.get(0)));
             return Mono.fromFuture(
                     CompletableFuture.supplyAsync(() -> new Post(pipeline, keys).read(chunks, binary, query), readers),
                     true);

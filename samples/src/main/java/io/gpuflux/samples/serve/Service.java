@@ -70,8 +70,7 @@ final class Service {
         server = HttpServer.create()
                 .host(settings.host())
                 .port(settings.port())
-                .channelGroup(new DefaultChannelGroup(
-                        GlobalEventExecutor.INSTANCE))
+                .channelGroup(new DefaultChannelGroup(GlobalEventExecutor.INSTANCE))
                 .route(this::route)
                 .bindNow();
         if (settings.demo()) {

@@ -116,10 +116,7 @@ class ReaderTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     1,234;2024-01-31 | decimal   | point       | 2024-01-31T00:00:00Z | 1234
                     1.234;2024-01-31 | decimal   | comma       | 2024-01-31T00:00:00Z | 1234
                     1;01/02/2024     | dates     | day-first   | 2024-02-01T00:00:00Z | 1
@@ -135,10 +132,7 @@ class ReaderTest {
 
     /** A tilde stands for a line end. */
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
+    @CsvSource(delimiter = '|', textBlock = """
                     value~1,234~7                    | 2 | "1,234" may be 1234.0 or 1.234; say which with --decimal point
                     a;value~x;1.234                  | 2 | "1.234" may be 1.234 or 1234.0
                     value~1.5~2,5                    | 3 | "2,5" needs a decimal comma, unlike line 2
@@ -179,7 +173,8 @@ class ReaderTest {
 
     @Test
     void accountsForEveryRowAndGoesOnAfterBadOnes() throws IOException {
-        String text = "key,value\na,\nb,N/A\nvalue,NaN\n" + "x".repeat(100_000) + ",1\n" + "k".repeat(201) + ",2\ntotal,3";
+        String text =
+                "key,value\na,\nb,N/A\nvalue,NaN\n" + "x".repeat(100_000) + ",1\n" + "k".repeat(201) + ",2\ntotal,3";
         assertThat(read(text, Map.of())).extracting(Row::key).containsExactly("value", "total");
         assertThat(tally.empty()).isEqualTo(2);
         assertThat(tally.problems())
@@ -207,14 +202,17 @@ class ReaderTest {
     @ParameterizedTest
     @ValueSource(strings = {"value\n7\n", "key,value\r\n\"a\",\"7\"\r\n", "{\"value\":7}\n"})
     void aRowComesWithoutWaitingForTheNext(String text) throws IOException {
-        assertThat(Rows.ofText(thenFailing(text), ReadOptions.ofQuery(Map.of()), tally).next().value())
+        assertThat(Rows.ofText(thenFailing(text), ReadOptions.ofQuery(Map.of()), tally)
+                        .next()
+                        .value())
                 .isEqualTo(7);
     }
 
     @Test
     void looksOnlySoFarAhead() {
         InputStream input = thenFailing("value\n" + "1,234\n".repeat(100_000));
-        assertThatThrownBy(() -> Rows.ofText(input, ReadOptions.ofFlags(Map.of()), Tally.strict()).next())
+        assertThatThrownBy(() -> Rows.ofText(input, ReadOptions.ofFlags(Map.of()), Tally.strict())
+                        .next())
                 .isInstanceOf(BadInput.class)
                 .hasMessageContaining("--decimal");
     }

@@ -40,7 +40,8 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
             command.add("--no-sandbox");
         }
         log = folder.resolve("log");
-        ProcessBuilder chromium = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+        ProcessBuilder chromium =
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         chromium.environment().put("TMPDIR", folder.toString());
         process = chromium.start();
     }

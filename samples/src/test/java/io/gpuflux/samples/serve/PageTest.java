@@ -10,9 +10,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 class PageTest {
     private static final String TOTAL = "document.getElementById('total').textContent";
-    private static final String ROW = "[...document.getElementById('keys').rows[0].cells].map(c => c.textContent).join('|')";
-    private static final String HAS_HOT_CELL =
-            """
+    private static final String ROW =
+            "[...document.getElementById('keys').rows[0].cells].map(c => c.textContent).join('|')";
+    private static final String HAS_HOT_CELL = """
             { const heat = document.getElementById('heat');
               heat.getContext('2d').getImageData(0, 0, heat.width, heat.height).data
                   .some((red, i, rgba) => i % 4 == 0 && red > 240 && rgba[i + 1] > 220 && rgba[i + 2] < 60) }""";
@@ -44,7 +44,9 @@ class PageTest {
     void theDemoFeedsThePage() throws Exception {
         try (Running running = new Running(Backend.JVM, ServeCommand.defaultBounds(), 10, true)) {
             Machine.await(
-                    () -> Running.JSON.readTree(Running.get(running.url("/state"))).findValuesAsText("name"),
+                    () -> Running.JSON
+                            .readTree(Running.get(running.url("/state")))
+                            .findValuesAsText("name"),
                     keys -> keys.contains("checkout") && keys.contains("database"));
         }
     }

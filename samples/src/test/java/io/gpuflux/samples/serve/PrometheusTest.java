@@ -60,15 +60,12 @@ class PrometheusTest {
     }
 
     private static Process start(String program, Path folder, int target) throws IOException {
-        Files.writeString(
-                folder.resolve("prometheus.yml"),
-                """
+        Files.writeString(folder.resolve("prometheus.yml"), """
                 scrape_configs:
                   - job_name: samples
                     scrape_interval: 1s
                     static_configs: [{targets: ['127.0.0.1:%s']}]
-                """
-                        .formatted(target));
+                """.formatted(target));
         return new ProcessBuilder(
                         program,
                         "--config.file=prometheus.yml",

@@ -34,7 +34,10 @@ class ServiceTest {
                             + "\"reason\":\"\\\"x\\\" is not a number\"}],\"pastKeyLimit\":0,\"status\":200}");
             running.post("", "application/x-ndjson", Service.utf8("{\"key\":\"a\",\"value\":3}"));
             ByteBuffer raw = ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN);
-            running.post("?key=b", "application/octet-stream", raw.putDouble(4).putDouble(8).array());
+            running.post(
+                    "?key=b",
+                    "application/octet-stream",
+                    raw.putDouble(4).putDouble(8).array());
 
             assertThat(running.awaitMetrics(5))
                     .contains(
@@ -103,14 +106,18 @@ class ServiceTest {
     void aStalledPipelineStopsTheSocketAndLosesNothing() throws Exception {
         CompletableFuture<Void> release = new CompletableFuture<>();
         CompletableFuture<Void> stalled = new CompletableFuture<>();
-        try (GpuScheduler scheduler = GpuScheduler.builder().backend(Backend.JVM).build()) {
+        try (GpuScheduler scheduler =
+                GpuScheduler.builder().backend(Backend.JVM).build()) {
             Pipeline pipeline = new Pipeline(scheduler, Bins.upperBounds(1), 1, window -> {
                 stalled.complete(null);
                 release.join();
             });
             Ingest ingest = new Ingest(pipeline, new Keys(1));
-            DisposableServer server =
-                    HttpServer.create().host("127.0.0.1").port(0).handle(ingest::handle).bindNow();
+            DisposableServer server = HttpServer.create()
+                    .host("127.0.0.1")
+                    .port(0)
+                    .handle(ingest::handle)
+                    .bindNow();
             try (SocketChannel post = SocketChannel.open(new InetSocketAddress("127.0.0.1", server.port()))) {
                 long length = 64 << 20;
                 post.write(ByteBuffer.wrap(head(length, "application/octet-stream")));

@@ -29,7 +29,13 @@ class TelemetryFilesTest {
             String[] cell = line.split("\t");
             String even = String.join(",", cell[2], cell[3], cell[4]);
             JsonNode json = Outcome.of(
-                            "histogram", Machine.data("telemetry/" + cell[0]), "--column", cell[1], "--even", even, "--json")
+                            "histogram",
+                            Machine.data("telemetry/" + cell[0]),
+                            "--column",
+                            cell[1],
+                            "--even",
+                            even,
+                            "--json")
                     .json();
             assertThat(counts(json.at("/histograms/0")))
                     .map(Object::toString)
@@ -78,7 +84,8 @@ class TelemetryFilesTest {
     @Test
     void aFileOutOfOrderWithThousandsOfKeysLosesNoRow() throws IOException {
         Path file = Machine.data("telemetry/azure-pg-latency-rw-short-B8ms.csv");
-        JsonNode json = Outcome.of("histogram", file, "--key", "vm_id", "--time", "starttime", "--window", "1h", "--json")
+        JsonNode json = Outcome.of(
+                        "histogram", file, "--key", "vm_id", "--time", "starttime", "--window", "1h", "--json")
                 .json();
         assertThat(json.get("histograms").findValuesAsText("key")).hasSize(9286).doesNotHaveDuplicates();
         assertThat(json.at("/rows/late").asLong()).isZero();
@@ -86,7 +93,9 @@ class TelemetryFilesTest {
 
     private static List<Long> counts(JsonNode histogram) {
         List<Long> counts = new ArrayList<>(List.of(histogram.get("underflow").asLong()));
-        histogram.get("buckets").forEach(bucket -> counts.add(bucket.get("count").asLong()));
+        histogram
+                .get("buckets")
+                .forEach(bucket -> counts.add(bucket.get("count").asLong()));
         counts.add(histogram.get("overflow").asLong());
         return counts;
     }
