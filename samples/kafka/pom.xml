@@ -15,6 +15,7 @@
 
   <properties>
     <kafka.version>4.4.0</kafka.version>
+    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>

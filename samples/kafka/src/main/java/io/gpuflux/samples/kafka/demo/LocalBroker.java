@@ -65,7 +65,7 @@ final class LocalBroker implements AutoCloseable {
     }
 
     private static ServerSocket freePort() throws IOException {
-        return new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK));
+        return new ServerSocket(0, 1, InetAddress.getAllByName(LOOPBACK)[0]);
     }
 
     private static void format(Properties properties, Path file) throws IOException {
