@@ -68,11 +68,10 @@ final class CsvCells implements Cells.Source {
             } else if (repeatsHeader(cells)) {
                 // Files that were joined end to end repeat it.
                 header = Header.of(cells, line, options);
-            } else if (Lines.isRemark(cells.get(0))) {
-                continue;
-            } else if (fits) {
-                return pick(cells, line);
-            } else {
+            } else if (!Lines.isRemark(cells.get(0))) {
+                if (fits) {
+                    return pick(cells, line);
+                }
                 tally.refuse(new BadInput(line, misfit(used > header.width() ? used : cells.size())));
             }
         }
