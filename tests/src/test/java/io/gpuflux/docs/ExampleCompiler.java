@@ -60,9 +60,9 @@ final class ExampleCompiler {
     }
 
     private void requireNoError() {
-        assertThat(diagnostics.getDiagnostics())
+        assertThat(diagnostics.getDiagnostics().stream().filter(found -> found.getKind() == Diagnostic.Kind.ERROR))
                 .as("Errors in the examples. The names that they may use are in Setting")
-                .noneMatch(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR);
+                .isEmpty();
     }
 
     private static JavaFileObject file(String className, String text) {
