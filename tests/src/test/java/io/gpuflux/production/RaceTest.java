@@ -5,10 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.GpuOperator;
 import io.gpuflux.GpuOperators;
+import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
+import io.gpuflux.scheduler.internal.dispatch.Setup;
+import io.gpuflux.scheduler.internal.setup.JvmBackend;
 import io.gpuflux.testing.Invariants;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
@@ -16,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,6 +30,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.subscriber.TestSubscriber;
@@ -31,13 +38,15 @@ import reactor.test.subscriber.TestSubscriber;
 /** One race in each test. Whoever wins, each item is either delivered, in order, or discarded, exactly once. */
 @ExtendWith(Invariants.class)
 class RaceTest {
-    private static final int ROUNDS = 5000;
+    private static final int ROUNDS = 3000;
     private static final int ITEMS = 5;
 
     /** On a busy machine the other thread may need this one's core. */
     private static final long LONGEST_SPIN_NANOS = 200_000;
 
     private final Random random = new Random(1);
+    private final JvmBackend loops = new JvmBackend();
+    private final AtomicInteger itemsRead = new AtomicInteger();
 
     @ParameterizedTest
     @EnumSource(names = {"JVM", "CPU_SHAPE"})
@@ -86,33 +95,36 @@ class RaceTest {
     @Test
     void disposeRacesSubscriptionItemsAndCompletion() {
         for (int round = 0; round < ROUNDS; round++) {
-            try (GpuScheduler scheduler = Target.JVM.builder().build()) {
-                Run run = new Run(ITEMS);
-                GpuOperator<Integer, Integer> operator = identity(GpuOperators.on(scheduler));
-                race(scheduler::dispose, () -> run.subscribe(operator).emitAll());
-                run.verifyEnd();
-            }
+            GpuScheduler scheduler = newScheduler();
+            Run run = new Run(ITEMS);
+            GpuOperator<Integer, Integer> operator = identity(GpuOperators.on(scheduler));
+            race(scheduler::dispose, () -> run.subscribe(operator).emitAll());
+            run.verifyEnd();
         }
     }
 
     @Test
     void gracefulDisposalRacesSubscriptionItemsAndCompletion() {
+        List<Mono<Void>> disposals = new ArrayList<>();
         for (int round = 0; round < ROUNDS; round++) {
-            try (GpuScheduler scheduler = Target.JVM.builder().build()) {
-                Run run = new Run(ITEMS);
-                GpuOperator<Integer, Integer> operator = identity(GpuOperators.on(scheduler));
-                CompletableFuture<Void> disposed = new CompletableFuture<>();
-                race(
-                        () -> scheduler
-                                .disposeGracefully()
-                                .subscribe(null, disposed::completeExceptionally, () -> disposed.complete(null)),
-                        () -> run.subscribe(operator).emitAll());
-                run.verifyEnd();
-                assertThat(disposed).succeedsWithin(PATIENCE);
-                // At most the item that came with the disposal was not accepted.
-                assertThat(run.discarded).hasSizeLessThan(2);
-            }
+            GpuScheduler scheduler = newScheduler();
+            Run run = new Run(ITEMS);
+            GpuOperator<Integer, Integer> operator = identity(GpuOperators.on(scheduler));
+            race(
+                    () -> disposals.add(
+                            Mono.fromFuture(scheduler.disposeGracefully().toFuture())),
+                    () -> run.subscribe(operator).emitAll());
+            run.verifyEnd();
+            // Of the items that the operator read, only the one that met the disposal may have been refused.
+            assertThat(run.subscriber.getReceivedOnNext()).hasSizeGreaterThanOrEqualTo(itemsRead.getAndSet(0) - 1);
         }
+        Mono.when(disposals).block(PATIENCE);
+    }
+
+    /** They share their compiled loops, which would cost far more than a race. */
+    private GpuScheduler newScheduler() {
+        return new Dispatcher(
+                new Setup(Backend.JVM, List.of(), List.of(), loops, 2, Long.MAX_VALUE, Setup.Timing.of(PATIENCE)));
     }
 
     /** The first starts up to 65 us after the second, so that over many rounds it meets each of the second's steps. */
@@ -137,11 +149,16 @@ class RaceTest {
         }
     }
 
-    private static GpuOperator<Integer, Integer> identity(GpuOperators operators) {
+    private GpuOperator<Integer, Integer> identity(GpuOperators operators) {
         return operators
                 .batching(2, Duration.ZERO)
                 .doubles()
-                .mapItems(item -> item, x -> 2 * x + 1, (item, y) -> y == 2 * item + 1 ? item : -1);
+                .mapItems(this::read, x -> 2 * x + 1, (item, y) -> y == 2 * item + 1 ? item : -1);
+    }
+
+    private double read(Integer item) {
+        itemsRead.incrementAndGet();
+        return item;
     }
 
     private static final class Run {

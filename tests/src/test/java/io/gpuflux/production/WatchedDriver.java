@@ -20,6 +20,7 @@ final class WatchedDriver {
 
     /** A posing device still claims to be a CPU too, which is what vouches for its float division. */
     private static final long TYPE_GPU = 1 << 2;
+
     private static final long TYPE_CPU = 1 << 1;
 
     /** What the devices claim to be. A GPU gets its own shape of kernel, and transfers through pinned memory. */
