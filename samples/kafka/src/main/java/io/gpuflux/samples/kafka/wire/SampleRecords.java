@@ -28,6 +28,7 @@ public final class SampleRecords {
                 .array();
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // Wire.start allocates it.
     public static byte[] packed(Samples<String> samples) {
         int size = samples.size();
         Map<String, Integer> indexes = new HashMap<>();
