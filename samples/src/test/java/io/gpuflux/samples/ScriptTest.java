@@ -77,6 +77,7 @@ class ScriptTest {
             URI page = URI.create(awaitOutput("Listening").split(" ")[2]);
             assertThat(page.getHost()).isEqualTo("127.0.0.1");
             try (Socket post = new Socket(page.getHost(), page.getPort())) {
+                post.setSoTimeout(60_000);
                 post.getOutputStream()
                         .write("POST /samples HTTP/1.1\r\nHost: test\r\nContent-Length: 12\r\n\r\nvalue\n1\n"
                                 .getBytes(UTF_8));

@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.SynchronousSink;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
@@ -38,8 +39,10 @@ final class Pipeline {
     Pipeline(GpuScheduler scheduler, Bins bounds, int maxKeys, Consumer<Windowed<KeyedHistograms<String>>> eachSecond) {
         SampleOperators gpu = GpuOperators.on(scheduler).samples();
         Window second = Window.time(Duration.ofSeconds(1));
+        // A thread of its own: a task that shared it in the common pool would wait behind take() for ever.
+        Scheduler feeder = Schedulers.newBoundedElastic(1, Integer.MAX_VALUE, "pipeline", 60, true);
         Flux<Samples<String>> samples = Flux.generate(this::take)
-                .subscribeOn(Schedulers.boundedElastic())
+                .subscribeOn(feeder)
                 .publish(QUEUED_BLOCKS)
                 .refCount(2);
         Flux<Windowed<KeyedHistograms<String>>> recent = samples.transform(gpu.histogram(FINE_BINS, second, maxKeys));
@@ -50,6 +53,7 @@ final class Pipeline {
                 + GpuOperators.explain(running).summary().indent(2);
         totals = KeyedHistograms.empty(bounds);
         ended = Mono.when(recent.doOnNext(eachSecond), running.doOnNext(window -> totals = window.value()))
+                .doFinally(signal -> feeder.dispose())
                 .toFuture();
     }
 

@@ -9,6 +9,7 @@ import io.gpuflux.scheduler.SchedulerStats;
 import io.gpuflux.scheduler.micrometer.GpuSchedulerMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.concurrent.GlobalEventExecutor;
@@ -37,6 +38,7 @@ final class Service {
     private final GpuScheduler scheduler;
     private final Board board = new Board();
     private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
     private final Pipeline pipeline;
     private final Ingest ingest;
     private final Thread demo;
@@ -70,7 +72,7 @@ final class Service {
         server = HttpServer.create()
                 .host(settings.host())
                 .port(settings.port())
-                .channelGroup(new DefaultChannelGroup(GlobalEventExecutor.INSTANCE))
+                .channelGroup(connections)
                 .route(this::route)
                 .bindNow();
         if (settings.demo()) {
@@ -144,6 +146,7 @@ final class Service {
         } catch (IllegalStateException clientNeverReadItsReply) {
             server.dispose();
         }
+        connections.close().await();
         return pipeline.totals().byKey().values().stream()
                 .mapToLong(Histogram::total)
                 .sum();

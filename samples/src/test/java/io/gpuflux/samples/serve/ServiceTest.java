@@ -122,7 +122,7 @@ class ServiceTest {
                 long length = 64 << 20;
                 post.write(ByteBuffer.wrap(head(length, "application/octet-stream")));
                 long sent = post.write(ByteBuffer.allocate(64));
-                stalled.join();
+                stalled.get();
                 post.configureBlocking(false);
 
                 sent += sendZeros(post, length - sent, 500);
@@ -155,6 +155,7 @@ class ServiceTest {
 
     private static Socket open(Running running, long length, String start) throws IOException {
         Socket socket = new Socket("127.0.0.1", running.service.port());
+        socket.setSoTimeout(60_000);
         socket.getOutputStream().write(head(length, "text/csv"));
         socket.getOutputStream().write(Service.utf8(start));
         return socket;
