@@ -37,7 +37,7 @@ public final class Measurement {
     private static final int KEYS = 1000;
     private static final int SAMPLES_IN_A_BLOCK = 20_000;
     private static final int PARTITIONS = 4;
-    private static final int PASSES = 3;
+    private static final int PASSES = 2;
     private static final Duration WINDOW = Duration.ofSeconds(10);
     private static final Duration SECOND = Duration.ofSeconds(1);
 
@@ -69,11 +69,11 @@ public final class Measurement {
                 Runtime.getRuntime().availableProcessors(), Runtime.version(), scheduler.devices());
         out.println("| Input | Million samples a second | Polling | Decoding | Committing | Paused |");
         out.println("| --- | --- | --- | --- | --- | --- |");
-        List<Samples<String>> fourTimes =
-                Stream.of(window, window, window, window).flatMap(List::stream).toList();
-        operatorsAlone(fourTimes);
-        worker("packed", fourTimes, block -> List.of(SampleRecords.packed(block)));
-        worker("single", window.subList(0, 150), Measurement::singles);
+        List<Samples<String>> thrice =
+                Stream.of(window, window, window).flatMap(List::stream).toList();
+        operatorsAlone(thrice);
+        worker("packed", thrice, block -> List.of(SampleRecords.packed(block)));
+        worker("single", window.subList(0, 100), Measurement::singles);
         SchedulerStats stats = scheduler.stats();
         out.printf("%nBatches: %d on a device, %d on the JVM%n%n", stats.deviceBatches(), stats.jvmBatches());
         bytes();
