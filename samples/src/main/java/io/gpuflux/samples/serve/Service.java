@@ -146,7 +146,7 @@ final class Service {
         } catch (IllegalStateException clientNeverReadItsReply) {
             server.dispose();
         }
-        connections.close().await();
+        connections.close().await(TIME_FOR_LAST_REPLIES.toMillis());
         return pipeline.totals().byKey().values().stream()
                 .mapToLong(Histogram::total)
                 .sum();
