@@ -1,10 +1,12 @@
 package io.gpuflux.production;
 
+import io.gpuflux.GpuOperator;
 import io.gpuflux.GpuOperators;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.SchedulerStats;
+import io.gpuflux.scheduler.Tuning;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +24,7 @@ final class Application {
             case "once" -> once();
             case "without-opencl" -> withoutOpenCl();
             case "cold-and-forgotten" -> coldAndForgotten();
+            case "growing-batches" -> growingBatches();
             default -> throw new IllegalArgumentException(arguments[0]);
         }
     }
@@ -72,6 +75,22 @@ final class Application {
                 .subscribeOn(Schedulers.parallel())
                 .transform(Workload.map(GpuOperators.on(scheduler)))
                 .subscribe();
+    }
+
+    /** Slow kernels overlap, each on more values than the last, while the program is saved to the disk cache. */
+    private static void growingBatches() {
+        try (GpuScheduler scheduler = GpuScheduler.create()) {
+            int step = 1 << 14;
+            GpuOperator<double[], double[]> slow = GpuOperators.on(scheduler)
+                    .batching(1 << 22, Duration.ZERO)
+                    .tuning(Tuning.defaults().withItemsPerWorkItem(step))
+                    .doubles()
+                    .fusedMap(x -> Math.tanh(Math.cbrt(x + 1)));
+            Flux.range(1, 100)
+                    .flatMap(i -> Flux.just(new double[step * i]).transform(slow), 4)
+                    .blockLast();
+            System.out.println("launched " + scheduler.stats().kernelLaunches());
+        }
     }
 
     private static double sum(GpuScheduler scheduler, int length) {

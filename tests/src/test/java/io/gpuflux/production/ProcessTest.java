@@ -53,6 +53,12 @@ class ProcessTest {
     }
 
     @Test
+    void overlappingBatchesOfGrowingSizeDoNotAbortPocl() throws Exception {
+        SharedSchedulers.requireOpenCl();
+        assertThat(run(Map.of("GPUFLUX_BACKEND", "opencl"), "growing-batches")).contains("launched 100");
+    }
+
+    @Test
     void theJvmBackEndLoadsNoNativeCode() throws Exception {
         assertThat(run(Map.of("GPUFLUX_BACKEND", "jvm"), "once"))
                 .contains("sum 256.0", "launched 0", "native code false");

@@ -17,8 +17,6 @@ final class DevicePlan {
     private static final int CPU_ITEMS = 8192;
 
     private static final int GPU_ITEMS = 8;
-    private static final int CPU_GROUPS_PER_UNIT = 1;
-    private static final int GPU_GROUPS_PER_UNIT = 8;
 
     final Geometry geometry;
     final SourceWriter.Key key;
@@ -40,14 +38,15 @@ final class DevicePlan {
 
     final boolean forcesCounters;
 
-    /** The most groups in a launch; their work-items loop over the rest. */
-    private final int mostGroups;
+    final Grid grid;
 
     DevicePlan(Plan plan, Tuning tuning, FoundDevice device) {
         geometry = Geometry.choose(plan, tuning, device.info(), device.limits());
+        grid = Grid.choose(geometry, tuning, device.info());
         key = new SourceWriter.Key(
                 plan.code(),
                 geometry,
+                grid.stated(),
                 (int) Sizes.roundUp((long) plan.captures().scalarCount() * Long.BYTES, Sizes.ALIGNMENT),
                 plan.canFail() ? Sizes.ALIGNMENT : 0);
         ring = Geometry.ring(plan);
@@ -63,11 +62,6 @@ final class DevicePlan {
         int localCounters = geometry.counters() == Tuning.Counters.LOCAL ? ring / geometry.groupSize() : 0;
         items = tuning.itemsPerWorkItem().orElse(Math.max(localCounters, cpu ? CPU_ITEMS : GPU_ITEMS));
         forcesCounters = tuning.counters().isPresent();
-        boolean fixedItems =
-                tuning.itemsPerWorkItem().isPresent() && plan.matrices().isEmpty();
-        mostGroups = fixedItems
-                ? Integer.MAX_VALUE
-                : device.info().computeUnits() * (cpu ? CPU_GROUPS_PER_UNIT : GPU_GROUPS_PER_UNIT);
     }
 
     /** Returns the element of the vectors that a body gives the matrix after it. */
@@ -77,14 +71,14 @@ final class DevicePlan {
 
     /** Returns the groups for so many values, which work-items take one by one. */
     long groupsForValues(long values) {
-        return Math.min(mostGroups, Sizes.divideUp(values, (long) items * geometry.groupSize()));
+        return grid.groups(Sizes.divideUp(values, (long) items * geometry.groupSize()));
     }
 
     /** Returns the groups that multiply a row block by so many blocks of vectors. */
     long groupsForProduct(Product product, RowBlock block, long vectorBlocks) {
         long units = vectorBlocks * block.units(product, geometry.groupSize());
         boolean unitsAreGroups = product.kernel() == Tuning.SpmvKernel.LANES;
-        return Math.min(mostGroups, unitsAreGroups ? units : Sizes.divideUp(units, geometry.groupSize()));
+        return grid.groups(unitsAreGroups ? units : Sizes.divideUp(units, geometry.groupSize()));
     }
 
     private List<Resident> residents(Plan plan) {

@@ -64,7 +64,7 @@ record Launches(Plan plan, DevicePlan on, Source source, Footprint footprint, Ru
         arguments.addAll(List.of(vectors(pass - 1), run.scratch(Footprint.CARRIES), footprint.units));
         arguments.addAll(List.of(matrix.columns(), matrix.rows(), block.firstRow(), block.rows(), units));
         if (product.carries()) {
-            long groups = footprint.vectorBlocks() * Sizes.divideUp(units, groupSize);
+            long groups = on.grid.groups(footprint.vectorBlocks() * Sizes.divideUp(units, groupSize));
             run.launch(source.carryKernel(pass, footprint.width), groups, groupSize, arguments.toArray());
         }
         long groups = on.groupsForProduct(product, block, footprint.vectorBlocks());

@@ -21,7 +21,7 @@ final class SourceWriter {
     private static final String UNNAMED = "@name";
 
     /** All that the text depends on. */
-    record Key(Plan.Code code, Geometry geometry, int scalarBytes, int flagBytes) {}
+    record Key(Plan.Code code, Geometry geometry, int groups, int scalarBytes, int flagBytes) {}
 
     private final Key key;
     private final Geometry geometry;
@@ -58,6 +58,8 @@ final class SourceWriter {
                         library.source(),
                         "groupSize",
                         geometry.groupSize(),
+                        "groups",
+                        key.groups(),
                         "contiguous",
                         geometry.shape() == Shape.CPU ? 1 : 0,
                         "firstBucket",

@@ -2,26 +2,27 @@
 // that a very long row is not added up by one work-item.
 KERNEL ${name}(MATRIX(${real}, ${real}${N})) {
     const int groups = (units + GROUP_SIZE - 1) / GROUP_SIZE;
-    const int block = get_group_id(0) / groups;
-    const int group = get_group_id(0) % groups;
-    const int unit = group * GROUP_SIZE + get_local_id(0);
-    global const ${real}${N} *x = xs + block * columns;
-    global ${real}${N} *ofUnit = carries + block * (units + groups);
-    if (unit < units) {
-        const int row = firstRows[unit + 1];
-        const int end = min((unit + 1) * ${K} - row, offsets[rows]);
-        ${real}${N} sum = 0;
-        for (int entry = max(offsets[row], unit * ${K} - firstRows[unit]); entry < end; entry++) {
-            sum += values[entry] * x[indexes[entry]];
+    EACH_TASK_OF_GROUP(w, (vectors + ${W} - 1) / ${W}, groups) {
+        const int unit = w.unit * GROUP_SIZE + get_local_id(0);
+        global const ${real}${N} *x = xs + w.block * columns;
+        global ${real}${N} *ofUnit = carries + w.block * (units + groups);
+        if (unit < units) {
+            const int row = firstRows[unit + 1];
+            const int end = min((unit + 1) * ${K} - row, offsets[rows]);
+            ${real}${N} sum = 0;
+            for (int entry = max(offsets[row], unit * ${K} - firstRows[unit]); entry < end; entry++) {
+                sum += values[entry] * x[indexes[entry]];
+            }
+            ofUnit[unit] = sum;
         }
-        ofUnit[unit] = sum;
-    }
-    barrier(CLK_GLOBAL_MEM_FENCE);
-    if (get_local_id(0) == 0 && unit + GROUP_SIZE <= units && firstRows[unit + 1] == firstRows[unit + GROUP_SIZE]) {
-        ${real}${N} sum = 0;
-        for (int i = 0; i < GROUP_SIZE; i++) {
-            sum += ofUnit[unit + i];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        const int leads = get_local_id(0) == 0 && unit + GROUP_SIZE <= units;
+        if (leads && firstRows[unit + 1] == firstRows[unit + GROUP_SIZE]) {
+            ${real}${N} sum = 0;
+            for (int i = 0; i < GROUP_SIZE; i++) {
+                sum += ofUnit[unit + i];
+            }
+            ofUnit[units + w.unit] = sum;
         }
-        ofUnit[units + group] = sum;
     }
 }

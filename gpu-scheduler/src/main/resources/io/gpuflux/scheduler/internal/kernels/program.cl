@@ -1,7 +1,13 @@
 ${library}
 
 #define GROUP_SIZE ${groupSize}
+#if ${groups}
+#define GROUPS ${groups}
+#define KERNEL __kernel void
+#else
+#define GROUPS get_num_groups(0)
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#endif
 #define CONTIGUOUS_SPANS ${contiguous}
 #define FIRST_BUCKET ${firstBucket}
 #define DROPPED ${dropped}
@@ -61,8 +67,8 @@ GF_INLINE void advance(Walk *w) {
 }
 
 #define EACH_TASK_OF_ITEM(w, blocks, units) \
-    for (Walk w = walk(get_global_id(0), get_global_size(0), blocks, units); w.task < w.end; advance(&w))
+    for (Walk w = walk(get_global_id(0), GROUPS * GROUP_SIZE, blocks, units); w.task < w.end; advance(&w))
 #define EACH_TASK_OF_GROUP(w, blocks, units) \
-    for (Walk w = walk(get_group_id(0), get_num_groups(0), blocks, units); w.task < w.end; advance(&w))
+    for (Walk w = walk(get_group_id(0), GROUPS, blocks, units); w.task < w.end; advance(&w))
 
 ${kernels}
