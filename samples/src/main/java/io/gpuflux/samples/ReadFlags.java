@@ -28,7 +28,10 @@ final class ReadFlags {
         given.put("decimal", mark);
     }
 
-    @Option(names = "--dates", paramLabel = "day-first|month-first", description = "How to read 01/02/2024.")
+    @Option(
+            names = "--dates",
+            paramLabel = "ORDER",
+            description = "day-first, month-first or year-first, for 01/02/24.")
     void dates(String order) {
         given.put("dates", order);
     }

@@ -7,18 +7,13 @@ import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Splits CSV. The header is the first row that names the value's column, and it shows which separator is in use. */
+/** Splits CSV, and passes over its empty rows, comments and repeated headers. */
 final class CsvCells implements Cells.Source {
-    /** A tab comes first so that, with one column, a comma stays in its cell. */
-    private static final List<Character> SEPARATORS = List.of('\t', ';', ',', '|');
-
-    private static final int MOST_TITLE_LINES = 100;
     private static final int LONGEST_RECORD = 2 * Lines.LONGEST;
     private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?(totals?|sum):?");
 
@@ -29,20 +24,21 @@ final class CsvCells implements Cells.Source {
     private final Iterator<CsvRecord> records;
     private Header header;
     private long lastLine;
-
-    private record Split(List<String> cells, char separator, long line) {}
+    private boolean betweenRecords;
 
     CsvCells(String first, Lines lines, ReadOptions options, Tally tally) throws IOException {
         this.options = options;
         this.tally = tally;
-        Split names = findHeader(first, lines, options);
+        HeaderSearch.Split names = HeaderSearch.find(first, lines, options);
         header = Header.of(names.cells(), names.line(), options);
         separator = names.separator();
         linesBefore = lines.number();
         lastLine = linesBefore;
         CsvRecordHandler limits = CsvRecordHandler.of(
                 handler -> handler.maxFieldSize(LONGEST_RECORD).maxRecordSize(LONGEST_RECORD));
-        records = dialect(separator).build(limits, lines.rest()).iterator();
+        records = dialect(separator)
+                .build(limits, lines.rest(line -> withoutRemark(line, lines.number())))
+                .iterator();
     }
 
     @Override
@@ -55,33 +51,43 @@ final class CsvCells implements Cells.Source {
         for (CsvRecord record = nextRecord(); record != null; record = nextRecord()) {
             List<String> cells = record.getFields();
             long line = linesBefore + record.getStartingLineNumber();
-            int used = cells.size();
-            while (used > 0 && Cells.trim(cells.get(used - 1)).isEmpty()) {
-                used--;
-            }
+            int used = Header.used(cells);
             if (used == 0) {
                 continue;
             }
-            boolean fits = used <= header.width() && cells.size() >= header.width();
-            if (fits && Numbers.hasDigit(cells.get(header.value()))) {
+            boolean fits = Header.fits(cells, header.width());
+            if (fits && Numbers.looksNumeric(Cells.trim(cells.get(header.value())))) {
                 return pick(cells, line);
-            } else if (repeatsHeader(cells)) {
-                // Files that were joined end to end repeat it.
-                header = Header.of(cells, line, options);
-            } else if (!Lines.isRemark(cells.get(0))) {
-                if (fits) {
-                    return pick(cells, line);
-                }
-                tally.refuse(new BadInput(line, misfit(used > header.width() ? used : cells.size())));
             }
+            // A spreadsheet puts quotes around a comment that holds the separator.
+            if (takeAsHeader(cells, line) || (used == 1 && Lines.isRemark(cells.get(0)))) {
+                continue;
+            }
+            if (fits) {
+                return pick(cells, line);
+            }
+            tally.refuse(new BadInput(line, misfit(used > header.width() ? used : cells.size())));
         }
         return null;
     }
 
-    private boolean repeatsHeader(List<String> cells) {
-        // A key may be spelled like the value's column, but then the row's value is empty or a word for a number.
-        boolean hasValue = cells.size() == header.width() && Numbers.isWord(Cells.trim(cells.get(header.value())));
-        return !hasValue && Header.namesTheValue(cells, options);
+    /** Empties a comment before it is parsed, so that neither its numbers nor its quotes count. */
+    private String withoutRemark(String text, long line) {
+        boolean remark = betweenRecords && Lines.isRemark(text);
+        betweenRecords = false;
+        if (remark) {
+            takeAsHeader(split(text, separator), line);
+        }
+        return remark ? "" : text;
+    }
+
+    /** Files that were joined end to end repeat the header, perhaps in another order or as a comment. */
+    private boolean takeAsHeader(List<String> cells, long line) {
+        boolean repeats = header.isRepeatedBy(cells);
+        if (repeats) {
+            header = Header.of(cells, line, options);
+        }
+        return repeats;
     }
 
     private String misfit(int cells) {
@@ -101,6 +107,7 @@ final class CsvCells implements Cells.Source {
     }
 
     private @Nullable CsvRecord nextRecord() throws IOException {
+        betweenRecords = true;
         try {
             if (!records.hasNext()) {
                 return null;
@@ -124,44 +131,7 @@ final class CsvCells implements Cells.Source {
         }
     }
 
-    /** Without a row that names the column, this returns the widest, for the message to list. */
-    private static Split findHeader(String first, Lines lines, ReadOptions options) throws IOException {
-        Split widest = new Split(List.of(first), ',', lines.number());
-        String wrapped = "";
-        String line = first;
-        for (int tried = 0; line != null && tried < MOST_TITLE_LINES; tried++) {
-            // A spreadsheet's header may have a line break inside its quotes.
-            wrapped = hasOpenQuote(wrapped) && wrapped.length() < Lines.LONGEST ? wrapped + '\n' + line : line;
-            for (String text : List.of(wrapped, line)) {
-                for (Split split : splits(text, lines.number())) {
-                    if (Header.namesTheValue(split.cells(), options)) {
-                        return split;
-                    }
-                    widest = split.cells().size() > widest.cells().size() ? split : widest;
-                }
-            }
-            line = lines.nextWithText();
-        }
-        return widest;
-    }
-
-    static boolean isHeader(String line, ReadOptions options) {
-        return splits(line, 0).stream().anyMatch(split -> Header.namesTheValue(split.cells(), options));
-    }
-
-    /** Splits text at each separator, and puts the one that gives the most cells first. */
-    private static List<Split> splits(String text, long line) {
-        return SEPARATORS.stream()
-                .map(separator -> new Split(split(text, separator), separator, line))
-                .sorted(Comparator.comparingInt(split -> -split.cells().size()))
-                .toList();
-    }
-
-    private static boolean hasOpenQuote(String text) {
-        return text.chars().filter(c -> c == '"').count() % 2 == 1;
-    }
-
-    private static List<String> split(String text, char separator) {
+    static List<String> split(String text, char separator) {
         try {
             Iterator<CsvRecord> records = dialect(separator).ofCsvRecord(text).iterator();
             return records.hasNext() ? records.next().getFields() : List.of();

@@ -6,22 +6,46 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Where the wanted columns are among a row's cells; -1 for one that is absent. */
-record Header(int width, int key, int time, int value) {
+record Header(List<String> looseNames, int key, int time, int value) {
     private static final int MOST_NAMES_SHOWN = 20;
 
-    static boolean namesTheValue(List<String> cells, ReadOptions options) {
-        return !matches(cells, String.valueOf(options.value().name())).isEmpty();
+    /** Returns which cell names the value's column, or -1. */
+    static int valueAt(List<String> cells, ReadOptions options) {
+        List<Integer> found = matches(cells, String.valueOf(options.value().name()));
+        return found.isEmpty() ? -1 : found.get(0);
+    }
+
+    /** Counts the cells up to the last that is not empty. */
+    static int used(List<String> cells) {
+        int used = cells.size();
+        while (used > 0 && Cells.trim(cells.get(used - 1)).isEmpty()) {
+            used--;
+        }
+        return used;
+    }
+
+    static boolean fits(List<String> cells, int width) {
+        return used(cells) <= width && cells.size() >= width;
+    }
+
+    int width() {
+        return looseNames.size();
+    }
+
+    /** Says whether a row names every column. One name is not enough: a key may be spelled like a column. */
+    boolean isRepeatedBy(List<String> cells) {
+        return looseNames(cells).containsAll(looseNames);
+    }
+
+    private static List<String> looseNames(List<String> cells) {
+        return cells.stream().limit(used(cells)).map(Cells::looseName).toList();
     }
 
     /** Finds the columns, or throws {@link BadInput} if a required one is missing or two have its name. */
     static Header of(List<String> names, long line, ReadOptions options) {
-        int width = names.size();
-        while (width > 0 && Cells.trim(names.get(width - 1)).isEmpty()) {
-            width--;
-        }
         int value = find(names, line, options.value(), options.spell("column", "NAME"));
         return new Header(
-                width,
+                looseNames(names),
                 find(names, line, options.key(), options.spell("key", "NAME")),
                 find(names, line, options.time(), options.spell("time", "NAME")),
                 value);

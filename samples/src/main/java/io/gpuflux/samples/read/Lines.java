@@ -7,6 +7,8 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
@@ -20,6 +22,8 @@ final class Lines {
     private final Tally tally;
     private final char[] buffer = new char[16_384];
     private final StringBuilder line = new StringBuilder();
+    private final TreeMap<Long, String> kept = new TreeMap<>();
+    private boolean keeping;
     private int position;
     private int limit;
     private long number;
@@ -60,9 +64,33 @@ final class Lines {
         return number;
     }
 
+    /** Keeps the lines that follow, until {@link #rewindTo}. Blank ones take no memory. */
+    void mark() {
+        keeping = true;
+    }
+
+    /** Goes back, so that the lines after this one come again. */
+    void rewindTo(long lineNumber) {
+        keeping = false;
+        kept.headMap(lineNumber, true).clear();
+        number = lineNumber;
+    }
+
     /** Returns the next line, or null at the end. One that is too long is refused, and comes out empty. */
     @Nullable
     String next() throws IOException {
+        if (!keeping && !kept.isEmpty()) {
+            String again = kept.remove(++number);
+            return again == null ? "" : again;
+        }
+        String next = readLine();
+        if (keeping && next != null && !next.isBlank()) {
+            kept.put(number, next);
+        }
+        return next;
+    }
+
+    private @Nullable String readLine() throws IOException {
         line.setLength(0);
         boolean tooLong = false;
         while (position < limit || fill()) {
@@ -106,8 +134,8 @@ final class Lines {
         return next;
     }
 
-    /** Returns the remaining lines as text, for a parser that splits records itself. */
-    Reader rest() {
+    /** Returns the remaining lines as text, each through a filter, for a parser that splits records itself. */
+    Reader rest(UnaryOperator<String> filter) {
         return new Reader() {
             private String current = "";
             private int sent;
@@ -119,7 +147,7 @@ final class Lines {
                     if (next == null) {
                         return -1;
                     }
-                    current = next + '\n';
+                    current = filter.apply(next) + '\n';
                     sent = 0;
                 }
                 int count = Math.min(length, current.length() - sent);

@@ -82,9 +82,18 @@ final class Numbers {
         return !hasDigit(cell) && MISSING.contains(cell.toLowerCase(Locale.ROOT));
     }
 
-    /** Says whether the cell stands for no value, NaN or an infinity. */
-    static boolean isWord(String cell) {
-        return isMissing(cell) || WORDS.containsKey(cell.toLowerCase(Locale.ROOT));
+    /** A quick test that tells numbers from names such as p99. */
+    static boolean looksNumeric(String cell) {
+        return hasDigit(cell) && !Character.isLetter(cell.charAt(0));
+    }
+
+    /** Says whether the cell is a number with either mark, or a word for no value, NaN or an infinity. */
+    static boolean isValue(String cell) {
+        String text = ascii(cell);
+        return Mark.POINT.reads(text)
+                || Mark.COMMA.reads(text)
+                || WORDS.containsKey(text.toLowerCase(Locale.ROOT))
+                || (!text.isEmpty() && isMissing(text));
     }
 
     /** Says whether the cell is one like 1,234, whose meaning a later cell may show. */

@@ -19,7 +19,7 @@ public interface Rows {
         Lines lines = Lines.of(input, options.encoding(), tally);
         String first = lines.nextWithText();
         // A header may be written as a comment, as NumPy does.
-        while (first != null && Lines.isRemark(first) && !CsvCells.isHeader(first, options)) {
+        while (first != null && Lines.isRemark(first) && !HeaderSearch.mayBeHeader(first, options)) {
             first = lines.nextWithText();
         }
         if (first == null) {

@@ -67,7 +67,9 @@ final class TextRows implements Rows {
     }
 
     private boolean isUnsettled(Cells cells) {
-        return numbers.isUnsettled(cells.value()) || (cells.time() != null && timestamps.isUnsettled(cells.time()));
+        // A time that nobody asked for is no reason to hold up a live stream.
+        return numbers.isUnsettled(cells.value())
+                || (options.time().required() && cells.time() != null && timestamps.isUnsettled(cells.time()));
     }
 
     private static int size(Cells cells) {

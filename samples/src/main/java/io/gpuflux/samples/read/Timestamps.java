@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Timestamps {
     private static final String CLOCK = "(?:(?:T|,? +|:|_)(?<hour>\\d\\d?):(?<minute>\\d\\d)"
             + "(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d+))?)? ?(?<half>[AP]M)?"
-            + " ?(?<utc>Z|UTC|GMT)?(?<offset>[+-]\\d\\d?(?::?\\d\\d)?)?(?: UTC|\\[[\\w/+-]+])?)?";
+            + " ?(?<utc>Z|UTC|GMT)?(?<offset>[+-]\\d\\d?(?::?\\d\\d)?)?(?: UTC|\\[(?<zone>[\\w/+:-]+)])?)?";
     private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?";
     private static final String YEAR = "(?<year>\\d{4}|\\d\\d)";
     private static final Pattern EITHER_ORDER = date("(?<a>\\d\\d?)(?<mark>[-/.])(?<b>\\d\\d?)\\k<mark>" + YEAR);
@@ -30,6 +30,8 @@ final class Timestamps {
             date(WEEKDAY + "(?<day>\\d\\d?)[-/ ](?<month>[a-z]{3,9})\\.?[-/ ]" + YEAR),
             date(WEEKDAY + "(?<month>[a-z]{3,9})\\.? (?<day>\\d\\d?),? (?<year>\\d{4})"));
     private static final Pattern COMPACT = Pattern.compile("^(\\d{4})(\\d\\d)(\\d\\d)T(\\d\\d)(\\d\\d)(\\d\\d)");
+    private static final Pattern DIGITS_OF_A_DATE =
+            Pattern.compile("(199\\d|20\\d\\d)(0[1-9]|1[0-2])([0-2]\\d|3[01])(([01]\\d|2[0-3])([0-5]\\d){0,2})?");
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,20}(?:[.,]\\d{1,20})?(?:[eE]\\+?\\d\\d?)?");
     private static final LocalDateTime SPREADSHEET_EPOCH = LocalDateTime.of(1899, 12, 30, 0, 0);
     // Any two times are less than the longest lateness of a window apart.
@@ -41,10 +43,12 @@ final class Timestamps {
 
     private final ReadOptions options;
     private @Nullable Order order;
+    private boolean hasCounts;
 
     enum Order {
         DAY_FIRST,
-        MONTH_FIRST
+        MONTH_FIRST,
+        YEAR_FIRST
     }
 
     enum Unit {
@@ -72,12 +76,18 @@ final class Timestamps {
             return false;
         }
         Matcher date = EITHER_ORDER.matcher(spaced(cell));
-        return date.matches() && orderOf(date) == null && number(date, "a") != number(date, "b");
+        return date.matches()
+                && orderOf(date) == null
+                && (number(date, "a") != number(date, "b") || mayStartWithYear(date));
     }
 
     /** Says whether only an option could tell what the cell means. */
     boolean isAmbiguous(String cell) {
-        return NUMBER.matcher(cell).matches() ? unitOf(cell) == null : isUnsettled(cell);
+        if (!NUMBER.matcher(cell).matches()) {
+            return isUnsettled(cell);
+        }
+        return unitOf(cell) == null
+                && !(order == Order.YEAR_FIRST && DIGITS_OF_A_DATE.matcher(cell).matches());
     }
 
     void learn(String cell) {
@@ -101,13 +111,16 @@ final class Timestamps {
 
     private long ofNumber(String cell, long line) {
         Unit unit = unitOf(cell);
-        if (unit == null) {
+        if (unit == null && DIGITS_OF_A_DATE.matcher(cell).matches()) {
+            return ofDigits(cell, line);
+        } else if (unit == null) {
             throw new BadInput(
                     line,
                     "the unit of the time " + BadInput.quote(cell) + " is not clear; give it with "
                             + options.spell("time-unit", "s")
                             + ", ms, us or ns since 1970, or excel for a spreadsheet's days");
         }
+        hasCounts = true;
         BigDecimal count = new BigDecimal(cell.replace(',', '.'));
         // A fraction of a day cannot hold a whole second exactly, so it is rounded.
         long millis = count.multiply(BigDecimal.valueOf(unit.millis))
@@ -116,9 +129,24 @@ final class Timestamps {
         return unit == Unit.EXCEL ? millis(SPREADSHEET_EPOCH.plus(millis, ChronoUnit.MILLIS), options.zone()) : millis;
     }
 
+    private long ofDigits(String cell, long line) {
+        if (order != Order.YEAR_FIRST) {
+            throw new BadInput(
+                    line,
+                    BadInput.quote(cell) + " may be a date or a count since 1970; say which with "
+                            + options.spell("dates", "year-first") + " or " + options.spell("time-unit", "UNIT"));
+        }
+        String toTheSecond = (cell + "000000").substring(0, 14);
+        return ofText(toTheSecond.substring(0, 8) + 'T' + toTheSecond.substring(8), line);
+    }
+
     private @Nullable Unit unitOf(String number) {
         if (options.timeUnit() != null) {
             return options.timeUnit();
+        }
+        // 202401311305 is also milliseconds in 1976, and 2024013113 seconds in 2034.
+        if (!hasCounts && DIGITS_OF_A_DATE.matcher(number).matches()) {
+            return null;
         }
         double count = Double.parseDouble(number.replace(',', '.'));
         for (Unit unit : List.of(Unit.S, Unit.MS, Unit.US, Unit.NS)) {
@@ -134,7 +162,7 @@ final class Timestamps {
         for (Pattern form : ONE_ORDER) {
             Matcher date = form.matcher(text);
             if (date.matches()) {
-                return millis(date, month(date.group("month")), number(date, "day"));
+                return millis(date, date.group("year"), month(date.group("month")), number(date, "day"));
             }
         }
         Matcher date = EITHER_ORDER.matcher(text);
@@ -143,17 +171,34 @@ final class Timestamps {
         }
         learn(cell);
         if (isUnsettled(cell)) {
+            boolean year = mayStartWithYear(date);
             throw new BadInput(
                     line,
-                    BadInput.quote(cell) + " may have the day or the month first; say which with "
+                    BadInput.quote(cell) + " may have " + (year ? "the year, " : "")
+                            + "the day or the month first; say which with "
+                            + (year ? options.spell("dates", "year-first") + ", " : "")
                             + options.spell("dates", "day-first") + " or " + options.spell("dates", "month-first"));
         }
+        if (order == Order.YEAR_FIRST) {
+            return millis(date, date.group("a"), number(date, "b"), number(date, "year"));
+        }
         return order == Order.MONTH_FIRST
-                ? millis(date, number(date, "a"), number(date, "b"))
-                : millis(date, number(date, "b"), number(date, "a"));
+                ? millis(date, date.group("year"), number(date, "a"), number(date, "b"))
+                : millis(date, date.group("year"), number(date, "b"), number(date, "a"));
+    }
+
+    /** With dashes, 24-01-31 is as likely to be ISO's order cut short as a day in 2031. */
+    private static boolean mayStartWithYear(Matcher date) {
+        return date.group("mark").equals("-")
+                && date.group("a").length() == 2
+                && number(date, "b") <= 12
+                && number(date, "year") <= 31;
     }
 
     private static @Nullable Order orderOf(Matcher date) {
+        if (mayStartWithYear(date)) {
+            return null;
+        }
         if (number(date, "a") > 12 != number(date, "b") > 12) {
             return number(date, "a") > 12 ? Order.DAY_FIRST : Order.MONTH_FIRST;
         }
@@ -161,9 +206,9 @@ final class Timestamps {
         return date.group("mark").equals(".") ? Order.DAY_FIRST : null;
     }
 
-    private long millis(Matcher date, int month, int day) {
-        int year = number(date, "year");
-        if (date.group("year").length() == 2) {
+    private long millis(Matcher date, String yearDigits, int month, int day) {
+        int year = Integer.parseInt(yearDigits);
+        if (yearDigits.length() == 2) {
             year += year < 70 ? 2000 : 1900;
         }
         int hour = number(date, "hour");
@@ -173,11 +218,17 @@ final class Timestamps {
         String fraction = date.group("fraction");
         int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00").substring(0, 3)) * 1_000_000;
         LocalTime time = LocalTime.of(hour, number(date, "minute"), number(date, "second"), nanos);
-        ZoneId zone = date.group("utc") != null ? ZoneOffset.UTC : options.zone();
+        return millis(LocalDate.of(year, month, day).atTime(time), zone(date));
+    }
+
+    private ZoneId zone(Matcher date) {
         if (date.group("offset") != null) {
-            zone = ZoneOffset.of(date.group("offset").replaceFirst("^([+-])(\\d:)", "$10$2"));
+            return ZoneOffset.of(date.group("offset").replaceFirst("^([+-])(\\d:)", "$10$2"));
         }
-        return millis(LocalDate.of(year, month, day).atTime(time), zone);
+        if (date.group("utc") != null) {
+            return ZoneOffset.UTC;
+        }
+        return date.group("zone") != null ? ZoneId.of(date.group("zone")) : options.zone();
     }
 
     private static long millis(LocalDateTime time, ZoneId zone) {

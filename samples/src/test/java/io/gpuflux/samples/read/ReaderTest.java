@@ -63,6 +63,11 @@ class ReaderTest {
                 form("wrapped header", "\"Time\nstamp\",key,value\n" + FIRST + SECOND),
                 form("header as a comment", "# made today\n# " + CLEAN),
                 form("titles", "The 5\" disks; all\nValue,,\n\n,,\n" + CLEAN),
+                form("a title like the column", "Value\nOf today\n\n31.01.2024\n" + CLEAN),
+                form("a title that starts like the column", "Value, by key, today\n" + CLEAN),
+                form("a title and a wrapped header", "# value\n\"Time\nstamp\",key,value\n" + FIRST + SECOND),
+                form("rows as comments", HEADER + "# " + FIRST + "//" + FIRST + FIRST + "# a,\"b\n# value\n" + SECOND),
+                form("joined under a comment", HEADER + FIRST + "# value,key,timestamp\n-2000.5,db,2024-01-13\n"),
                 form("empty rows", HEADER + "\n,,\n" + FIRST + "  \n" + SECOND + "\n\n"),
                 form("trailing separators", CLEAN.replace("\n", ",\n")),
                 form("remarks", "```csv\n" + HEADER + FIRST + "# a, b\n" + SECOND + "```\n"),
@@ -77,8 +82,9 @@ class ReaderTest {
     @ParameterizedTest
     @MethodSource("savedForms")
     void everyFormGivesTheSameRowsHoweverItsBytesArrive(byte[] file) throws IOException {
-        assertThat(read(new ByteArrayInputStream(file), Map.of())).isEqualTo(ROWS);
-        assertThat(read(byteByByte(file), Map.of())).isEqualTo(ROWS);
+        assertThat(read(new ByteArrayInputStream(file), Map.of("time", "timestamp")))
+                .isEqualTo(ROWS);
+        assertThat(read(byteByByte(file), Map.of("time", "timestamp"))).isEqualTo(ROWS);
         assertThat(tally.refused() + tally.empty()).isZero();
     }
 
@@ -94,6 +100,10 @@ class ReaderTest {
                 "2024-01-31 14:05:00+01",
                 "2024-01-31 18:35 GMT+5:30",
                 "2024-01-31T14:05+01:00[Europe/Paris]",
+                "2024-01-31T14:05[Europe/Paris]",
+                "2024-01-31T13:05Z[Europe/Paris]",
+                "01-31-24 13:05",
+                "31-01-2024 13:05",
                 "2024/01/31 13:05:00 UTC",
                 "20240131T130500Z",
                 "31.01.2024 13:05",
@@ -121,6 +131,11 @@ class ReaderTest {
                     1.234;2024-01-31 | decimal   | comma       | 2024-01-31T00:00:00Z | 1234
                     1;01/02/2024     | dates     | day-first   | 2024-02-01T00:00:00Z | 1
                     1;01/02/2024     | dates     | month-first | 2024-01-02T00:00:00Z | 1
+                    1;24-01-31 13:05 | dates     | year-first  | 2024-01-31T13:05:00Z | 1
+                    1;31-01-24 13:05 | dates     | day-first   | 2024-01-31T13:05:00Z | 1
+                    1;202401311305   | dates     | year-first  | 2024-01-31T13:05:00Z | 1
+                    1;20240131       | dates     | year-first  | 2024-01-31T00:00:00Z | 1
+                    1;2024013113     | time-unit | s           | 2034-02-20T01:51:53Z | 1
                     1;45322,5        | time-unit | excel       | 2024-01-31T12:00:00Z | 1
                     1;90             | time-unit | s           | 1970-01-01T00:01:30Z | 1
                     1;2024-07-01     | zone      | Europe/Oslo | 2024-06-30T22:00:00Z | 1
@@ -158,6 +173,12 @@ class ReaderTest {
                     t,value~01/02/2024,1             | 2 | "01/02/2024" may have the day or the month first; say which with --dates
                     t,value~13/01/2024,1~1/14/2024,1 | 3 | "1/14/2024" is not a time
                     t,value~45322.5,1                | 2 | "45322.5" is not clear; give it with --time-unit
+                    t,value~24-01-31 13:05,1         | 2 | may have the year, the day or the month first
+                    t,value~202401311305,1           | 2 | may be a date or a count since 1970; say which with --dates year-first
+                    t,value~2024013113,1             | 2 | may be a date or a count
+                    t,value~2024-01-31T14:05[Mars],1 | 2 | is not a time
+                    Value~~id,value~~x,oops~1,25     | 5 | "oops" is not a number
+                    key,value~value,oops~7,1         | 2 | "oops" is not a number
                     t,value~2024-02-30,1             | 2 | is not a time
                     t,value~2024-01-01 10:00 EST,1   | 2 | is not a time
                     t,value~9999-01-01,1             | 2 | between the years
@@ -169,6 +190,36 @@ class ReaderTest {
                 BadInput.class, () -> drain(Rows.ofText(bytes(text.replace('~', '\n')), options, Tally.strict())));
         assertThat(bad).hasMessageContaining(cause);
         assertThat(bad.line()).isEqualTo(line);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    timestamp,value~# 2024-01-01,999~2024-01-02,1 | value   | 1     | 0
+                    value~1~# run 2~2                             | value   | 1 2   | 0
+                    key,value~"# 1",1~"a~# b",2~"# c, d",         | value   | 1 2   | 0
+                    Value~id,value~1,25~2,30                      | value   | 25 30 | 0
+                    Latency~timestamp,latency~2024-01-01,5        | latency | 5     | 0
+                    // a~# Value, ms~id,value~1,25                | value   | 25    | 0
+                    value~# value, in ms~1,5                      | value   | 1.5   | 0
+                    key,p99~a,1~key,p99~b,2                       | p99     | 1 2   | 0
+                    key,value~value,oops~7,1                      | value   | 1     | 1
+                    key,value~6,2~value,oops~value~7,1            | value   | 2 1   | 2
+                    value~oops~7                                  | value   | 7     | 1
+                    """)
+    void tellsRowsFromTitlesHeadersAndComments(String text, String column, String values, long refused)
+            throws IOException {
+        assertThat(read(text.replace('~', '\n'), Map.of("column", column)))
+                .extracting(Row::value)
+                .isEqualTo(Stream.of(values.split(" ")).map(Double::valueOf).toList());
+        assertThat(tally.refused()).isEqualTo(refused);
+        assertThat(tally.empty()).isZero();
+    }
+
+    @Test
+    void aColumnOfCountsMayPassThroughOneThatSpellsADate() throws IOException {
+        assertThat(read("timestamp,value\n2024013099,1\n2024013113,1\n", Map.of()))
+                .extracting(Row::epochMillis)
+                .containsExactly(2_024_013_099_000L, 2_024_013_113_000L);
     }
 
     @Test
@@ -200,7 +251,13 @@ class ReaderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"value\n7\n", "key,value\r\n\"a\",\"7\"\r\n", "{\"value\":7}\n"})
+    @ValueSource(
+            strings = {
+                "value\n7\n",
+                "key,value\r\n\"a\",\"7\"\r\n",
+                "{\"value\":7}\n",
+                "timestamp,value\n01/02/2024 10:00,7\n"
+            })
     void aRowComesWithoutWaitingForTheNext(String text) throws IOException {
         assertThat(Rows.ofText(thenFailing(text), ReadOptions.ofQuery(Map.of()), tally)
                         .next()
