@@ -113,6 +113,7 @@
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 5 m
+                junit.jupiter.execution.timeout.threaddump.enabled = true
                 jqwik.database =
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>

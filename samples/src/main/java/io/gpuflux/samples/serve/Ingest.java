@@ -29,21 +29,35 @@ final class Ingest {
     private final Sinks.Empty<Void> cutOff = Sinks.empty();
     private final Pipeline pipeline;
     private final Keys keys;
+    private final Duration linger;
 
-    Ingest(Pipeline pipeline, Keys keys) {
+    /** A client that is answered in the middle of its upload has the time {@code linger} to end it. */
+    Ingest(Pipeline pipeline, Keys keys, Duration linger) {
         this.pipeline = pipeline;
         this.keys = keys;
+        this.linger = linger;
     }
 
     Mono<Void> handle(HttpServerRequest request, HttpServerResponse response) {
-        return read(request)
-                .flatMap(reply -> response.status(reply.status())
-                        .header(HttpHeaderNames.CONTENT_TYPE, "application/json")
-                        .sendByteArray(Mono.just(Service.utf8(reply.json() + "\n")))
-                        .then());
+        Upload upload = request.receive().asByteArray().subscribeWith(new Upload());
+        return read(request, upload).flatMap(reply -> send(reply, upload, response));
     }
 
-    private Mono<Post.Reply> read(HttpServerRequest request) {
+    private Mono<Void> send(Post.Reply reply, Upload upload, HttpServerResponse response) {
+        byte[] json = Service.utf8(reply.json() + "\n");
+        response.status(reply.status())
+                .header(HttpHeaderNames.CONTENT_TYPE, "application/json")
+                .header(HttpHeaderNames.CONTENT_LENGTH, Integer.toString(json.length));
+        if (upload.hasEnded()) {
+            return response.sendByteArray(Mono.just(json)).then();
+        }
+        // Some clients read nothing until they have sent everything, and to close on unread bytes can lose the reply.
+        return response.keepAlive(false)
+                .sendByteArray(Mono.just(json).concatWith(upload.discardRest().take(linger)))
+                .then();
+    }
+
+    private Mono<Post.Reply> read(HttpServerRequest request, Upload upload) {
         String type = request.requestHeaders().get(HttpHeaderNames.CONTENT_TYPE, "");
         boolean binary = type.toLowerCase(Locale.ROOT).startsWith("application/octet-stream");
         String encoding = request.requestHeaders().get(HttpHeaderNames.CONTENT_ENCODING, "identity");
@@ -52,8 +66,7 @@ final class Ingest {
         } else if (binary && !encoding.equalsIgnoreCase("identity")) {
             return refusal(415, "raw doubles must not be compressed");
         }
-        Flux<byte[]> chunks = request.receive()
-                .asByteArray()
+        Flux<byte[]> chunks = upload.chunks()
                 .timeout(LONGEST_SILENCE, Mono.error(() -> new Body.CutOff("nothing came for five minutes")))
                 .takeUntilOther(cutOff.asMono());
         try {

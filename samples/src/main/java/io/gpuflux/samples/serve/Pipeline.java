@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import reactor.core.publisher.Flux;
@@ -73,10 +74,15 @@ final class Pipeline {
         }
     }
 
-    /** Waits until everything that was added has been counted. */
+    /** Waits until everything that was added has been counted. After a minute, {@link #ended} fails instead. */
     void finish() throws InterruptedException {
+        CompletableFuture<?> bounded = ended.orTimeout(1, TimeUnit.MINUTES);
         put(Optional.empty());
-        ended.exceptionally(reportedThroughEnded -> null).join();
+        try {
+            bounded.get();
+        } catch (ExecutionException reportedThroughEnded) {
+            // What was counted before the failure stays in the totals.
+        }
     }
 
     private boolean put(Optional<Samples<String>> element) throws InterruptedException {

@@ -34,6 +34,7 @@ import reactor.netty.http.server.HttpServerRoutes;
 final class Service {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Duration TIME_FOR_LAST_REPLIES = Duration.ofSeconds(2);
+    private static final Duration TIME_TO_END_A_REFUSED_UPLOAD = Duration.ofSeconds(30);
 
     private final GpuScheduler scheduler;
     private final Board board = new Board();
@@ -60,7 +61,7 @@ final class Service {
         Keys keys = new Keys(settings.maxKeys());
         int keysWithOther = settings.maxKeys() + 1;
         pipeline = new Pipeline(scheduler, settings.bounds(), keysWithOther, board::add);
-        ingest = new Ingest(pipeline, keys);
+        ingest = new Ingest(pipeline, keys, TIME_TO_END_A_REFUSED_UPLOAD);
         demo = new Thread(new DemoTraffic(pipeline, keys), "demo");
 
         new GpuSchedulerMetrics(scheduler).bindTo(metrics);

@@ -10,9 +10,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 
 /** Headless Chromium with one page, driven over its DevTools protocol. */
 final class Browser implements AutoCloseable, WebSocket.Listener {
@@ -53,7 +55,7 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
         socket = HttpClient.newHttpClient()
                 .newWebSocketBuilder()
                 .buildAsync(URI.create(page.get("webSocketDebuggerUrl").asText()), this)
-                .join();
+                .get(Running.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
         call("Page.navigate", Map.of("url", url));
     }
 
@@ -66,12 +68,17 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
 
     private JsonNode call(String method, Map<String, String> parameters) throws Exception {
         socket.sendText(Running.JSON.writeValueAsString(Map.of("id", 1, "method", method, "params", parameters)), true)
-                .join();
-        JsonNode reply = Running.JSON.readTree(replies.take());
+                .get(Running.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+        JsonNode reply = Running.JSON.readTree(nextReply());
         while (!reply.has("id")) {
-            reply = Running.JSON.readTree(replies.take());
+            reply = Running.JSON.readTree(nextReply());
         }
         return reply;
+    }
+
+    private String nextReply() throws InterruptedException {
+        return Objects.requireNonNull(
+                replies.poll(Running.PATIENCE_MILLIS, TimeUnit.MILLISECONDS), "Chromium did not reply");
     }
 
     private static JsonNode firstPage(String address) throws Exception {

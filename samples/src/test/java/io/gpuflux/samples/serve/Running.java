@@ -15,10 +15,14 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** A service on a free port of loopback, and its client. */
 final class Running implements AutoCloseable {
     static final ObjectMapper JSON = new ObjectMapper();
+    static final int PATIENCE_MILLIS = 60_000;
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -35,8 +39,18 @@ final class Running implements AutoCloseable {
     }
 
     static String get(String url) throws IOException, InterruptedException {
-        return CLIENT.send(HttpRequest.newBuilder(URI.create(url)).build(), BodyHandlers.ofString())
-                .body();
+        return send(HttpRequest.newBuilder(URI.create(url)).build()).body();
+    }
+
+    /** A request's own timeout would not cover the reply's body. */
+    private static HttpResponse<String> send(HttpRequest request) throws IOException, InterruptedException {
+        try {
+            return CLIENT.sendAsync(request, BodyHandlers.ofString()).get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+        } catch (TimeoutException e) {
+            throw new AssertionError("No reply to " + request, e);
+        }
     }
 
     String url(String path) {
@@ -53,7 +67,7 @@ final class Running implements AutoCloseable {
                 .header("Content-Type", type)
                 .POST(BodyPublishers.ofByteArray(body))
                 .build();
-        HttpResponse<String> reply = CLIENT.send(request, BodyHandlers.ofString());
+        HttpResponse<String> reply = send(request);
         return ((ObjectNode) JSON.readTree(reply.body())).put("status", reply.statusCode());
     }
 

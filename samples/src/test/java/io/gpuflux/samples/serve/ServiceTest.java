@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
@@ -92,8 +93,7 @@ class ServiceTest {
             running.awaitMetrics(500_000);
             assertThat(running.service.stop(Duration.ZERO)).isEqualTo(500_000);
             for (Socket post : posts) {
-                assertThat(new String(post.getInputStream().readAllBytes(), UTF_8))
-                        .contains("\"taken\":5000,", "the service is stopping");
+                assertThat(readToEnd(post)).contains("\"taken\":5000,", "the service is stopping");
             }
         } finally {
             for (Socket post : posts) {
@@ -112,23 +112,20 @@ class ServiceTest {
                 stalled.complete(null);
                 release.join();
             });
-            Ingest ingest = new Ingest(pipeline, new Keys(1));
-            DisposableServer server = HttpServer.create()
-                    .host("127.0.0.1")
-                    .port(0)
-                    .handle(ingest::handle)
-                    .bindNow();
+            Ingest ingest = new Ingest(pipeline, new Keys(1), Duration.ZERO);
+            DisposableServer server = serve(ingest);
             try (SocketChannel post = SocketChannel.open(new InetSocketAddress("127.0.0.1", server.port()))) {
                 long length = 64 << 20;
                 post.write(ByteBuffer.wrap(head(length, "application/octet-stream")));
                 long sent = post.write(ByteBuffer.allocate(64));
-                stalled.get();
+                stalled.get(Running.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
                 post.configureBlocking(false);
 
                 sent += sendZeros(post, length - sent, 500);
                 assertThat(sent).isLessThan(length);
                 release.complete(null);
-                sendZeros(post, length - sent, 0);
+                assertThat(sendZeros(post, length - sent, Running.PATIENCE_MILLIS))
+                        .isEqualTo(length - sent);
                 Machine.await(() -> post.read(ByteBuffer.allocate(1000)), count -> count > 0);
                 pipeline.finish();
                 assertThat(pipeline.totals().byKey().get(Keys.DEFAULT).total()).isEqualTo(length / Double.BYTES);
@@ -140,7 +137,102 @@ class ServiceTest {
         }
     }
 
-    /** Sends until all is sent or the socket has taken nothing for so long, where 0 is for ever. */
+    @Test
+    void aRefusedClientGetsItsReplyWhetherItReadsAtOnceOrAfterSendingEverything() throws Exception {
+        long length = 64 << 20;
+        try (Running running = new Running()) {
+            try (Socket live = open(running, length, "[\n1,\n")) {
+                assertThat(new String(live.getInputStream().readNBytes(12), UTF_8))
+                        .isEqualTo("HTTP/1.1 400");
+            }
+            for (String type : List.of("text/csv", "multipart/form-data")) {
+                try (SocketChannel post =
+                        SocketChannel.open(new InetSocketAddress("127.0.0.1", running.service.port()))) {
+                    post.write(ByteBuffer.wrap(head(length, type)));
+                    long rest = length - post.write(ByteBuffer.wrap(Service.utf8("[\n1,\n")));
+                    post.configureBlocking(false);
+                    assertThat(sendZeros(post, rest, Running.PATIENCE_MILLIS)).isEqualTo(rest);
+                    post.configureBlocking(true);
+                    post.socket().setSoTimeout(Running.PATIENCE_MILLIS);
+                    assertThat(readToEnd(post.socket()))
+                            .contains("connection: close", "\"error\"")
+                            .endsWith("}\n");
+                }
+            }
+        }
+    }
+
+    @Test
+    void aRefusedUploadThatNeverEndsIsClosed() throws Exception {
+        try (GpuScheduler scheduler =
+                GpuScheduler.builder().backend(Backend.JVM).build()) {
+            Pipeline pipeline = new Pipeline(scheduler, Bins.upperBounds(1), 1, window -> {});
+            Ingest ingest = new Ingest(pipeline, new Keys(1), Duration.ofMillis(100));
+            DisposableServer server = serve(ingest);
+            try (Socket post = connect(server.port())) {
+                post.getOutputStream().write(head(1000, "multipart/form-data"));
+                assertThat(readToEnd(post)).startsWith("HTTP/1.1 415").endsWith("}\n");
+            } finally {
+                ingest.finish(Duration.ZERO);
+                pipeline.finish();
+                server.disposeNow();
+            }
+        }
+    }
+
+    @Test
+    void aBrowserThatReadsNothingDoesNotHoldUpIngest() throws Exception {
+        StringBuilder longKeys = new StringBuilder("key,value\n");
+        for (int i = 0; i < 100; i++) {
+            longKeys.append("k".repeat(190)).append(i).append(",1\n");
+        }
+        try (Running running = new Running();
+                Socket browser = connect(running.service.port())) {
+            running.post(longKeys.toString());
+            running.awaitMetrics(100);
+            // The replies, megabytes each for /metrics, are more than the sockets' buffers hold.
+            String polls = "GET /state HTTP/1.1\r\nHost: test\r\n\r\nGET /metrics HTTP/1.1\r\nHost: test\r\n\r\n";
+            browser.getOutputStream().write(Service.utf8(polls.repeat(4)));
+            Machine.await(browser.getInputStream()::available, bytes -> bytes > 0);
+
+            // More blocks than the pipeline's queues hold.
+            running.post("value\n" + "1\n".repeat(500_000));
+            awaitOnPage(running, 500_100);
+
+            int moreThanHasArrived = browser.getInputStream().available() + (5 << 20);
+            assertThat(browser.getInputStream().readNBytes(moreThanHasArrived).length)
+                    .isEqualTo(moreThanHasArrived);
+        }
+    }
+
+    private static void awaitOnPage(Running running, long samples) throws Exception {
+        Machine.await(
+                () -> Running.JSON
+                        .readTree(Running.get(running.url("/state")))
+                        .at("/board/total")
+                        .asLong(),
+                total -> total == samples);
+    }
+
+    private static DisposableServer serve(Ingest ingest) {
+        return HttpServer.create()
+                .host("127.0.0.1")
+                .port(0)
+                .handle(ingest::handle)
+                .bindNow();
+    }
+
+    private static Socket connect(int port) throws IOException {
+        Socket socket = new Socket("127.0.0.1", port);
+        socket.setSoTimeout(Running.PATIENCE_MILLIS);
+        return socket;
+    }
+
+    private static String readToEnd(Socket socket) throws IOException {
+        return new String(socket.getInputStream().readAllBytes(), UTF_8);
+    }
+
+    /** Sends until all is sent or the socket has taken nothing for so long. */
     private static long sendZeros(SocketChannel post, long length, long patienceMillis) throws IOException {
         ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
         long sent = 0;
@@ -154,8 +246,7 @@ class ServiceTest {
     }
 
     private static Socket open(Running running, long length, String start) throws IOException {
-        Socket socket = new Socket("127.0.0.1", running.service.port());
-        socket.setSoTimeout(60_000);
+        Socket socket = connect(running.service.port());
         socket.getOutputStream().write(head(length, "text/csv"));
         socket.getOutputStream().write(Service.utf8(start));
         return socket;
