@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -30,17 +31,8 @@ public final class Merger {
     /** Runs until it is told to stop, or fails. */
     public static void run(Cluster cluster, Duration retention, Optional<Path> stateDirectory, BooleanSupplier stopped)
             throws InterruptedException {
-        Map<String, Object> required = new HashMap<>();
-        required.put(StreamsConfig.APPLICATION_ID_CONFIG, cluster.topics().mergerGroup());
-        required.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-        stateDirectory.ifPresent(directory -> required.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString()));
-        Map<String, Object> defaults = Map.of(
-                StreamsConfig.consumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG),
-                Cluster.FAILURE_TIMEOUT_MILLIS,
-                StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
-                1000);
         KafkaStreams streams =
-                new KafkaStreams(topology(cluster.topics(), retention), cluster.properties(defaults, required));
+                new KafkaStreams(topology(cluster.topics(), retention), properties(cluster, stateDirectory));
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         // To skip a partial that cannot be read or merged would lose counts in silence.
         streams.setUncaughtExceptionHandler(thrown -> {
@@ -58,6 +50,21 @@ public final class Merger {
         } finally {
             streams.close(CLOSING);
         }
+    }
+
+    static Properties properties(Cluster cluster, Optional<Path> stateDirectory) {
+        Map<String, Object> required = new HashMap<>();
+        required.put(StreamsConfig.APPLICATION_ID_CONFIG, cluster.topics().mergerGroup());
+        required.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        // Partials may be older than the merger. This prefix wins over the setting's other spellings.
+        required.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "earliest");
+        stateDirectory.ifPresent(directory -> required.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString()));
+        Map<String, Object> defaults = Map.of(
+                StreamsConfig.consumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG),
+                Cluster.FAILURE_TIMEOUT_MILLIS,
+                StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
+                1000);
+        return cluster.properties(defaults, required);
     }
 
     static Topology topology(Topics topics, Duration retention) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.histogram.Histogram;
+import io.gpuflux.samples.kafka.cluster.Cluster;
 import io.gpuflux.samples.kafka.cluster.Topics;
 import io.gpuflux.samples.kafka.wire.Fixtures;
 import io.gpuflux.samples.kafka.wire.Instalment;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -92,6 +94,20 @@ class MergerTest {
         assertThatThrownBy(() -> partials.pipeInput(new byte[] {2}, TWO_SAMPLES.toBytes()))
                 .rootCause()
                 .hasMessageContaining("version 2");
+    }
+
+    @Test
+    void noSettingMakesItSkipPartials() {
+        Map<String, String> settings = Map.of(
+                "auto.offset.reset", "latest",
+                "consumer.auto.offset.reset", "latest",
+                "main.consumer.auto.offset.reset", "latest",
+                "isolation.level", "read_uncommitted");
+        Properties properties = Merger.properties(new Cluster("127.0.0.1:0", settings, TOPICS), Optional.empty());
+
+        assertThat(new StreamsConfig(properties).getMainConsumerConfigs("group", "client", 0))
+                .containsEntry("auto.offset.reset", "earliest")
+                .containsEntry("isolation.level", "read_committed");
     }
 
     private void send(Series series) {
