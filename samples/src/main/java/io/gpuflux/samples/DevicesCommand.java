@@ -15,8 +15,8 @@ import picocli.CommandLine.Spec;
 final class DevicesCommand implements Runnable {
     private static final String HOW_TO_GET_OPENCL = """
             To get OpenCL, install your GPU's driver and an OpenCL loader. Without a GPU, PoCL uses the CPU:
-              Debian, Ubuntu   sudo apt-get install ocl-icd-opencl-dev pocl-opencl-icd
-              Fedora           sudo dnf install ocl-icd-devel pocl
+              Debian, Ubuntu   sudo apt-get install ocl-icd-libopencl1 pocl-opencl-icd
+              Fedora           sudo dnf install ocl-icd pocl
             """;
 
     @Spec
