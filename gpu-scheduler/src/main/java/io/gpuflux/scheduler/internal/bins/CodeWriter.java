@@ -10,12 +10,11 @@ import static io.gpuflux.scheduler.internal.expr.Op.REINTERPRET;
 import static io.gpuflux.scheduler.internal.expr.Op.SHIFT_RIGHT;
 import static io.gpuflux.scheduler.internal.expr.Op.SHIFT_RIGHT_UNSIGNED;
 import static io.gpuflux.scheduler.internal.expr.Op.SUBTRACT;
+import static io.gpuflux.scheduler.internal.expr.Op.USUALLY;
 
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
-import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Type;
-import java.util.List;
 
 /** The steps that the expressions of all layouts share. Like {@link Nodes}, it deals in the positions of nodes. */
 final class CodeWriter {
@@ -37,6 +36,20 @@ final class CodeWriter {
 
     int argument(double value) {
         return nodes.argument(Type.DOUBLE, Arithmetic.bits(value));
+    }
+
+    /**
+     * Returns a long that is negative unless a long lies in [first, end). Tests in this form combine with an or, where
+     * vectors of booleans would be packed and unpacked.
+     */
+    int negativeOutside(int value, long first, long end) {
+        int offset = nodes.apply(SUBTRACT, value, nodes.argument(Type.LONG, first));
+        return nodes.apply(OR, offset, nodes.apply(SUBTRACT, nodes.argument(Type.LONG, end - 1), value));
+    }
+
+    /** Returns the shortcut's code unless a long is negative. */
+    int unlessNegative(int test, int shortcut, int code) {
+        return nodes.apply(USUALLY, nodes.apply(LESS, nodes.constant(-1L), test), shortcut, code);
     }
 
     /** Returns the sign bit of a double or a long, as a long that is 0 or 1. */
@@ -70,8 +83,8 @@ final class CodeWriter {
         return nodes.select(nodes.apply(LESS, index, nodes.constant(0)), nodes.constant(Binning.UNDERFLOW), code);
     }
 
-    /** Completes the expression, given the code of a finite sample as an int or a long. */
-    Expression finish(int finiteCode) {
+    /** Returns the code of any sample as an int, given that of a finite one as an int or a long. */
+    int withNonFinite(int finiteCode) {
         int code = finiteCode;
         if (type.isFloating()) {
             int x = nodes.cast(Type.DOUBLE, sample);
@@ -80,6 +93,6 @@ final class CodeWriter {
             int finite = nodes.apply(LESS, nodes.apply(ABS, x), nodes.constant(Double.POSITIVE_INFINITY));
             code = nodes.select(finite, code, nodes.cast(nodes.type(code), special));
         }
-        return nodes.build(nodes.cast(Type.INT, code), List.of());
+        return nodes.cast(Type.INT, code);
     }
 }

@@ -15,6 +15,7 @@ import static io.gpuflux.scheduler.internal.expr.Op.SHIFT_LEFT;
 import static io.gpuflux.scheduler.internal.expr.Op.SHIFT_RIGHT_UNSIGNED;
 import static io.gpuflux.scheduler.internal.expr.Op.SUBTRACT;
 
+import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Type;
 
@@ -79,8 +80,24 @@ public final class ExponentialBinning extends CachedBinning {
 
     @Override
     int finiteCode(CodeWriter writer) {
+        Parts parts = writer.type == Type.LONG ? ofLong(writer) : ofDouble(writer, writer.type == Type.DOUBLE);
+        return writer.nodes.select(parts.isZero, writer.nodes.constant((long) ZERO), bucketCode(writer, parts));
+    }
+
+    /** Most samples are finite, normal and outside the zero bucket. */
+    @Override
+    int withShortcut(CodeWriter writer, int code) {
         Nodes nodes = writer.nodes;
-        Parts parts = writer.type == Type.LONG ? ofLong(writer) : ofDouble(writer);
+        int magnitude = nodes.apply(ABS, nodes.cast(Type.DOUBLE, writer.sample));
+        int unusual = writer.negativeOutside(
+                nodes.apply(REINTERPRET, magnitude),
+                Arithmetic.bits(Math.max(zeroThreshold, Double.MIN_NORMAL)) + 1,
+                Arithmetic.bits(Double.POSITIVE_INFINITY));
+        return writer.unlessNegative(unusual, nodes.cast(Type.INT, bucketCode(writer, ofDouble(writer, false))), code);
+    }
+
+    private int bucketCode(CodeWriter writer, Parts parts) {
+        Nodes nodes = writer.nodes;
         int fine = Math.max(scale, 0);
         int cellBits = writer.argument(Octave.cellBits(fine, parts.fractionBits));
         int fraction = nodes.apply(AND, parts.fraction, nodes.constant((1L << parts.fractionBits) - 1));
@@ -90,16 +107,15 @@ public final class ExponentialBinning extends CachedBinning {
         int bucket = nodes.apply(ADD, nodes.apply(SHIFT_LEFT, parts.octave, writer.argument(fine)), withinOctave);
         bucket = nodes.apply(SHIFT_RIGHT_UNSIGNED, bucket, writer.argument(fine - scale));
         int first = nodes.apply(ADD, parts.negative, nodes.constant((long) FIRST_BUCKET));
-        int code = nodes.apply(ADD, nodes.apply(ADD, bucket, bucket), first);
-        return nodes.select(parts.isZero, nodes.constant((long) ZERO), code);
+        return nodes.apply(ADD, nodes.apply(ADD, bucket, bucket), first);
     }
 
-    private Parts ofDouble(CodeWriter writer) {
+    private Parts ofDouble(CodeWriter writer, boolean mayBeSubnormal) {
         Nodes nodes = writer.nodes;
         int x = nodes.cast(Type.DOUBLE, writer.sample);
         int magnitude = nodes.apply(ABS, x);
         int bits = nodes.apply(REINTERPRET, magnitude);
-        if (writer.type == Type.DOUBLE) {
+        if (mayBeSubnormal) {
             // A subnormal's bits are an integer. Made a double, it is normalised, with no slow subnormal arithmetic.
             int rounder = nodes.constant(0x1p52);
             int offset = nodes.apply(REINTERPRET, nodes.apply(OR, bits, nodes.apply(REINTERPRET, rounder)));

@@ -32,9 +32,17 @@ public final class Emitter implements Emitted {
 
     /** Writes nodes at a vector width, and adds the functions that they call to the library. */
     public static Emitted emit(List<Node> nodes, int width, Library library) {
+        return emit(nodes, IntStream.range(0, nodes.size()).boxed().toList(), width, library);
+    }
+
+    /** Writes nodes of which only the roots are used afterwards, so that rare work can wait until a lane needs it. */
+    public static Emitted emit(List<Node> nodes, List<Integer> roots, int width, Library library) {
         Emitter emitter = new Emitter(nodes, width, library);
+        RareWork rare = new RareWork(nodes, roots);
         for (int id = 0; id < nodes.size(); id++) {
-            emitter.declare(id);
+            if (!rare.isPutOff(id)) {
+                emitter.declare(id, rare.of(id));
+            }
         }
         return emitter;
     }
@@ -65,6 +73,38 @@ public final class Emitter implements Emitted {
 
     private static String name(int node) {
         return "node" + node;
+    }
+
+    private void declare(int id, List<Integer> rareWork) {
+        if (rareWork.isEmpty()) {
+            declare(id);
+            return;
+        }
+        Node.Apply usually = (Node.Apply) nodes.get(id);
+        int condition = usually.operands().get(0);
+        declared[id] = usually.type();
+        statements.append(ClTypes.name(usually.type(), width) + " " + name(id) + " = "
+                + name(usually.operands().get(1)) + ";\n");
+        String usual = inEveryLane(condition, id);
+        statements.append("if (!" + usual + ") {\n");
+        int block = statements.length();
+        rareWork.forEach(this::declare);
+        statements.append(name(id) + " = " + apply(usually, usually.type()) + ";\n");
+        statements
+                .replace(block, statements.length(), statements.substring(block).indent(4))
+                .append("}\n");
+    }
+
+    /** Folds the halves together, since PoCL's own {@code all} tests lane by lane. */
+    private String inEveryLane(int condition, int owner) {
+        String mask = name(condition);
+        for (int lanes = width / 2; lanes > 0; lanes /= 2) {
+            String half = name(owner) + "_usual" + lanes;
+            statements.append("const " + ClTypes.name(declared[condition], lanes) + " " + half + " = " + mask + ".lo & "
+                    + mask + ".hi;\n");
+            mask = half;
+        }
+        return mask;
     }
 
     private void declare(int id) {

@@ -37,7 +37,7 @@ final class Operations {
             case NOT_EQUAL -> String.join(" != ", operands);
             case LESS -> String.join(" < ", operands);
             case LESS_OR_EQUAL -> String.join(" <= ", operands);
-            case SELECT -> first + " ? " + operands.get(1) + " : " + operands.get(2);
+            case SELECT, USUALLY -> first + " ? " + operands.get(1) + " : " + operands.get(2);
             case REINTERPRET -> "as_" + ClTypes.name(type, width) + "(" + first + ")";
             case CAST -> call("to_" + type.keyword(), from, operands);
             default -> call(op, from, operands);

@@ -12,7 +12,7 @@ public final class Arithmetic {
      */
     public static long apply(Op op, Type type, Type from, long a, long b, long c) {
         return switch (op) {
-            case SELECT -> a != 0 ? b : c;
+            case SELECT, USUALLY -> a != 0 ? b : c;
             case REINTERPRET -> a;
             case CAST -> cast(from, type, a);
             case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL -> compare(op, from, a, b) ? 1 : 0;

@@ -75,7 +75,7 @@ public final class ExpressionText {
         } else if (node instanceof Node.Lookup lookup) {
             return "table" + lookup.table() + "[" + texts[lookup.index()] + "]";
         } else if (node instanceof Node.Apply apply) {
-            compound[id] = apply.op() == Op.SELECT || apply.op() == Op.NEGATE || INFIX.containsKey(apply.op());
+            compound[id] = apply.op().selects() || apply.op() == Op.NEGATE || INFIX.containsKey(apply.op());
             return operation(apply);
         }
         return "i";
@@ -86,7 +86,7 @@ public final class ExpressionText {
                 .map(operand -> compound[operand] ? "(" + texts[operand] + ")" : texts[operand])
                 .toList();
         return switch (apply.op()) {
-            case SELECT -> operands.get(0) + " ? " + operands.get(1) + " : " + operands.get(2);
+            case SELECT, USUALLY -> operands.get(0) + " ? " + operands.get(1) + " : " + operands.get(2);
             case CAST -> "(" + apply.type().keyword() + ") " + operands.get(0);
             case NEGATE -> "-" + operands.get(0);
             case NOT -> (apply.type() == Type.BOOLEAN ? "!" : "~") + operands.get(0);

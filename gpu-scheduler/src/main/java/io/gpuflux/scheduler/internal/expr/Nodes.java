@@ -90,7 +90,7 @@ public final class Nodes {
         Type type = switch (op) {
             case EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL -> Type.BOOLEAN;
             case BIT_COUNT, LEADING_ZEROS -> Type.INT;
-            case SELECT -> type(operands[1]);
+            case SELECT, USUALLY -> type(operands[1]);
             case REINTERPRET ->
                 switch (first) {
                     case INT -> Type.FLOAT;
@@ -217,7 +217,7 @@ public final class Nodes {
     }
 
     private int simplified(Op op, Type type, int[] operands) {
-        if (op == Op.SELECT) {
+        if (op.selects()) {
             if (get(operands[0]) instanceof Node.Constant condition) {
                 return operands[condition.bits() != 0 ? 1 : 2];
             }
@@ -241,7 +241,7 @@ public final class Nodes {
     private void requireMatchingTypes(Op op, int[] operands) {
         Type first = type(operands[0]);
         boolean matching = switch (op) {
-            case SELECT -> first == Type.BOOLEAN && type(operands[1]) == type(operands[2]);
+            case SELECT, USUALLY -> first == Type.BOOLEAN && type(operands[1]) == type(operands[2]);
             case SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED -> type(operands[1]) == Type.INT;
             case AND, OR, XOR, NOT -> Arrays.stream(operands).allMatch(operand -> type(operand) == first);
             default -> first != Type.BOOLEAN && Arrays.stream(operands).allMatch(operand -> type(operand) == first);

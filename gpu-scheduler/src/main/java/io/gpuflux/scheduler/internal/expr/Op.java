@@ -44,6 +44,8 @@ public enum Op {
 
     /** {@code condition ? a : b}, for any type. */
     SELECT,
+    /** A {@link #SELECT} whose condition is nearly always true, so that a back end may put off computing {@code b}. */
+    USUALLY,
     /** Java's cast between two different numeric types. */
     CAST,
     /** The same raw bits as the other type of that size: int and float, or long and double. */
@@ -76,6 +78,10 @@ public enum Op {
     TANH,
     CBRT,
     HYPOT;
+
+    public boolean selects() {
+        return this == SELECT || this == USUALLY;
+    }
 
     /** Whether back ends may differ in the last bits of the result. */
     public boolean isTranscendental() {

@@ -3,7 +3,6 @@ package io.gpuflux.scheduler.internal.jvm;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Op;
-import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
 import io.gpuflux.scheduler.internal.plan.Body;
 import java.util.List;
@@ -59,18 +58,18 @@ final class CountSink implements Sink {
     public void piece(Piece piece, Rows rows) {
         rows.each(row -> {
             if (gate == Node.NONE) {
-                count(row);
+                count(row, piece.row());
             } else {
-                row.when(gate, () -> count(row));
+                row.when(gate, () -> count(row, piece.row()));
             }
         });
     }
 
-    private void count(RowWriter row) {
+    private void count(RowWriter row, Local position) {
         row.enterGated();
         for (int column = 0; column < columns.size(); column++) {
             row.push(body.codes().get(column));
-            columns.get(column).count(code.declare(int.class));
+            columns.get(column).count(code.declare(int.class), position);
             row.push(body.values().get(column));
             columns.get(column).summarise(code.declare(double.class));
         }
@@ -82,20 +81,14 @@ final class CountSink implements Sink {
     }
 
     private final class Column {
-        private final boolean integral;
         private final Local counter;
         private final Local pairs;
         private final Local origin;
         private final Local sum;
         private final Local min;
         private final Local max;
-        private final Local anyBits;
-        private final Local allBits;
 
         Column(Local counters, int column) {
-            integral = body.nodes().get(body.values().get(column)) instanceof Node.Apply apply
-                    && apply.op() == Op.CAST
-                    && !body.nodes().get(apply.operands().get(0)).type().isFloating();
             code.entry(counters, column);
             counter = code.declare(Counter.class);
             pairs = code.getField(counter, "pairs", int[].class);
@@ -103,17 +96,18 @@ final class CountSink implements Sink {
             sum = code.getField(counter, "sum", double.class);
             min = code.getField(counter, "min", double.class);
             max = code.getField(counter, "max", double.class);
-            anyBits = code.getField(counter, "anyBits", long.class);
-            allBits = code.getField(counter, "allBits", long.class);
         }
 
-        /** Writes {@code slot = 2 * bucket + (origin ^= 1)}, and counts there if that is within the pairs. */
-        void count(Local bucket) {
-            update(origin, Opcodes.IXOR, () -> code.push(1));
+        /** Writes {@code slot = 2 * bucket + origin + position % 2}, and counts there if that is within the pairs. */
+        void count(Local bucket, Local position) {
             code.load(bucket);
             code.push(1);
             code.op(Opcodes.ISHL);
             code.load(origin);
+            code.op(Opcodes.IADD);
+            code.load(position);
+            code.push(1);
+            code.op(Opcodes.IAND);
             code.op(Opcodes.IADD);
             Local slot = code.declare(int.class);
             Label stray = new Label();
@@ -135,27 +129,30 @@ final class CountSink implements Sink {
             code.mark(done);
         }
 
+        /** Two comparisons pass over all but NaNs and values at or past the extremes. */
         void summarise(Local value) {
-            if (integral) {
-                include(value);
-                return;
+            Label extreme = new Label();
+            Label summed = new Label();
+            Label done = new Label();
+            for (Local[] ascending : new Local[][] {{min, value}, {value, max}}) {
+                code.load(ascending);
+                code.op(Opcodes.DCMPG);
+                code.jump(Opcodes.IFGE, extreme);
             }
+            code.jump(Opcodes.GOTO, summed);
+            code.mark(extreme);
             code.load(value, value);
             code.op(Opcodes.DCMPG);
-            code.unless(Opcodes.IFNE, () -> {
-                include(value);
-                code.load(value);
-                Instructions.toBits(code, Type.DOUBLE);
-                Local bits = code.declare(long.class);
-                update(anyBits, Opcodes.IOR, () -> code.load(bits));
-                update(allBits, Opcodes.IAND, () -> code.load(bits));
-            });
-        }
-
-        private void include(Local value) {
-            update(sum, Opcodes.IADD, () -> code.load(value));
+            code.jump(Opcodes.IFNE, done);
             replaceIfLess(value, min, min, value);
             replaceIfLess(max, value, max, value);
+            code.load(counter, value);
+            code.call(Counter.class, "noteSign", double.class);
+            code.mark(summed);
+            code.load(sum, value);
+            code.op(Opcodes.DADD);
+            code.store(sum);
+            code.mark(done);
         }
 
         private void replaceIfLess(Local left, Local right, Local extreme, Local value) {
@@ -167,19 +164,10 @@ final class CountSink implements Sink {
             });
         }
 
-        private void update(Local local, int intOpcode, Runnable operand) {
-            code.load(local);
-            operand.run();
-            code.op(local.type(), intOpcode);
-            code.store(local);
-        }
-
         void writeBack() {
             code.putField(counter, "sum", sum);
             code.putField(counter, "min", min);
             code.putField(counter, "max", max);
-            code.putField(counter, "anyBits", anyBits);
-            code.putField(counter, "allBits", allBits);
         }
     }
 }

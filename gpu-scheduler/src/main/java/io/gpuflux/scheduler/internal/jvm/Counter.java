@@ -19,11 +19,12 @@ final class Counter {
     double sum;
 
     // Plain comparisons are faster than Math.min and Math.max, but cannot tell the zeros apart. Where an extreme is
-    // zero, all other values lie on one side of it, so the sign bits of all values together say which zeros came.
+    // zero, all other values lie on one side of it, so the signs of the values that reached an extreme say which zeros
+    // came.
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
-    long anyBits;
-    long allBits = -1;
+    private long anyBits;
+    private long allBits = -1;
 
     private final CodeRange window;
     private final int[] special = new int[Binning.FIRST_BUCKET];
@@ -34,6 +35,11 @@ final class Counter {
         this.window = window;
         pairs = new int[2 * window.size()];
         origin = -2 * window.first();
+    }
+
+    void noteSign(double extreme) {
+        anyBits |= Double.doubleToRawLongBits(extreme);
+        allBits &= Double.doubleToRawLongBits(extreme);
     }
 
     /** Counts a code outside the window. */

@@ -124,14 +124,14 @@ final class Placement {
 
     private static boolean branches(Node node) {
         return node instanceof Node.Apply apply
-                && (apply.op() == Op.SELECT
+                && (apply.op().selects()
                         || (apply.type() == Type.BOOLEAN && (apply.op() == Op.AND || apply.op() == Op.OR)));
     }
 
     private static boolean isCostly(Node node) {
         return node instanceof Node.Apply apply
                 && switch (apply.op()) {
-                    case REMAINDER, IEEE_REMAINDER, SELECT -> true;
+                    case REMAINDER, IEEE_REMAINDER, SELECT, USUALLY -> true;
                     case DIVIDE -> !apply.type().isFloating();
                     default -> apply.op().isTranscendental();
                 };

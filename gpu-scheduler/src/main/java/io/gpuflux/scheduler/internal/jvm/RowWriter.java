@@ -74,7 +74,7 @@ final class RowWriter {
 
     private void apply(int id, Node.Apply apply) {
         List<Integer> operands = apply.operands();
-        if (apply.op() == Op.SELECT) {
+        if (apply.op().selects()) {
             choose(operands.get(0), () -> push(arm(id, 1)), () -> push(arm(id, 2)));
         } else if (isJump(apply)) {
             choose(id, () -> code.push(1), () -> code.push(0));
@@ -113,7 +113,7 @@ final class RowWriter {
         int left = apply.operands().get(0);
         switch (apply.op()) {
             case NOT -> jump(left, !outcome, target);
-            case SELECT ->
+            case SELECT, USUALLY ->
                 choose(left, () -> jump(arm(id, 1), outcome, target), () -> jump(arm(id, 2), outcome, target));
             case AND, OR -> {
                 boolean decisive = apply.op() == Op.OR;

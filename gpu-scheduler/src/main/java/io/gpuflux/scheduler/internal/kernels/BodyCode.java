@@ -32,7 +32,7 @@ final class BodyCode {
         this.sink = sink;
         this.geometry = geometry;
         this.holes = holes;
-        this.emitted = Emitter.emit(body.nodes(), holes.width(), library);
+        this.emitted = Emitter.emit(body.nodes(), body.roots(), holes.width(), library);
         this.scattered = scattered;
     }
 

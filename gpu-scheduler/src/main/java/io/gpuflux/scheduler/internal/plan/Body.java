@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.plan;
 
 import io.gpuflux.scheduler.internal.expr.Node;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What one pass does to each row: all of its maps, filters and binning as one computation. It holds code and no data,
@@ -14,6 +15,13 @@ import java.util.List;
  * @param failed the boolean that says whether Java would have thrown; {@link Node#NONE} if it cannot
  */
 public record Body(List<Node> nodes, List<Integer> values, List<Integer> codes, int kept, int failed) {
+    /** Returns the nodes that are results of any kind. Some may be {@link Node#NONE}. */
+    public List<Integer> roots() {
+        return Stream.of(values, codes, List.of(kept, failed))
+                .flatMap(List::stream)
+                .toList();
+    }
+
     public boolean usesPosition() {
         return nodes.stream().anyMatch(Node.Position.class::isInstance);
     }

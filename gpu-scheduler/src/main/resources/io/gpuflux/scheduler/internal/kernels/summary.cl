@@ -1,3 +1,5 @@
+#define WAITING 256
+
 // What a histogram keeps beside its counts. `lowest` and `highest` are the buckets touched, from FIRST_BUCKET.
 typedef struct {
     double sum, min, max;

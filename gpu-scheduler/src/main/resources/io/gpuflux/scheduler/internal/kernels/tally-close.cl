@@ -1,5 +1,8 @@
 {
 #if ${private}
+    for (int i = 0; i < waitingVectors${c} * ${W}; i++) {
+        mine${c}[LANE(uint, waiting${c}, i)]++;
+    }
     for (int slot = 0; slot < FIRST_BUCKET + ring; slot++) {
         uint count = 0;
         for (int copy = 0; copy < ${copies}; copy++) {
@@ -26,10 +29,11 @@
 #pragma unroll
     for (int lane = 0; lane < ${W}; lane++) {
         Summary one = {
-            LANE(double, sum${c}, lane), LANE(double, min${c}, lane), LANE(double, max${c}, lane),
+            lane < ${A} ? LANE(double, sum${c}, lane % ${A}) : 0,
+            LANE(double, min${c}, lane % ${A}), LANE(double, max${c}, lane % ${A}),
             LANE(uint, lowest${c}, lane), LANE(int, highest${c}, lane)};
-        one.min = one.min == 0 ? as_double(LANE(long, anyBits${c}, lane) & LONG_MIN) : one.min;
-        one.max = one.max == 0 ? as_double(LANE(long, allBits${c}, lane) & LONG_MIN) : one.max;
+        one.min = one.min == 0 ? as_double(LANE(long, anyBits${c}, lane % ${A}) & LONG_MIN) : one.min;
+        one.max = one.max == 0 ? as_double(LANE(long, allBits${c}, lane % ${A}) & LONG_MIN) : one.max;
         summary = combine(summary, one);
     }
 #if GROUP_SIZE > 1

@@ -1,7 +1,8 @@
 // Column ${c}'s histogram. Buckets share a ring of counters; the host checks that the batch did not go round it.
 global uint *counts${c} = (global uint *) RESULTS + ${c} * (FIRST_BUCKET + ring);
-double${N} sum${c} = 0, min${c} = INFINITY, max${c} = -INFINITY;
-long${N} anyBits${c} = 0, allBits${c} = -1;
+// These are no wider than a register, or they would all live in memory.
+double${M} sum${c} = 0, min${c} = INFINITY, max${c} = -INFINITY;
+long${M} anyBits${c} = 0, allBits${c} = -1;
 uint${N} lowest${c} = UINT_MAX;
 int${N} highest${c} = -1;
 #if ${private}
@@ -11,6 +12,9 @@ global uint *mine${c} =
 for (int i = 0; i < (FIRST_BUCKET + ring) * ${copies}; i++) {
     mine${c}[i] = 0;
 }
+// Counting a few vectors later keeps the increments from waiting for their addresses.
+int${N} waiting${c}[WAITING / ${W}];
+int waitingVectors${c} = 0;
 #else
 // A run of equal buckets is one atomic addition.
 int runSlot${c} = DROPPED;

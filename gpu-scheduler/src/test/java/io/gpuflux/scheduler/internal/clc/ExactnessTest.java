@@ -123,7 +123,7 @@ class ExactnessTest {
 
     private static boolean takes(Op op, Type type) {
         if (type == Type.BOOLEAN) {
-            return op == Op.SELECT || LOGICAL.contains(op);
+            return op.selects() || LOGICAL.contains(op);
         }
         if (EnumSet.range(Op.AND, Op.MULTIPLY_HIGH).contains(op)) {
             return type == Type.LONG || (type == Type.INT && op != Op.MULTIPLY_HIGH);
@@ -135,7 +135,7 @@ class ExactnessTest {
         List<Type> types = switch (op) {
             case NEGATE, ABS, NOT, BIT_COUNT, LEADING_ZEROS, REINTERPRET, SQRT, FLOOR, CEIL, RINT -> List.of(type);
             case SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED -> List.of(type, Type.INT);
-            case SELECT -> List.of(Type.BOOLEAN, type, type);
+            case SELECT, USUALLY -> List.of(Type.BOOLEAN, type, type);
             case FMA -> List.of(type, type, type);
             default -> List.of(type, type);
         };

@@ -84,12 +84,12 @@ final class RandomExpressions {
             case AND, OR, XOR, NOT -> List.of(Type.BOOLEAN, Type.INT, Type.LONG);
             case SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED, BIT_COUNT, LEADING_ZEROS -> NUMBERS.subList(0, 2);
             case MULTIPLY_HIGH -> List.of(Type.LONG);
-            case SELECT -> List.of(Type.values());
+            case SELECT, USUALLY -> List.of(Type.values());
             default -> op.compareTo(Op.SQRT) >= 0 ? NUMBERS.subList(2, 4) : NUMBERS;
         };
         return types.stream()
                 .map(type -> switch (op) {
-                    case SELECT -> List.of(Type.BOOLEAN, type, type);
+                    case SELECT, USUALLY -> List.of(Type.BOOLEAN, type, type);
                     case FMA -> List.of(type, type, type);
                     case SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED -> List.of(type, Type.INT);
                     case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, MIN, MAX, AND, OR, XOR -> List.of(type, type);
