@@ -45,7 +45,7 @@ public final class GpuOperators {
     /**
      * Returns a copy with other batching. Batching never changes results.
      *
-     * @param maxValues the most values in a batch, rounded up to whole vectors for spmv. Batches are smaller where
+     * @param maxValues the most values in a batch, rounded up to whole vectors for spmv. Batches hold at most 2^22, and fewer where
      *     memory is short. A subscription prefetches a few batches' worth
      * @param maxDelay how long a value waits for others. After that its batch leaves as soon as a device can take it,
      *     and grows until then

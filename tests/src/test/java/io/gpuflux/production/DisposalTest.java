@@ -12,6 +12,7 @@ import io.gpuflux.testing.Target;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -96,6 +97,24 @@ class DisposalTest {
                 .verifyError(RejectedExecutionException.class);
         source.assertCancelled();
         disposal.block(PATIENCE);
+    }
+
+    @Test
+    void gracefulDisposalDoesNotWaitForAnOperatorThatHasEnded() {
+        TestPublisher<double[]> later = TestPublisher.create();
+        AtomicBoolean firstEnded = new AtomicBoolean();
+        TestSubscriber<double[]> subscriber = TestSubscriber.create();
+        Flux.just(new double[1])
+                .transform(Workload.map(gpu))
+                .doOnComplete(() -> firstEnded.set(true))
+                .flatMap(array -> later.flux())
+                .transform(Workload.map(gpu))
+                .subscribe(subscriber);
+        Await.until("the first operator to end", firstEnded::get);
+
+        scheduler.disposeGracefully().block(PATIENCE);
+
+        assertThat(subscriber.expectTerminalError()).isInstanceOf(RejectedExecutionException.class);
     }
 
     @Test

@@ -20,8 +20,14 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
     /** Long vectors may make a batch this many times the usual size, to share a pass over the matrix. */
     private static final int LONG_VECTOR_ALLOWANCE = 64;
 
-    /** Items are written one by one, and those that are kept may be large, so their batches are smaller. */
+    /** Items come one by one, so a batch of them fills more slowly. */
     private static final int ITEM_DIVISOR = 4;
+
+    /** Items that are kept for their results may be of any size. */
+    private static final int MOST_KEPT_ITEMS = 4096;
+
+    /** No device gains from more, and prefetching must end somewhere. */
+    private static final int MOST_UNITS = 1 << 22;
 
     static BatchLimits of(Settings settings, Plan plan, Inlet.Format format, Engine.Channel channel) {
         int preferred = settings.engine().preferredBatchSize();
@@ -29,14 +35,21 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
         if (!plan.matrices().isEmpty()) {
             wanted = vectors(settings, plan, preferred);
         } else {
-            wanted = settings.maxValues()
-                    .orElse(format.kind() == Inlet.Kind.ITEMS ? preferred / ITEM_DIVISOR : preferred);
+            wanted = settings.maxValues().orElse(rows(format, preferred));
         }
-        int capacity = Math.max(1, Math.min(wanted, channel.largestBatch()));
+        int capacity = Math.max(1, Math.min(Math.min(wanted, MOST_UNITS), channel.largestBatch()));
         int leastWeight = Math.max(ARRAY_OVERHEAD, plan.widestVector());
         int depth = channel.concurrency() + 1;
         long fullWeight = plan.matrices().isEmpty() ? Math.max(capacity, leastWeight) : (long) capacity * leastWeight;
         return new BatchLimits(capacity, channel.concurrency(), depth, leastWeight, depth * fullWeight);
+    }
+
+    private static int rows(Inlet.Format format, int preferred) {
+        if (format.kind() != Inlet.Kind.ITEMS) {
+            return preferred;
+        }
+        boolean keepsItems = format.references() && format.host().isEmpty();
+        return keepsItems ? Math.min(preferred, MOST_KEPT_ITEMS) : preferred / ITEM_DIVISOR;
     }
 
     private static int vectors(Settings settings, Plan plan, int preferred) {

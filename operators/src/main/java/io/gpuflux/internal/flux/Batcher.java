@@ -33,6 +33,7 @@ final class Batcher implements Inlet.Feed {
     private long weight;
     private long openedAtNanos;
     private Arrivals arrivals = new Arrivals();
+    private Size last = Size.ROW;
     private long heaviest = 1;
     private boolean ended;
 
@@ -42,9 +43,14 @@ final class Batcher implements Inlet.Feed {
     private long clockMillis = Long.MIN_VALUE;
     private long lastArrival = Long.MIN_VALUE;
     private long lastTick = Long.MIN_VALUE;
+    private long laneMillis;
     private boolean delayArmed;
     private boolean tickArmed;
     private volatile boolean overdue;
+
+    private record Size(int units, int samples, int weight) {
+        static final Size ROW = new Size(1, 1, 1);
+    }
 
     /** The subscription's view of time. Tasks run on another thread, later. */
     interface Timers {
@@ -72,7 +78,21 @@ final class Batcher implements Inlet.Feed {
     }
 
     @Override
-    public synchronized boolean addArrays(Object[] columns, int length) {
+    public boolean addArrays(Object[] columns, int length) {
+        return (isSameMoment() && tray.tryAddArrays(columns, length)) || admitArrays(columns, length);
+    }
+
+    @Override
+    public boolean addRow(long[] bits, @Nullable Object reference) {
+        return (isSameMoment() && tray.tryAddRow(bits, reference)) || admitRow(bits, reference);
+    }
+
+    private boolean isSameMoment() {
+        return !cuts.stamped() || timers.epochMillis() == laneMillis;
+    }
+
+    private synchronized boolean admitArrays(Object[] columns, int length) {
+        catchUp();
         if (ended) {
             return false;
         }
@@ -95,19 +115,19 @@ final class Batcher implements Inlet.Feed {
         }
         boolean first = tray.isEmpty();
         tray.addArrays(columns, length);
-        added(first, addedUnits, addedSamples, addedWeight);
+        added(first, length, new Size(addedUnits, addedSamples, addedWeight));
         return true;
     }
 
-    @Override
-    public synchronized boolean addRow(long[] bits, @Nullable Object reference) {
+    private synchronized boolean admitRow(long[] bits, @Nullable Object reference) {
+        catchUp();
         if (ended) {
             return false;
         }
         arrive();
         boolean first = tray.isEmpty();
         tray.addRow(bits, reference);
-        added(first, 1, 1, 1);
+        added(first, 1, Size.ROW);
         return true;
     }
 
@@ -122,16 +142,18 @@ final class Batcher implements Inlet.Feed {
 
     /** Stops, and returns what had not been sent. */
     synchronized @Nullable Batch abandon() {
+        catchUp();
         ended = true;
         return tray.isEmpty() ? null : tray.take(false);
     }
 
-    /** Returns how many more elements may be prefetched, if each is an item, or else as heavy as the heaviest yet. */
-    synchronized long room(boolean items) {
+    /** Returns how many more arrays or rows may be prefetched, if each is as heavy as the heaviest yet. */
+    synchronized long room() {
+        catchUp();
         long free = limits.budget() - backlog.weight() - weight;
         // Two elements may always be under way, however large, so that one's transfer overlaps the other's results.
         long least = free > 0 || backlog.held() < 2 ? 1 : 0;
-        return ended ? 0 : Math.max(least, items ? free : free / heaviest);
+        return ended ? 0 : Math.max(least, free / heaviest);
     }
 
     /** Sends a batch that has waited long enough, if it can now be taken. Until then it grows. */
@@ -166,13 +188,12 @@ final class Batcher implements Inlet.Feed {
         }
     }
 
-    private void added(boolean first, int addedUnits, int addedSamples, int addedWeight) {
+    private void added(boolean first, int length, Size size) {
         if (cuts.stamped()) {
             arrivals.add(samples, lastArrival);
         }
-        units += addedUnits;
-        samples += addedSamples;
-        weight += addedWeight;
+        last = size;
+        count(1);
         // A batch of near-empty arrays leaves at half the budget, so that there is always room to prefetch or work to
         // do.
         if (units >= limits.capacity() || 2 * weight > limits.budget() || (cutsWindows && samples >= windowLeft)) {
@@ -183,9 +204,31 @@ final class Batcher implements Inlet.Feed {
                 checkDelay(0);
             }
         }
+        if (!tray.isEmpty()) {
+            laneMillis = lastArrival;
+            tray.openLane(moreLikeLast(), length);
+        }
+    }
+
+    /** Returns how many more elements like the last would leave the batch open. */
+    private long moreLikeLast() {
+        long more = (limits.budget() / 2 - weight) / last.weight();
+        more = Math.min(more, (limits.capacity() - units - 1) / Math.max(1, last.units()));
+        return cutsWindows ? Math.min(more, (windowLeft - samples - 1) / Math.max(1, last.samples())) : more;
+    }
+
+    private void catchUp() {
+        count(tray.closeLane());
+    }
+
+    private void count(int elements) {
+        units += elements * last.units();
+        samples += elements * last.samples();
+        weight += (long) elements * last.weight();
     }
 
     private void seal() {
+        catchUp();
         overdue = false;
         if (!tray.isEmpty()) {
             Work work = Work.of(List.of(tray.take(passWindows(samples))), weight, arrivals);
@@ -257,6 +300,7 @@ final class Batcher implements Inlet.Feed {
             return;
         }
         long now = readClock();
+        catchUp();
         if (cuts.idleMillis() > 0 && timers.isPaused()) {
             lastArrival = now;
         } else if (now >= cuts.nextTick(lastArrival, lastTick)) {

@@ -60,7 +60,7 @@ final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Sc
         boolean items = format.kind() == Inlet.Kind.ITEMS || format.kind() == Inlet.Kind.GATHERED_ITEMS;
         prefetch = new Prefetch(
                 upstream,
-                () -> batcher.room(items),
+                () -> batcher.room() * chain.inlet().elementsInAnArray(),
                 items ? Prefetch.MOST_ITEMS : Prefetch.MOST_ARRAYS,
                 workers::request);
     }
@@ -178,14 +178,15 @@ final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Sc
         }
     }
 
-    /** A chain further up on the same scheduler has accepted work too, and ends this one when it has passed that on. */
+    /** A live chain further up on this scheduler has accepted work too, and ends this one when it has passed that on. */
     private void shutDown() {
         if (parents()
                 .noneMatch(parent -> parent instanceof FusedSubscriber<?, ?> other
                         && other.chain
                                 .settings()
                                 .engine()
-                                .equals(chain.settings().engine()))) {
+                                .equals(chain.settings().engine())
+                        && !other.drain.isTerminated())) {
             stopUpstream();
             batcher.end(new RejectedExecutionException("The GpuScheduler was disposed before the stream ended"));
         }

@@ -57,6 +57,11 @@ public interface Inlet<T> {
 
     Reader<T> open(Feed feed);
 
+    /** Returns how many of upstream's elements make one array, or one row. */
+    default int elementsInAnArray() {
+        return 1;
+    }
+
     /** Hands over the upstream elements that a batch still holds, but for the first so many. */
     default void discard(Batch batch, int processed, Consumer<Object> discarded) {}
 }

@@ -1,5 +1,6 @@
 package io.gpuflux.internal.flux;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -23,6 +24,7 @@ final class Prefetch {
     private final int cap;
     private final Consumer<Runnable> worker;
     private final AtomicInteger wip = new AtomicInteger();
+    private final AtomicBoolean scheduled = new AtomicBoolean();
     private final AtomicLong received = new AtomicLong();
     private volatile long requested;
     private volatile long refillAt;
@@ -39,6 +41,8 @@ final class Prefetch {
         long count = received.getPlain() + 1;
         received.setRelease(count);
         if (count >= refillAt) {
+            // Whoever requests sets this anew, and until then later elements need not ask again.
+            refillAt = Long.MAX_VALUE;
             refill();
         }
     }
@@ -51,8 +55,14 @@ final class Prefetch {
 
     /** Requests on the worker, so that a synchronous source does not hold up the caller. */
     void refillLater() {
-        if (wip.getAndIncrement() == 0) {
-            worker.accept(this::takeTurn);
+        // Until the worker gets to it, upstream's own thread must stay free to request.
+        if (scheduled.compareAndSet(false, true)) {
+            worker.accept(() -> {
+                scheduled.set(false);
+                if (wip.getAndIncrement() == 0) {
+                    takeTurn();
+                }
+            });
         }
     }
 

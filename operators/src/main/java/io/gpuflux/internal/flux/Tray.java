@@ -3,24 +3,39 @@ package io.gpuflux.internal.flux;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The batch that is being filled: with references to whole arrays, or with rows copied from items. */
+/**
+ * The batch that is being filled: with references to whole arrays, or with rows copied from items.
+ *
+ * <p>It is guarded by the batcher's lock, but for the <em>lane</em>. Most elements are just like the one before, and a
+ * lock would cost more than the rest of their way. So the adding thread writes the next slot and then claims it; if
+ * another thread has closed the lane meanwhile, the slot lies past the end of the batch, and the element is added anew.
+ */
 final class Tray {
     private static final int FEWEST_SLOTS = 16;
+    private static final int CLOSED = Integer.MAX_VALUE;
 
     private final boolean itemwise;
     private final Element[] primitives;
     private final int capacity;
 
     /** For arrays, each column's arrays. For items, each column's values. */
-    private final Object[] columns;
+    private Object[] columns;
 
     private int slots;
     private int expectedSlots = FEWEST_SLOTS;
     private int elements;
     private int rows;
+
+    /** The next slot, while the lane is open. */
+    private final AtomicInteger lane = new AtomicInteger(CLOSED);
+
+    private Object[] laneColumns = {};
+    private int laneLength;
+    private int laneEnd;
 
     Tray(Inlet.Format format, int capacity) {
         this.itemwise = format.kind() == Inlet.Kind.ITEMS;
@@ -37,28 +52,49 @@ final class Tray {
     }
 
     void addArrays(Object[] arrays, int length) {
-        if (elements == slots) {
-            grow();
-        }
-        for (int column = 0; column < arrays.length; column++) {
-            ((Object[]) columns[column])[elements] = arrays[column];
-        }
-        elements++;
+        makeRoom();
+        putArrays(columns, elements++, arrays);
         rows += length;
     }
 
     void addRow(long[] bits, @Nullable Object reference) {
-        if (elements == slots) {
-            grow();
-        }
-        for (int column = 0; column < bits.length; column++) {
-            primitives[column].set(columns[column], elements, bits[column]);
-        }
-        if (reference != null) {
-            ((Object[]) columns[bits.length])[elements] = reference;
-        }
-        elements++;
+        makeRoom();
+        putRow(columns, elements++, bits, reference);
         rows++;
+    }
+
+    /** Lets the adding thread add up to so many more elements of this length without the lock. */
+    void openLane(long more, int length) {
+        laneColumns = columns;
+        laneLength = length;
+        laneEnd = (int) Math.min(slots, elements + more);
+        lane.setRelease(elements);
+    }
+
+    /** Takes in what came through the lane, and returns how many elements that was. It comes before any other use. */
+    int closeLane() {
+        int added = lane.get() == CLOSED ? 0 : lane.getAndSet(CLOSED) - elements;
+        elements += added;
+        rows += added * laneLength;
+        return added;
+    }
+
+    boolean tryAddArrays(Object[] arrays, int length) {
+        int slot = lane.get();
+        if (slot >= laneEnd || length != laneLength) {
+            return false;
+        }
+        putArrays(laneColumns, slot, arrays);
+        return lane.compareAndSet(slot, slot + 1);
+    }
+
+    boolean tryAddRow(long[] bits, @Nullable Object reference) {
+        int slot = lane.get();
+        if (slot >= laneEnd) {
+            return false;
+        }
+        putRow(laneColumns, slot, bits, reference);
+        return lane.compareAndSet(slot, slot + 1);
     }
 
     /** Returns what was added, and starts afresh. */
@@ -68,12 +104,39 @@ final class Tray {
         Batch batch = itemwise
                 ? Batch.ofItems(taken, rows, oneHistogram)
                 : Batch.ofArrays(taken, elements, rows, oneHistogram);
-        Arrays.fill(columns, null);
+        columns = new Object[columns.length];
         expectedSlots = Math.max(FEWEST_SLOTS, elements + elements / 4);
         slots = 0;
         elements = 0;
         rows = 0;
         return batch;
+    }
+
+    private static void putArrays(Object[] into, int slot, Object[] arrays) {
+        for (int column = 0; column < arrays.length; column++) {
+            ((Object[]) into[column])[slot] = arrays[column];
+        }
+    }
+
+    private void putRow(Object[] into, int slot, long[] bits, @Nullable Object reference) {
+        // The usual case skips the switch on the element, which costs as much as all the rest.
+        if (into[0] instanceof double[] doubles) {
+            doubles[slot] = Double.longBitsToDouble(bits[0]);
+        } else {
+            primitives[0].set(into[0], slot, bits[0]);
+        }
+        for (int column = 1; column < bits.length; column++) {
+            primitives[column].set(into[column], slot, bits[column]);
+        }
+        if (reference != null) {
+            ((Object[]) into[bits.length])[slot] = reference;
+        }
+    }
+
+    private void makeRoom() {
+        if (elements == slots) {
+            grow();
+        }
     }
 
     private void grow() {

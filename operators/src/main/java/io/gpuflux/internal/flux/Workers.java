@@ -3,6 +3,7 @@ package io.gpuflux.internal.flux;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
@@ -11,10 +12,13 @@ import reactor.core.scheduler.Schedulers;
  * them, and would otherwise hold up timers and results.
  */
 final class Workers {
+    private static final String VIRTUAL_TIME = "reactor.test.scheduler.VirtualTimeScheduler";
+
     // Looked up for each subscription, so that virtual time takes effect.
     private final Scheduler scheduler = Schedulers.parallel();
-    private final Scheduler.Worker delivery = scheduler.createWorker();
-    private final Scheduler.Worker demand = scheduler.createWorker();
+    private final Scheduler.Worker delivery = worker();
+    private final Scheduler.Worker demand = worker();
+    private final Scheduler.Worker timers = isVirtual() ? scheduler.createWorker() : delivery;
     private final Consumer<RejectedExecutionException> onRejected;
 
     Workers(Consumer<RejectedExecutionException> onRejected) {
@@ -40,7 +44,7 @@ final class Workers {
 
     void after(long nanos, Runnable task) {
         try {
-            delivery.schedule(task, nanos, TimeUnit.NANOSECONDS);
+            timers.schedule(task, nanos, TimeUnit.NANOSECONDS);
         } catch (RejectedExecutionException rejected) {
             onRejected.accept(rejected);
         }
@@ -49,5 +53,19 @@ final class Workers {
     void dispose() {
         demand.dispose();
         delivery.dispose();
+        timers.dispose();
+    }
+
+    /**
+     * Virtual time runs a task on the thread that schedules it, and can lose one that a lane adds while the test's thread
+     * moves the clock. A trampoline does the first without the second.
+     */
+    private Scheduler.Worker worker() {
+        return (isVirtual() ? Schedulers.fromExecutor(Runnable::run, true) : scheduler).createWorker();
+    }
+
+    private boolean isVirtual() {
+        return scheduler instanceof Supplier<?> cached
+                && cached.get().getClass().getName().startsWith(VIRTUAL_TIME);
     }
 }

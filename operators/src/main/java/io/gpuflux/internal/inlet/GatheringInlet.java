@@ -19,6 +19,11 @@ public record GatheringInlet<T>(Element element, ToLongFunction<T> value, int le
     }
 
     @Override
+    public int elementsInAnArray() {
+        return length;
+    }
+
+    @Override
     public Reader<T> open(Feed feed) {
         return new Reader<>() {
             private final Object[] columns = new Object[1];
