@@ -31,6 +31,7 @@
     <blockhound.version>1.0.18.RELEASE</blockhound.version>
     <!-- The folder of real data; the tests that read it are skipped where it is absent. -->
     <gpuflux.data>${maven.multiModuleProjectDirectory}/../shared/data</gpuflux.data>
+    <test.forks>1</test.forks>
     <argLine/>
   </properties>
 
@@ -106,6 +107,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <forkCount>${test.forks}</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <gpuflux.data>${gpuflux.data}</gpuflux.data>

@@ -12,6 +12,10 @@
   <artifactId>gpuflux-scheduler</artifactId>
   <description>Fuses stages into plans and runs them on OpenCL devices or the JVM</description>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jocl</groupId>

@@ -13,6 +13,7 @@
   <description>The fusedMap, histogram and spmv operators for Flux</description>
 
   <properties>
+    <test.forks>2</test.forks>
     <opentelemetry.version>1.68.0</opentelemetry.version>
     <prometheus.version>1.10.0</prometheus.version>
   </properties>

@@ -128,6 +128,8 @@
             <id>default-test</id>
             <configuration>
               <excludedGroups>two-devices</excludedGroups>
+              <!-- Most of the time goes to building kernels, which takes one core. -->
+              <forkCount>2</forkCount>
             </configuration>
           </execution>
           <!-- PoCL reads its list of devices once in a process. -->

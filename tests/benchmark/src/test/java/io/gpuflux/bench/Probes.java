@@ -22,7 +22,7 @@ import reactor.core.publisher.Sinks;
 
 /** The measurements that are not throughput. Each runs in a new JVM, which prints a line for each figure. */
 public final class Probes {
-    static final List<String> NAMES = List.of("first-result", "latency", "memory");
+    static final List<String> NAMES = List.of("first-result", "assembly", "latency", "memory");
 
     private static final int SLOW_ITEMS = 2000;
     private static final long SLOW_GAP_NANOS = 2_500_000;
@@ -82,6 +82,7 @@ public final class Probes {
                 .build()) {
             switch (arguments[0]) {
                 case "first-result" -> firstResult(scheduler, arrays, start);
+                case "assembly" -> assembly(scheduler);
                 case "latency" -> latency(scheduler);
                 default -> memory(scheduler, arrays);
             }
@@ -100,6 +101,19 @@ public final class Probes {
             nanos[i] = System.nanoTime() - subscribed;
         }
         print("ms for a later pipeline, median", percentileMillis(nanos, 0.5));
+    }
+
+    /** As a request handler would: a lambda seen before, with a new captured value. */
+    private static void assembly(GpuScheduler scheduler) {
+        DoubleOperators gpu = GpuOperators.on(scheduler).doubles();
+        long[] nanos = new long[100_000];
+        for (int i = 0; i < nanos.length; i++) {
+            double limit = i;
+            long start = System.nanoTime();
+            Flux.<double[]>empty().transform(gpu.fusedMap(x -> Math.min(Data.score(x), limit)));
+            nanos[i] = System.nanoTime() - start;
+        }
+        print("us to make and apply an operator, median", 1000 * percentileMillis(nanos, 0.5));
     }
 
     /** Items come further apart than maxDelay, so each waits all of it. The first half warms up. */
