@@ -28,6 +28,7 @@ final class Prefetch {
     private final AtomicLong received = new AtomicLong();
     private volatile long requested;
     private volatile long refillAt;
+    private volatile boolean shortOfRoom;
 
     Prefetch(Subscription upstream, LongSupplier room, int cap, Consumer<Runnable> worker) {
         this.upstream = upstream;
@@ -55,8 +56,8 @@ final class Prefetch {
 
     /** Requests on the worker, so that a synchronous source does not hold up the caller. */
     void refillLater() {
-        // Until the worker gets to it, upstream's own thread must stay free to request.
-        if (scheduled.compareAndSet(false, true)) {
+        // While the worker requests, upstream's own thread cannot, so it steps in only where room was lacking.
+        if (shortOfRoom && scheduled.compareAndSet(false, true)) {
             worker.accept(() -> {
                 scheduled.set(false);
                 if (wip.getAndIncrement() == 0) {
@@ -78,7 +79,11 @@ final class Prefetch {
         for (long round = 0; round < mostRequests; round++) {
             int missed = wip.get();
             long count = received.get();
-            long window = Math.min(Math.min(count + 1, cap), room.getAsLong());
+            long wanted = Math.min(count + 1, cap);
+            // Raised first, so that room which is freed during the reading is not missed.
+            shortOfRoom = true;
+            long window = Math.min(wanted, room.getAsLong());
+            shortOfRoom = window < wanted;
             long outstanding = requested - count;
             long more = outstanding <= window / 2 ? window - outstanding : 0;
             requested = count + outstanding + more;
