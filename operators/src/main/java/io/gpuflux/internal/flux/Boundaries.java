@@ -1,5 +1,6 @@
 package io.gpuflux.internal.flux;
 
+import io.gpuflux.internal.lambda.Lambdas;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import io.gpuflux.scheduler.internal.sparse.Csr;
@@ -9,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The rules for which adjacent operators fuse. */
 final class Boundaries {
-    /** Each table is a kernel parameter, and OpenCL promises room for only 128 of those. */
-    private static final int MOST_TABLES = 96;
-
     /** Past this, a driver's compiler takes longer than a second trip to the device ever would. */
     private static final int MOST_NODES = 20_000;
 
@@ -60,8 +58,8 @@ final class Boundaries {
         }
         List<Expression> functions =
                 stages.stream().flatMap(Boundaries::function).toList();
-        if (functions.stream().mapToInt(f -> f.captures().tables().size()).sum() > MOST_TABLES) {
-            return "one kernel takes at most " + MOST_TABLES + " captured arrays";
+        if (functions.stream().mapToInt(f -> f.captures().tables().size()).sum() > Lambdas.MAX_TABLES) {
+            return "one kernel takes at most " + Lambdas.MAX_TABLES + " captured arrays";
         } else if (functions.stream().mapToInt(f -> f.nodes().size()).sum() > MOST_NODES) {
             return "one kernel takes at most " + MOST_NODES + " operations";
         }

@@ -1,8 +1,10 @@
 package io.gpuflux.internal.lambda;
 
+import io.gpuflux.scheduler.internal.expr.Expression;
+
 /** The limits on one lambda, which also bound the time that a refusal takes. */
 final class Budget {
-    static final int MAX_NODES = 4_000;
+    private static final int MAX_NODES = 4_000;
     static final int MAX_ITERATIONS = 4_096;
     static final int MAX_CALL_DEPTH = 64;
     /** Most nodes that are built on the way are dropped at the end. */
@@ -20,10 +22,14 @@ final class Budget {
         final Refusal refusal;
 
         Exceeded(String problem) {
-            super(problem, null, false, false);
-            this.refusal = new Refusal(
+            this(
                     problem,
                     "Loops are unrolled and calls are inlined: shorten them, use a lookup table, or use an ordinary map.");
+        }
+
+        Exceeded(String problem, String advice) {
+            super(problem, null, false, false);
+            this.refusal = new Refusal(problem, advice);
         }
     }
 
@@ -47,7 +53,20 @@ final class Budget {
         }
     }
 
-    static Exceeded tooManyNodes() {
+    /** Refuses a finished translation that is too large for a kernel. */
+    static void requireFit(Expression expression) {
+        int tables = expression.captures().tables().size();
+        if (tables > Lambdas.MAX_TABLES) {
+            throw new Exceeded(
+                    "reads " + tables + " arrays of primitives, where at most " + Lambdas.MAX_TABLES + " are allowed",
+                    "Flatten them into one array, and compute the index.");
+        }
+        if (expression.nodes().size() > MAX_NODES) {
+            throw tooManyNodes();
+        }
+    }
+
+    private static Exceeded tooManyNodes() {
         return new Exceeded("has more than " + MAX_NODES + " operations");
     }
 }

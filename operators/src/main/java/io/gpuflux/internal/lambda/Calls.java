@@ -118,6 +118,9 @@ final class Calls {
 
     /** Widens, boxes or unboxes, as a method reference does. */
     private Value adapt(Value value, Class<?> from, String to, Branch branch) {
+        if (value == Value.Opaque.THROWN) {
+            return value;
+        }
         Primitive source = Primitive.described(from.descriptorString());
         Primitive target = Primitive.described(to);
         if (source != null) {

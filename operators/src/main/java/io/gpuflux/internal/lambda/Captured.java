@@ -2,6 +2,7 @@ package io.gpuflux.internal.lambda;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,10 +15,14 @@ final class Captured {
     /** The step of the lambda itself. */
     static final int LAMBDA = 0;
 
+    /** Each pin costs an attempt, so once this many of a family are pinned, the rest are taken to be needed too. */
+    private static final int PINS_FOR_A_FAMILY = 4;
+
     private final Map<Source, Integer> sources = new LinkedHashMap<>();
     private final List<Source> order = new ArrayList<>();
     private final List<@Nullable Object> values = new ArrayList<>();
     private final Set<Integer> pinned = new HashSet<>();
+    private final Map<Object, Integer> pinsByFamily = new HashMap<>();
 
     /**
      * A read, and what it must give for the translation to hold.
@@ -58,11 +63,19 @@ final class Captured {
 
     /** Makes values part of the code, and tells whether any of them was not yet. */
     boolean pin(Collection<Source> more) {
-        return pinned.addAll(more.stream().map(this::read).toList());
+        int before = pinned.size();
+        for (Source source : more) {
+            if (pinned.add(read(source))) {
+                pinsByFamily.merge(family(source), 1, Integer::sum);
+            }
+        }
+        return pinned.size() > before;
     }
 
+    /** Whether a source that gives a primitive or a box is part of the code. */
     boolean isPinned(Source source) {
-        return pinned.contains(sources.get(source));
+        return pinned.contains(sources.get(source))
+                || pinsByFamily.getOrDefault(family(source), 0) >= PINS_FOR_A_FAMILY;
     }
 
     Source source(int step) {
@@ -74,8 +87,27 @@ final class Captured {
         List<Step> steps = new ArrayList<>();
         sources.forEach((source, step) -> {
             Object value = values.get(step);
-            steps.add(new Step(source, value == null ? null : value.getClass(), pinned.contains(step) ? value : null));
+            Class<?> type = value == null ? null : value.getClass();
+            boolean inCode = type != null && Primitive.boxedBy(type) != null && isPinned(source);
+            steps.add(new Step(source, type, inCode ? value : null));
         });
         return List.copyOf(steps);
+    }
+
+    /** Returns a key that siblings share: the lengths of a matrix's rows, say, or one field of several objects. */
+    private Object family(Source source) {
+        if (source instanceof Source.Member member) {
+            return member.field();
+        } else if (source instanceof Source.Variable variable
+                && source(variable.description()) instanceof Source.Description description) {
+            return List.of(description.writeReplace(), variable.index());
+        } else if (source instanceof Source.Entry entry) {
+            return List.of(Source.Entry.class, family(source(entry.array())));
+        } else if (source instanceof Source.Length length) {
+            return List.of(Source.Length.class, family(source(length.array())));
+        } else if (source instanceof Source.Ordinal ordinal && ordinal.constant() != LAMBDA) {
+            return List.of(Source.Ordinal.class, family(source(ordinal.constant())));
+        }
+        return source;
     }
 }

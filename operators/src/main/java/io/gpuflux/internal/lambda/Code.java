@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +18,14 @@ import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.LookupSwitchInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TableSwitchInsnNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 
 /** The instructions of one method. It holds no class, so keeping it keeps no class loader alive. */
 final class Code {
+    /** What the default that javac adds to an exhaustive switch throws, before Java 21 and since. */
+    private static final Set<String> NO_MATCH =
+            Set.of("java/lang/IncompatibleClassChangeError", "java/lang/MatchException");
+
     final MethodNode method;
     final @Nullable String file;
     private final AbstractInsnNode[] instructions;
@@ -74,6 +80,15 @@ final class Code {
         return Arrays.stream(instructions).anyMatch(instruction -> instruction.getOpcode() == opcode);
     }
 
+    /** Whether a switch's label is the default that the compiler adds, in case an enum gains a constant later. */
+    static boolean isHiddenDefault(LabelNode label) {
+        AbstractInsnNode first = label;
+        while (first.getOpcode() < 0) {
+            first = first.getNext();
+        }
+        return first.getOpcode() == Opcodes.NEW && NO_MATCH.contains(((TypeInsnNode) first).desc);
+    }
+
     List<Integer> successors(int pc) {
         int opcode = instructions[pc].getOpcode();
         boolean stops = (opcode >= Opcodes.GOTO && opcode <= Opcodes.RETURN)
@@ -88,10 +103,16 @@ final class Code {
         if (instructions[pc] instanceof JumpInsnNode jump) {
             jumps = Stream.of(jump.label);
         } else if (instructions[pc] instanceof TableSwitchInsnNode table) {
-            jumps = Stream.concat(table.labels.stream(), Stream.of(table.dflt));
+            jumps = cases(table.labels, table.dflt);
         } else if (instructions[pc] instanceof LookupSwitchInsnNode lookup) {
-            jumps = Stream.concat(lookup.labels.stream(), Stream.of(lookup.dflt));
+            jumps = cases(lookup.labels, lookup.dflt);
         }
         return jumps.map(this::position);
+    }
+
+    /** A hidden default is left out, so that it does not count as a way out of a loop. */
+    private static Stream<LabelNode> cases(List<LabelNode> labels, LabelNode otherwise) {
+        return Stream.concat(labels.stream(), Stream.of(otherwise))
+                .filter(label -> !label.equals(otherwise) || !isHiddenDefault(label));
     }
 }

@@ -43,6 +43,11 @@ final class Frame {
         return popped;
     }
 
+    /** Whether the last instruction threw for every row. */
+    boolean hasThrown() {
+        return !stack.isEmpty() && stack.get(stack.size() - 1) == Value.Opaque.THROWN;
+    }
+
     int popNode() {
         return ((Value.Scalar) pop()).node();
     }

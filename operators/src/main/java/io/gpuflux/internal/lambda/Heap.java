@@ -87,7 +87,7 @@ final class Heap {
         int outside = logic.or(nodes.apply(Op.LESS, index, zero), nodes.apply(Op.LESS_OR_EQUAL, length, index));
         translation.check(branch, outside, Heap::outOfBounds, List.of(index, length));
         if (!component.isPrimitive()) {
-            return chosenEntry(array, index, length);
+            return chosenEntry(array, index, length, outside);
         }
         int entry = translation.bindings.lookup(array, nodes.select(outside, zero, index));
         if (known != null) {
@@ -164,16 +164,20 @@ final class Heap {
     }
 
     /** Returns an entry of an array of objects. A kernel has no objects, so that is a choice between them all. */
-    private Value chosenEntry(int array, int index, int length) {
+    private Value chosenEntry(int array, int index, int length, int outside) {
         translation.specialise(List.of(index));
+        // With the length known, a test of it may show that this read is never reached.
+        translation.specialise(List.of(length));
         int count = Array.getLength(captured.object(array));
-        if (count == 0 || count > MAX_CHOSEN_ENTRIES) {
+        if (count == 0 || outside == logic.always) {
+            return Value.Opaque.THROWN;
+        }
+        if (count > MAX_CHOSEN_ENTRIES) {
             throw new Refusal(
-                    "picks one of " + count + " objects or arrays by its index, where 1 to " + MAX_CHOSEN_ENTRIES
+                    "picks one of " + count + " objects or arrays by its index, where at most " + MAX_CHOSEN_ENTRIES
                             + " are allowed",
                     "Flatten them into primitive arrays, and compute the index.");
         }
-        translation.specialise(List.of(length));
         Value entry = read(new Source.Entry(array, 0), "L");
         for (int i = 1; i < count; i++) {
             entry = translation.join.select(

@@ -91,12 +91,8 @@ final class Invocation {
     }
 
     private Value neverReturned() {
-        String result = Members.result(code.method.desc);
-        Primitive primitive = Primitive.described(result);
-        // Every row has thrown or the lambda is refused, so any value will do.
-        return primitive == null || isUsers()
-                ? translation.standIn(result)
-                : new Value.Scalar(logic.nodes.constant(primitive.type, 0));
+        // After a refusal the caller goes on, to find more problems.
+        return translation.isRefused() ? translation.standIn(Members.result(code.method.desc)) : Value.Opaque.THROWN;
     }
 
     private List<Value> references() {
@@ -125,6 +121,9 @@ final class Invocation {
                 return;
             }
             instructions.execute(instruction, frame);
+            if (frame.hasThrown()) {
+                return;
+            }
             if (code.isTarget(pc + 1)) {
                 go(pc + 1, frame);
                 return;
@@ -173,11 +172,24 @@ final class Invocation {
                         logic::or);
             }
         }
+        LabelNode last = otherwise;
+        if (!cases.isEmpty() && Code.isHiddenDefault(otherwise)) {
+            int matched = cases.values().stream().reduce(logic.never, logic::or);
+            translation.check(frame.branch, logic.not(matched), Invocation::noCase, List.of());
+            // Rows that match no case have thrown, so they may as well take the last one.
+            last = List.copyOf(cases.keySet()).get(cases.size() - 1);
+            cases.remove(last);
+        }
         Frame rest = frame;
         for (Map.Entry<LabelNode, Integer> each : cases.entrySet()) {
             rest = rest == null ? null : fork(each.getValue(), each.getKey(), rest);
         }
-        go(code.position(otherwise), rest);
+        go(code.position(last), rest);
+    }
+
+    /** Java 17 throws a {@link LinkageError} here, which Reactor would not deliver to the subscriber. */
+    private static RuntimeException noCase(long[] details) {
+        return new IllegalStateException("A switch has no case for a constant that its enum has gained. Recompile it.");
     }
 
     /** Sends the rows that meet a condition to a label, and returns the frame of the others, if there can be any. */

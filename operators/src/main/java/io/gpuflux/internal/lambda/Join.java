@@ -72,8 +72,10 @@ final class Join {
 
     /** Returns {@code condition ? a : b}. */
     Value select(int condition, Value a, Value b) {
-        if (a.equals(b)) {
+        if (a.equals(b) || b == Value.Opaque.THROWN) {
             return a;
+        } else if (a == Value.Opaque.THROWN) {
+            return b;
         } else if (a instanceof Value.Scalar x
                 && b instanceof Value.Scalar y
                 && logic.nodes.type(x.node()) == logic.nodes.type(y.node())) {

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns serializable lambdas into expressions. */
 public final class Lambdas {
+    /** The most tables in one kernel. Each is a parameter, and OpenCL promises room for only 128 of those. */
+    public static final int MAX_TABLES = 96;
+
     private static final int TEMPLATES_PER_CLASS = 16;
 
     /** The latest templates first. They hang on the lambda's class, so they go when its loader goes. */

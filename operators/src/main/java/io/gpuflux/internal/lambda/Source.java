@@ -58,12 +58,16 @@ sealed interface Source {
         }
     }
 
-    /** An array's entry, or null past its end. */
+    /** An array's entry. Past the end it reads as a marker, which differs from null and from any real entry. */
     record Entry(int array, int index) implements Source {
+        private enum Marker {
+            PAST_THE_END
+        }
+
         @Override
         public @Nullable Object read(List<@Nullable Object> earlier) {
             Object entries = at(earlier, array);
-            return index < Array.getLength(entries) ? Array.get(entries, index) : null;
+            return index < Array.getLength(entries) ? Array.get(entries, index) : Marker.PAST_THE_END;
         }
     }
 

@@ -90,6 +90,10 @@ final class Translation {
         problems.add(refusal, trace());
     }
 
+    boolean isRefused() {
+        return !problems.isEmpty();
+    }
+
     /** Returns the result of an action, or else reports its refusal and returns a stand-in of the described type. */
     Value attempt(String descriptor, Supplier<Value> action) {
         try {
@@ -122,14 +126,12 @@ final class Translation {
                     "V",
                     () -> calls.virtual(
                             Members.functional(lambda, arguments.size() - 1), arguments, Branch.root(logic)));
-            if (problems.isEmpty()) {
-                int node = ((Value.Scalar) value).node();
+            if (!isRefused()) {
+                int node = value == Value.Opaque.THROWN ? nodes.constant(0) : ((Value.Scalar) value).node();
                 int result =
                         signature.result() == Type.BOOLEAN ? logic.isTrue(node) : nodes.cast(signature.result(), node);
                 Expression expression = nodes.build(result, List.copyOf(checks.values()));
-                if (expression.nodes().size() > Budget.MAX_NODES) {
-                    throw Budget.tooManyNodes();
-                }
+                Budget.requireFit(expression);
                 return new Result(expression, bindings);
             }
         } catch (Budget.Exceeded exceeded) {

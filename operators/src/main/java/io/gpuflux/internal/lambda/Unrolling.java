@@ -51,7 +51,7 @@ final class Unrolling {
                 translation.specialise(last.others());
                 translation.report(new Refusal(
                         "has a loop whose trip count is not known when the operator is made",
-                        "Count to a constant or a captured limit, and leave early with break."));
+                        "Count from and to constants or captured values, and leave early with break."));
                 return false;
             }
         }

@@ -29,6 +29,8 @@ sealed interface Value {
         MIXED,
         /** The result of something that was refused. Its uses are not reported again. */
         REFUSED,
+        /** The result of something that throws for every row that gets to it. The code after it is not followed. */
+        THROWN,
         /** The array in which JaCoCo records coverage. */
         PROBES
     }

@@ -157,6 +157,26 @@ class CaptureTest {
     }
 
     @Test
+    void anExhaustiveSwitchNeedsNoDefault() {
+        int times = 3;
+        List<List<Node>> codes = Arrays.stream(Mode.values())
+                .map(mode -> doubles(x -> {
+                            int k = 0;
+                            do {
+                                x = switch (mode) {
+                                    case ADD -> x + 1;
+                                    case SCALE -> x * 2;
+                                    case KEEP -> x;
+                                };
+                            } while (++k < times);
+                            return x;
+                        })
+                        .nodes())
+                .toList();
+        assertThat(Set.copyOf(codes)).hasSize(1);
+    }
+
+    @Test
     void aNullMayBeTestedFor() {
         for (Double gain : new Double[] {2.0, null, 3.0}) {
             doubles(x -> gain == null ? x : x * gain);

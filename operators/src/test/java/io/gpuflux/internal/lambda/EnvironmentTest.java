@@ -39,10 +39,18 @@ class EnvironmentTest {
             {
                 record Gain(double value) {}
 
+                enum Mode { ADD, SCALE }
+
                 public static void main(String[] arguments) {
                     for (java.io.Serializable lambda : lambdas()) io.gpuflux.internal.lambda.Oracle.agrees(lambda);
                     Gain gain = new Gain(2);
                     io.gpuflux.internal.lambda.Oracle.doubles(x -> Math.scalb(x, 3) * gain.value());
+                    for (Mode mode : Mode.values()) {
+                        io.gpuflux.internal.lambda.Oracle.doubles(x -> switch (mode) {
+                            case ADD -> x + 1;
+                            case SCALE -> x * 2;
+                        });
+                    }
                     System.out.println("agreed");
                 }
             """);
@@ -80,6 +88,33 @@ class EnvironmentTest {
                 Javac.CLASS_PATH,
                 source.toString());
         run(jdk25(), "-cp", classPath(), "Program");
+    }
+
+    @Test
+    void anEnumThatGainedAConstantAfterItsSwitchWasCompiled() throws Exception {
+        Javac.compile(folder, "Stale", """
+                enum Mode { ADD, SCALE }
+                public class Stale {
+                    public static java.io.Serializable[] lambdas() {
+                        return java.util.Arrays.stream(Mode.values())
+                                .<io.gpuflux.internal.lambda.Oracle.Doubles>map(mode -> x -> switch (mode) {
+                                    case ADD -> x + 1;
+                                    case SCALE -> x * 2;
+                                })
+                                .toArray(java.io.Serializable[]::new);
+                    }
+                }
+                """).close();
+        Path newer = Files.createDirectory(folder.resolve("newer"));
+        Javac.compile(newer, "Mode", "enum Mode { ADD, SCALE, KEEP }").close();
+        URL[] path = {newer.toUri().toURL(), folder.toUri().toURL()};
+        try (URLClassLoader loader = new URLClassLoader(path, getClass().getClassLoader())) {
+            Serializable[] lambdas = Javac.lambdas(loader, "Stale");
+            agrees(lambdas[1]);
+            assertThatThrownBy(() -> Oracle.evaluate(translate(lambdas[2]), 1.0))
+                    .isInstanceOf(IllegalStateException.class)
+                    .hasMessageContaining("Recompile");
+        }
     }
 
     @Test
