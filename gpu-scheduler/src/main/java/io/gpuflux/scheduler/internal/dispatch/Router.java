@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 final class Router {
     static final int FIRST_TRIAL = 8;
 
-    /** Enough to move a {@link Cost}'s median. */
-    private static final int LATER_TRIAL = 4;
+    /** The first few share the cores with the last batches of the other place; the rest make a {@link Cost}'s median. */
+    private static final int LATER_TRIAL = 12;
 
-    /** The share of the time that trials may take falls from 1/8, while the JIT may still be at work, to 1/64. */
-    private static final int FIRST_THRIFT = 8;
+    /** The share of the time that trials may take falls from 1/2, while the JIT may still be at work, to 1/64. */
+    private static final int FIRST_THRIFT = 2;
 
     private static final int LAST_THRIFT = 64;
 
