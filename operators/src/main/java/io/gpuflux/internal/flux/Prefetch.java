@@ -42,8 +42,8 @@ final class Prefetch {
         long count = received.getPlain() + 1;
         received.setRelease(count);
         if (count >= refillAt) {
-            // Whoever requests sets this anew, and until then later elements need not ask again.
-            refillAt = Long.MAX_VALUE;
+            // Whoever requests sets this anew. Until then only the last element that was asked for must ask again.
+            refillAt = requested;
             refill();
         }
     }
