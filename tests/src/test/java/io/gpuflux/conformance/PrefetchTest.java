@@ -13,7 +13,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
 import reactor.test.publisher.TestPublisher;
 import reactor.test.subscriber.TestSubscriber;
@@ -58,6 +61,20 @@ class PrefetchTest {
                 .verify();
 
         assertThat(sent.get() / 2 - 3000).isLessThan(2 * LANES);
+    }
+
+    @Test
+    void anEndlessSourceDoesNotKeepTheSharedThreadThatSubscribed() {
+        Flux<double[]> packed = Flux.just(100)
+                .repeat()
+                .concatMap(count -> Flux.range(0, count), 1)
+                .transform(gpu.doubles().pack(item -> item));
+
+        StepVerifier.create(Mono.fromSupplier(packed::subscribe)
+                        .subscribeOn(Schedulers.single())
+                        .doOnNext(Disposable::dispose))
+                .expectNextCount(1)
+                .verifyComplete();
     }
 
     @Test

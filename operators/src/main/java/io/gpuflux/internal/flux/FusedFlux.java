@@ -118,7 +118,7 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
         }
         subscriber.start();
         try {
-            source.subscribe(subscriber);
+            subscriber.subscribeTo(source);
         } catch (Throwable thrownBySource) {
             subscriber.onError(Drain.deliverable(thrownBySource));
         }

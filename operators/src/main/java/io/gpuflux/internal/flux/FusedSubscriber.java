@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.Scannable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
@@ -73,6 +74,10 @@ final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Sc
         if (shuttingDown) {
             shutDown();
         }
+    }
+
+    void subscribeTo(Flux<? extends T> source) {
+        prefetch.subscribe(() -> source.subscribe(this));
     }
 
     @Override

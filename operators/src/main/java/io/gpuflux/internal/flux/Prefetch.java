@@ -5,7 +5,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Requests from upstream, apart from downstream's demand, which counts elements and cannot bound bytes. It asks for one
@@ -30,11 +32,32 @@ final class Prefetch {
     private volatile long refillAt;
     private volatile boolean shortOfRoom;
 
+    /** The non-blocking thread that is subscribing to upstream, and its rounds so far. */
+    private volatile @Nullable Thread subscribing;
+
+    private int subscribingRounds;
+
     Prefetch(Subscription upstream, LongSupplier room, int cap, Consumer<Runnable> worker) {
         this.upstream = upstream;
         this.room = room;
         this.cap = cap;
         this.worker = worker;
+    }
+
+    /**
+     * Subscribes to upstream. A synchronous source emits inside that call for as long as it is asked to, so a shared
+     * thread asks for one turn, lets the source run dry, and leaves the rest to the worker.
+     */
+    void subscribe(Runnable subscription) {
+        subscribing = Schedulers.isInNonBlockingThread() ? Thread.currentThread() : null;
+        try {
+            subscription.run();
+        } finally {
+            subscribing = null;
+            if (subscribingRounds > REQUESTS_IN_A_TURN) {
+                worker.accept(this::takeTurn);
+            }
+        }
     }
 
     /** Counts an element. It requests on upstream's own thread, which keeps a source that cannot wait supplied. */
@@ -77,6 +100,9 @@ final class Prefetch {
 
     private void run(long mostRequests) {
         for (long round = 0; round < mostRequests; round++) {
+            if (Thread.currentThread().equals(subscribing) && ++subscribingRounds > REQUESTS_IN_A_TURN) {
+                return;
+            }
             int missed = wip.get();
             long count = received.get();
             long wanted = Math.min(count + 1, cap);
