@@ -150,6 +150,8 @@ class DemandTest {
         });
         StepVerifier.Step<?> steps =
                 StepVerifier.create(endless.transform(operator).doOnNext(result -> lead.decrementAndGet()), 0);
+        // A task runs only once subscribe has returned, so the subscriber stalls until prefetching has stopped.
+        steps = steps.then(() -> assertThat(lead.get()).isPositive());
         for (int taken = 0; taken < 5; taken++) {
             steps = steps.thenRequest(1).expectNextCount(1);
         }
