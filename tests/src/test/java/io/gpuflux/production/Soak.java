@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import reactor.core.publisher.Flux;
@@ -106,7 +107,12 @@ final class Soak {
             System.out.println("Warming up " + openCl);
             CompletableFuture<Void> churn = Mono.when(streams(openCl), streams(auto), passingSchedulers())
                     .toFuture();
-            Hooks.onErrorDropped(churn::completeExceptionally);
+            // A subscriber may cancel just as its disposal's error is on the way, and Reactor then drops that error.
+            Hooks.onErrorDropped(error -> {
+                if (!isDisposal(error)) {
+                    churn.completeExceptionally(error);
+                }
+            });
             while (schedulers.get() < WARM_UP_SCHEDULERS && !churn.isDone()) {
                 Thread.sleep(100);
             }
@@ -139,28 +145,41 @@ final class Soak {
 
     private Flux<Long> streams(GpuScheduler scheduler) {
         return Mono.fromSupplier(random::nextLong)
-                .repeat(() -> running)
+                .repeat(() -> running && !scheduler.isDisposed())
                 .subscribeOn(Schedulers.parallel())
                 .flatMap(
                         seed -> new SoakStream(scheduler, seed)
                                 .run()
                                 .timeout(Await.PATIENCE)
+                                .onErrorComplete(error -> scheduler.isDisposed() && isDisposal(error))
                                 .then(Mono.fromSupplier(streams::incrementAndGet)),
                         STREAMS_AT_ONCE);
     }
 
+    /** Each is disposed under its live streams, which must then end by themselves. */
     private Mono<Void> passingSchedulers() {
         return Mono.usingWhen(
                         Mono.fromSupplier(() -> scheduler(random.nextInt(4) == 0 ? Backend.JVM : Backend.OPENCL))
                                 .subscribeOn(Schedulers.boundedElastic()),
                         scheduler -> streams(scheduler)
-                                .take(STREAMS_OF_A_PASSING_SCHEDULER)
+                                .index()
+                                .filter(ended -> ended.getT1() == STREAMS_OF_A_PASSING_SCHEDULER)
+                                .flatMap(ended -> disposal(scheduler))
                                 .then(),
-                        scheduler -> schedulers.incrementAndGet() % 2 == 0
-                                ? scheduler.disposeGracefully().timeout(Await.PATIENCE)
-                                : Mono.fromRunnable(scheduler::dispose))
+                        scheduler -> Mono.fromRunnable(scheduler::dispose))
                 .repeat(() -> running)
                 .then();
+    }
+
+    private Mono<Void> disposal(GpuScheduler scheduler) {
+        return schedulers.incrementAndGet() % 2 == 0
+                ? scheduler.disposeGracefully().timeout(Await.PATIENCE)
+                : Mono.fromRunnable(scheduler::dispose);
+    }
+
+    private static boolean isDisposal(Throwable error) {
+        return error instanceof RejectedExecutionException
+                && String.valueOf(error.getMessage()).startsWith("The GpuScheduler");
     }
 
     private GpuScheduler scheduler(Backend backend) {

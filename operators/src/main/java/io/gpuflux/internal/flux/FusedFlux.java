@@ -113,7 +113,7 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
         try {
             subscriber = new FusedSubscriber<>(actual, chain, plan());
         } catch (RuntimeException refused) {
-            Operators.error(actual, refused);
+            refuse(actual, refused);
             return;
         }
         subscriber.start();
@@ -121,6 +121,15 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
             subscriber.subscribeTo(source);
         } catch (Throwable thrownBySource) {
             subscriber.onError(Drain.deliverable(thrownBySource));
+        }
+    }
+
+    /** Unlike {@link Operators#error}, it tells nothing to one that has cancelled, where the error would be logged. */
+    private static void refuse(CoreSubscriber<?> actual, RuntimeException reason) {
+        Operators.DeferredSubscription subscription = new Operators.DeferredSubscription();
+        actual.onSubscribe(subscription);
+        if (!Boolean.TRUE.equals(subscription.scan(Attr.CANCELLED))) {
+            actual.onError(reason);
         }
     }
 
