@@ -48,7 +48,7 @@ final class FailureSearch {
                 for (int item = from; item < to; item++) {
                     Replay.Thrown thrown = Replay.firstThrown(plan, arrays, item, item + 1);
                     if (thrown != null) {
-                        return failedAt(batch, item, thrown);
+                        return failedAt(batch, item, thrown.exception());
                     }
                 }
             }
@@ -58,7 +58,8 @@ final class FailureSearch {
 
     private Engine.@Nullable Outcome searchArrays(Batch batch) {
         for (int piece = 0; piece < batch.pieces(); piece++) {
-            Replay.Thrown thrown = searchArray(arrays(batch, piece));
+            Object[] arrays = arrays(batch, piece);
+            RuntimeException thrown = batch.searchOnce(() -> searchArray(arrays));
             if (thrown != null) {
                 return failedAt(batch, piece, thrown);
             }
@@ -67,18 +68,18 @@ final class FailureSearch {
     }
 
     /** After a failure, only an earlier stage can still come first. */
-    private Replay.@Nullable Thrown searchArray(Object[] arrays) {
+    private @Nullable RuntimeException searchArray(Object[] arrays) {
         int length = Array.getLength(arrays[0]);
         int chunk = plan.matrices().isEmpty() ? CHUNK : length;
         int stages = plan.stages().size();
-        Replay.Thrown first = null;
+        RuntimeException first = null;
         int from = 0;
         do {
             int to = from + Math.min(chunk, length - from);
             Replay.Thrown thrown =
                     isFlagged(stages, arrays, from, to) ? Replay.firstThrown(plan, arrays, from, to) : null;
             if (thrown != null && thrown.stage() < stages) {
-                first = thrown;
+                first = thrown.exception();
                 stages = thrown.stage();
             }
             from = to;
@@ -86,9 +87,9 @@ final class FailureSearch {
         return first;
     }
 
-    private Engine.Outcome failedAt(Batch batch, int element, Replay.Thrown thrown) {
+    private Engine.Outcome failedAt(Batch batch, int element, RuntimeException thrown) {
         Batch head = batch.head(element);
-        return new Engine.Outcome(head, element == 0 ? null : runner.runUnchecked(plan, head), thrown.exception());
+        return new Engine.Outcome(head, element == 0 ? null : runner.runUnchecked(plan, head), thrown);
     }
 
     private boolean isFlagged(int stages, Object[] arrays, int from, int to) {

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.plan;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import java.lang.reflect.Array;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,9 +11,23 @@ import org.jspecify.annotations.Nullable;
  * run again anywhere.
  */
 public final class Batch {
-    /** The output array that the slices of one input array share. The first lane to need it allocates it. */
+    /** What the slices of one input array share: its output array, or its failure. The first lane to need one makes it. */
     public static final class SharedOutput {
+        // A lock of its own, so that a search holds up no lane that has results to write.
+        private final Object searchLock = new Object();
+        private boolean searched;
+        private @Nullable RuntimeException failure;
         private @Nullable Object array;
+
+        private @Nullable RuntimeException failure(Supplier<@Nullable RuntimeException> search) {
+            synchronized (searchLock) {
+                if (!searched) {
+                    failure = search.get();
+                    searched = true;
+                }
+                return failure;
+            }
+        }
 
         private synchronized Object get(Element element, int length) {
             if (array == null) {
@@ -102,6 +117,11 @@ public final class Batch {
         return shared != null
                 ? shared.get(plan.output(), Array.getLength(columns[0][0]))
                 : plan.output().newArray(plan.outputLength(length(piece)));
+    }
+
+    /** Returns what a search of a piece's whole array finds. The slices of one array make one search between them. */
+    public @Nullable RuntimeException searchOnce(Supplier<@Nullable RuntimeException> search) {
+        return shared != null ? shared.failure(search) : search.get();
     }
 
     /** Returns the batch of the first so many elements, fewer than it has. */
