@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Real kernels under a driver that fails or hangs. Closing {@link TwoDevices} checks the handles. */
 @Tag("two-devices")
@@ -99,6 +100,48 @@ class DeviceFaultTest {
                 answer.complete(null);
             }
             workload.verify();
+        }
+    }
+
+    /** A batch that outlives its context gives back memory that must be freed. The clock stands still, so nothing retries. */
+    @ParameterizedTest
+    @EnumSource
+    void aHungReleaseHoldsUpNoResult(Pose pose) {
+        try (TwoDevices rig = new TwoDevices(pose, builder -> builder.devices(device -> device.id() == 0))) {
+            double[] values = Workload.values(new Random(SEED), Workload.LENGTH);
+            Mono<double[]> batch =
+                    Flux.just(values).transform(Workload.map(rig.operators())).single();
+            batch.block(PATIENCE);
+            CompletableFuture<Void> finishing = new CompletableFuture<>();
+            CompletableFuture<Void> finish = new CompletableFuture<>();
+            CompletableFuture<Void> releasing = new CompletableFuture<>();
+            CompletableFuture<Void> release = new CompletableFuture<>();
+            rig.driver.disturb(call -> {
+                if (call.method().equals("finish") && finishing.complete(null)) {
+                    finish.join();
+                } else if (call.method().equals("launch")
+                        && finishing.isDone()
+                        && rig.stats().setAsides() == 0) {
+                    throw call.failure();
+                } else if (call.method().equals("release") && finish.isDone()) {
+                    releasing.complete(null);
+                    release.join();
+                }
+            });
+            try {
+                CompletableFuture<double[]> outliving = batch.toFuture();
+                assertThat(finishing).succeedsWithin(PATIENCE);
+                // This one fails until the device has a new context.
+                batch.block(PATIENCE);
+                assertThat(rig.stats().setAsides()).isOne();
+
+                finish.complete(null);
+                assertThat(releasing).succeedsWithin(PATIENCE);
+                assertThat(outliving).succeedsWithin(PATIENCE).isEqualTo(Workload.mapped(values));
+            } finally {
+                finish.complete(null);
+                release.complete(null);
+            }
         }
     }
 
