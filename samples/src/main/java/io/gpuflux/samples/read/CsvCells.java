@@ -22,6 +22,7 @@ final class CsvCells implements Cells.Source {
     private final char separator;
     private final long linesBefore;
     private final Iterator<CsvRecord> records;
+    private final HeaderSearch.Split names;
     private Header header;
     private long lastLine;
     private boolean betweenRecords;
@@ -29,7 +30,7 @@ final class CsvCells implements Cells.Source {
     CsvCells(String first, Lines lines, ReadOptions options, Tally tally) throws IOException {
         this.options = options;
         this.tally = tally;
-        HeaderSearch.Split names = HeaderSearch.find(first, lines, options);
+        names = HeaderSearch.find(first, lines, options);
         header = Header.of(names.cells(), names.line(), options);
         separator = names.separator();
         linesBefore = lines.number();
@@ -63,6 +64,7 @@ final class CsvCells implements Cells.Source {
             if (takeAsHeader(cells, line) || (used == 1 && Lines.isRemark(cells.get(0)))) {
                 continue;
             }
+            HeaderSearch.requireNoRival(names, new HeaderSearch.Split(cells, separator, line), options);
             if (fits) {
                 return pick(cells, line);
             }

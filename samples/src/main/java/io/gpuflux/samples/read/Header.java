@@ -1,9 +1,11 @@
 package io.gpuflux.samples.read;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Where the wanted columns are among a row's cells; -1 for one that is absent. */
 record Header(List<String> looseNames, int key, int time, int value) {
@@ -13,6 +15,15 @@ record Header(List<String> looseNames, int key, int time, int value) {
     static int valueAt(List<String> cells, ReadOptions options) {
         List<Integer> found = matches(cells, String.valueOf(options.value().name()));
         return found.isEmpty() ? -1 : found.get(0);
+    }
+
+    /** Counts the cells that name a key or a time, by the names that were asked for or the usual ones. */
+    static long familiar(List<String> cells, ReadOptions options) {
+        return Stream.of(options.key().name(), options.time().name(), ReadOptions.KEY, ReadOptions.TIME)
+                .filter(Objects::nonNull)
+                .flatMap(name -> matches(cells, name).stream())
+                .distinct()
+                .count();
     }
 
     /** Counts the cells up to the last that is not empty. */

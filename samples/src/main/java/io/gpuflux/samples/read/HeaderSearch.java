@@ -10,19 +10,13 @@ import java.util.stream.Stream;
 
 /**
  * Finds a CSV file's header, and with it the separator. A title or a bad row may also name the value's column, so the
- * first row that holds a value decides among the rows that do.
+ * first row that holds a value ends the search, and the likeliest of the rows above that are as wide is taken.
  */
 final class HeaderSearch {
     /** A tab comes first so that, with one column, a comma stays in its cell. */
     private static final List<Character> SEPARATORS = List.of('\t', ';', ',', '|');
 
     private static final int MOST_LINES = 100;
-
-    /** A comment gives way to a plain row, and a name alone on its line to a row with more. Otherwise the first wins. */
-    private static final Comparator<Split> LIKELIEST_FIRST = Comparator.comparing(
-                    (Split split) -> Lines.isRemark(split.cells().get(0)))
-            .thenComparing(split -> Header.used(split.cells()) == 1)
-            .thenComparingLong(Split::line);
 
     private HeaderSearch() {}
 
@@ -36,9 +30,9 @@ final class HeaderSearch {
         String line = first;
         lines.mark();
         for (int tried = 0; line != null && tried < MOST_LINES; tried++) {
-            List<Split> suited = suitedTo(line, candidates, options);
-            if (!suited.isEmpty()) {
-                return choose(suited, lines);
+            Optional<Split> header = headerOf(line, candidates, options);
+            if (header.isPresent()) {
+                return resumeAfter(header.get(), candidates, lines);
             }
             // A spreadsheet's header may have a line break inside its quotes.
             wrapped = hasOpenQuote(wrapped) && wrapped.length() < Lines.LONGEST ? wrapped + '\n' + line : line;
@@ -50,11 +44,40 @@ final class HeaderSearch {
             }
             line = lines.nextWithText();
         }
-        return choose(candidates.isEmpty() ? List.of(widest) : candidates, lines);
+        Split likeliest = candidates.stream()
+                .filter(later -> candidates.stream().noneMatch(earlier -> isRowOf(earlier, later, options)))
+                .max(likelihood(options))
+                .orElse(widest);
+        return resumeAfter(likeliest, candidates, lines);
     }
 
     static boolean mayBeHeader(String line, ReadOptions options) {
         return naming(splits(line, 0), options).isPresent();
+    }
+
+    /**
+     * Throws if a row that holds no value would have been taken as the header, had it come before the first value. What
+     * was taken for the header may then be a title over some figures, and reading on could count the wrong column.
+     */
+    static void requireNoRival(Split header, Split row, ReadOptions options) {
+        // Under a title of one cell, the separator was only a guess.
+        Stream<Split> readings =
+                Header.used(header.cells()) == 1 ? splits(row.cells().get(0), row.line()) : Stream.empty();
+        naming(Stream.concat(Stream.of(row), readings), options)
+                .filter(rival -> !isRowOf(header, rival, options))
+                .filter(rival -> likelihood(options).compare(rival, header) > 0)
+                .ifPresent(rival -> {
+                    throw eitherOf(header, rival);
+                });
+    }
+
+    /** A comment and a name alone give way, then a row that names fewer keys and times. Of equals, the first is a title. */
+    private static Comparator<Split> likelihood(ReadOptions options) {
+        return Comparator.comparing(
+                        (Split split) -> !Lines.isRemark(split.cells().get(0)))
+                .thenComparing(split -> Header.used(split.cells()) > 1)
+                .thenComparingLong(split -> Header.familiar(split.cells(), options))
+                .thenComparingLong(Split::line);
     }
 
     private static Optional<Split> naming(Stream<Split> splits, ReadOptions options) {
@@ -62,22 +85,74 @@ final class HeaderSearch {
                 .findFirst();
     }
 
-    /** Returns the headers under which a line is a row with a value. */
-    private static List<Split> suitedTo(String line, List<Split> headers, ReadOptions options) {
-        return headers.stream()
-                .filter(header -> {
-                    List<String> cells = CsvCells.split(line, header.separator());
-                    return !Lines.isRemark(line)
-                            && Header.fits(cells, Header.used(header.cells()))
-                            && Numbers.isValue(Cells.trim(cells.get(Header.valueAt(header.cells(), options))));
-                })
+    /** Returns the header, if a line is a row with a value under any of the candidates. */
+    private static Optional<Split> headerOf(String line, List<Split> candidates, ReadOptions options) {
+        List<Split> fitting = candidates.stream()
+                .filter(header -> !Lines.isRemark(line)
+                        && Header.fits(CsvCells.split(line, header.separator()), Header.used(header.cells())))
                 .toList();
+        return fitting.stream()
+                .filter(header -> Numbers.isValue(valueOf(line, header, options)))
+                .max(likelihood(options))
+                .map(suited -> between(suited, Collections.max(fitting, likelihood(options)), line, options));
     }
 
-    private static Split choose(List<Split> headers, Lines lines) {
-        Split header = Collections.min(headers, LIKELIEST_FIRST);
-        lines.rewindTo(header.line());
-        return header;
+    /** Chooses between the likeliest header under which a line has a value, and the likeliest that it fits at all. */
+    private static Split between(Split suited, Split likeliest, String line, ReadOptions options) {
+        String value = valueOf(line, likeliest, options);
+        if (Numbers.isValue(value)) {
+            return likeliest;
+        }
+        if (isRowOf(suited, likeliest, options)) {
+            return suited;
+        }
+        if (value.isEmpty()
+                || hasSameNames(likeliest, suited)
+                || Header.familiar(likeliest.cells(), options) > Header.familiar(suited.cells(), options)) {
+            return likeliest;
+        }
+        // Either the line is a bad row and the header that it suits is a title, or the likeliest is the bad row.
+        throw eitherOf(suited, likeliest);
+    }
+
+    /** Says whether a row looks like data under a header: it fits, and holds a figure or leaves the value empty. */
+    private static boolean isRowOf(Split header, Split row, ReadOptions options) {
+        List<String> cells = row.cells().stream().map(Cells::trim).toList();
+        return row.line() > header.line()
+                && row.separator() == header.separator()
+                && Header.fits(cells, Header.used(header.cells()))
+                && (cells.get(Header.valueAt(header.cells(), options)).isEmpty()
+                        || cells.stream().anyMatch(Numbers::looksNumeric));
+    }
+
+    private static String valueOf(String line, Split header, ReadOptions options) {
+        return Cells.trim(CsvCells.split(line, header.separator()).get(Header.valueAt(header.cells(), options)));
+    }
+
+    /** Goes back to a header's first appearance: in joined files, what stands between its repeats are rows. */
+    private static Split resumeAfter(Split header, List<Split> candidates, Lines lines) {
+        Split first = candidates.stream()
+                .filter(earlier -> hasSameNames(earlier, header))
+                .findFirst()
+                .orElse(header);
+        lines.rewindTo(first.line());
+        return first;
+    }
+
+    private static boolean hasSameNames(Split one, Split other) {
+        return one.separator() == other.separator() && names(one).equals(names(other));
+    }
+
+    private static List<String> names(Split split) {
+        return split.cells().stream().map(Cells::trim).sorted().toList();
+    }
+
+    private static BadInput eitherOf(Split one, Split other) {
+        long first = Math.min(one.line(), other.line());
+        return new BadInput(
+                Math.max(one.line(), other.line()),
+                "either this line or line " + first + " may be the header; delete what is neither the header nor a"
+                        + " row, or start it with \"# \"");
     }
 
     /** Splits text at each separator, and puts the one that gives the most cells first. */

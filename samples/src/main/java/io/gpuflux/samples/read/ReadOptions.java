@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Which columns to read, and what settles an ambiguous cell. A flag and a query parameter have the same name. */
 public final class ReadOptions {
+    static final String KEY = "key";
+    static final String TIME = "timestamp";
+
     private final Map<String, String> given;
     private final String spelling;
     private final Column value;
@@ -63,7 +66,7 @@ public final class ReadOptions {
      * @throws IllegalArgumentException for a bad value
      */
     public static ReadOptions ofQuery(Map<String, String> parameters) {
-        return new ReadOptions(parameters, "?%s=%s", "key", "timestamp");
+        return new ReadOptions(parameters, "?%s=%s", KEY, TIME);
     }
 
     /** Writes an option as this user would type it. */
