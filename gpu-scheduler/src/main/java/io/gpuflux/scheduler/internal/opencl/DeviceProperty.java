@@ -8,7 +8,6 @@ public enum DeviceProperty {
     /** As a number, the size in the first dimension. */
     MAX_WORK_ITEM_SIZES(0x1005),
     MAX_MEM_ALLOC_SIZE(0x1010),
-    MAX_PARAMETER_SIZE(0x1017),
     SINGLE_FP_CONFIG(0x101B),
     GLOBAL_MEM_SIZE(0x101F),
     LOCAL_MEM_SIZE(0x1023),
@@ -20,7 +19,6 @@ public enum DeviceProperty {
     DRIVER_VERSION(0x102D),
     VERSION(0x102F),
     EXTENSIONS(0x1030),
-    NATIVE_VECTOR_WIDTH_DOUBLE(0x103B),
     OPENCL_C_VERSION(0x103D);
 
     final int code;

@@ -142,9 +142,7 @@ public record Discovery(List<FoundDevice> devices, List<String> skipped) {
                             count(device, DeviceProperty.MAX_WORK_GROUP_SIZE),
                             count(device, DeviceProperty.MAX_WORK_ITEM_SIZES)),
                     driver.number(device, DeviceProperty.LOCAL_MEM_SIZE),
-                    driver.number(device, DeviceProperty.MAX_MEM_ALLOC_SIZE),
-                    count(device, DeviceProperty.MAX_PARAMETER_SIZE),
-                    count(device, DeviceProperty.NATIVE_VECTOR_WIDTH_DOUBLE));
+                    driver.number(device, DeviceProperty.MAX_MEM_ALLOC_SIZE));
         }
 
         private int count(Handle device, DeviceProperty property) {

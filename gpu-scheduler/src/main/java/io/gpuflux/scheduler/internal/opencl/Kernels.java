@@ -35,19 +35,13 @@ final class Kernels implements AutoCloseable {
     final class Kernel {
         private final Handle handle;
         private @Nullable Object[] current = new Object[0];
-        private int maxGroupSize;
 
         private Kernel(Handle handle) {
             this.handle = handle;
         }
 
         int maxGroupSize() {
-            if (maxGroupSize == 0) {
-                maxGroupSize = Math.min(
-                        session.driver.maxGroupSize(handle, session.device.device()),
-                        session.device.limits().maxGroupSize());
-            }
-            return maxGroupSize;
+            return session.driver.maxGroupSize(handle, session.device.device());
         }
 
         /** Sets only the arguments that have changed, which from one batch to the next is few or none. */

@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.opencl;
 
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.dispatch.UnfitException;
 import io.gpuflux.scheduler.internal.opencl.Driver.Handle;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
@@ -106,6 +107,7 @@ public final class Run implements AutoCloseable {
      * Queues a kernel, of {@code groups * groupSize} work-items. With no groups it does nothing.
      *
      * @param arguments each a {@link Buffer} of this run, an {@link Integer}, a {@link Long} or a {@link Local}
+     * @throws UnfitException if the kernel allows only smaller groups than the device does
      */
     public void launch(String kernel, long groups, int groupSize, Object... arguments) {
         requireOpen();
@@ -125,18 +127,16 @@ public final class Run implements AutoCloseable {
             launchedAt = System.nanoTime();
         }
         queued = true;
-        call(() -> kernels.get(kernel).launch(queue, groups, groupSize, arguments));
+        call(() -> {
+            Kernels.Kernel made = kernels.get(kernel);
+            try {
+                made.launch(queue, groups, groupSize, arguments);
+            } catch (DeviceException e) {
+                requireGroupToFit(made, groupSize, e);
+                throw e;
+            }
+        });
         session.meters.kernelLaunches.incrementAndGet();
-    }
-
-    /** Returns the largest group that a kernel can be launched with, which may be less than the device's. */
-    public int maxGroupSize(String kernel) {
-        requireOpen();
-        try {
-            return kernels.get(kernel).maxGroupSize();
-        } catch (DeviceException e) {
-            throw fail(e);
-        }
     }
 
     /** Waits for all that is queued, and makes a range of the output visible to the host. */
@@ -189,6 +189,21 @@ public final class Run implements AutoCloseable {
             session.driver.write(queue, block.handle(), host.view(0, resident.bytes()));
         }
         session.meters.bytesToDevice.addAndGet(resident.bytes());
+    }
+
+    /** Asked only after a launch has failed, so that a driver which understates the limit is not held to it. */
+    private void requireGroupToFit(Kernels.Kernel kernel, int groupSize, DeviceException refusal) {
+        int largest;
+        try {
+            largest = kernel.maxGroupSize();
+        } catch (DeviceException unanswered) {
+            return;
+        }
+        if (groupSize > largest) {
+            throw new UnfitException(session.device.failure("a kernel allows groups of " + largest
+                    + " work-items, not " + groupSize + "; choose smaller ones with Tuning.withGroupSize ("
+                    + refusal.getMessage() + ")"));
+        }
     }
 
     private void drain() {

@@ -48,7 +48,7 @@ final class Described {
     private static FoundDevice device(Kind kind, int units, int largestGroup, int localMemory) {
         return new FoundDevice(
                 new DeviceDescription(0, "the " + kind, "", "", kind, 8L << 30, units),
-                new Limits(largestGroup, localMemory, 2L << 30, 1024, 4),
+                new Limits(largestGroup, localMemory, 2L << 30),
                 "",
                 false,
                 kind == Kind.CPU ? Transfer.SHARED : Transfer.PINNED,

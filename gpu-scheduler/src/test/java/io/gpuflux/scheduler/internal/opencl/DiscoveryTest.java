@@ -84,7 +84,6 @@ class DiscoveryTest {
         assertThat(device.info().name()).isNotBlank().doesNotContain("\0");
         assertThat(device.limits().maxAllocation())
                 .isBetween(1L << 20, device.info().memory());
-        assertThat(device.limits().maxParameterBytes()).isGreaterThanOrEqualTo(1024);
     }
 
     private static Device gpu() {

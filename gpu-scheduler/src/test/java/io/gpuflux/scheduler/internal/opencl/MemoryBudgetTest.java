@@ -45,7 +45,7 @@ class MemoryBudgetTest {
         FoundDevice real = Rig.device();
         FoundDevice small = new FoundDevice(
                 new DeviceDescription(0, "Small", "", "", Kind.GPU, 400_000, 1),
-                new Limits(64, 1024, 190_001, 1024, 1),
+                new Limits(64, 1024, 190_001),
                 "",
                 false,
                 Transfer.PLAIN,

@@ -88,7 +88,6 @@ class RunTest {
 
             assertThat(run.output().capacity()).isZero();
             assertThat(run.resident(1)).isSameAs(run.resident(0));
-            assertThat(run.maxGroupSize("scale")).isPositive();
         }
     }
 
