@@ -91,6 +91,7 @@
                 <include>**/Javac.class</include>
                 <include>**/RandomLambdas.class</include>
                 <include>**/RandomLambdas$*.class</include>
+                <include>**/RealData.class</include>
               </includes>
             </configuration>
           </execution>

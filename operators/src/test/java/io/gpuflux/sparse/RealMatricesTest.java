@@ -4,8 +4,8 @@ import static io.gpuflux.sparse.Matrices.dense;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.within;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.gpuflux.testing.RealData;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,24 +13,16 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class RealMatricesTest {
-    private final Path data = Path.of(System.getProperty("gpuflux.data", "data"));
-
-    @BeforeEach
-    void needsTheData() {
-        assumeTrue(Files.isDirectory(data.resolve("matrices")), "No real data in " + data);
-    }
-
     @Test
     void productsMatchSciPy() throws IOException {
-        List<String> lines = Files.readAllLines(data.resolve("expected/spmv.tsv"));
+        List<String> lines = Files.readAllLines(RealData.resolve("expected/spmv.tsv"));
         assertThat(lines).hasSizeGreaterThan(1);
         for (String line : lines.subList(1, lines.size())) {
             String[] cells = line.split("\t");
-            SparseMatrix matrix = MatrixMarket.read(data.resolve("matrices").resolve(cells[0]));
+            SparseMatrix matrix = MatrixMarket.read(RealData.resolve("matrices").resolve(cells[0]));
             double[] x = IntStream.range(0, matrix.columns())
                     .mapToDouble(j -> 1 + j % 7)
                     .toArray();
@@ -74,7 +66,7 @@ class RealMatricesTest {
     }
 
     private List<Path> forms(String names) throws IOException {
-        try (Stream<Path> files = Files.list(data.resolve("matrix-market-forms"))) {
+        try (Stream<Path> files = Files.list(RealData.resolve("matrix-market-forms"))) {
             return files.filter(file -> file.getFileName().toString().matches(names))
                     .toList();
         }

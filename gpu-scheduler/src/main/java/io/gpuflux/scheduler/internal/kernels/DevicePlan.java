@@ -6,7 +6,6 @@ import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Table;
 import io.gpuflux.scheduler.internal.opencl.FoundDevice;
 import io.gpuflux.scheduler.internal.opencl.Resident;
-import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,11 +63,6 @@ final class DevicePlan {
         forcesCounters = tuning.counters().isPresent();
     }
 
-    /** Returns the element of the vectors that a body gives the matrix after it. */
-    static Element vectorElement(Body body) {
-        return Element.of(body.nodes().get(body.values().get(0)).type());
-    }
-
     /** Returns the groups for so many values, which work-items take one by one. */
     long groupsForValues(long values) {
         return grid.groups(Sizes.divideUp(values, (long) items * geometry.groupSize()));
@@ -91,7 +85,7 @@ final class DevicePlan {
                     buffer -> table.element().writer(buffer).copy(table.array(), 0, table.length())));
         }
         for (int matrix = 0; matrix < blocks.size(); matrix++) {
-            Element element = vectorElement(plan.bodies().get(matrix));
+            Element element = plan.bodies().get(matrix).output();
             for (RowBlock block : blocks.get(matrix)) {
                 all.addAll(block.residents(element, geometry.products().get(matrix), geometry.groupSize()));
             }

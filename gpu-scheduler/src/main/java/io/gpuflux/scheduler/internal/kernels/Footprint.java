@@ -89,7 +89,7 @@ final class Footprint {
     private long vectorBytes(Plan plan, int buffer) {
         long most = 0;
         for (int matrix = buffer; matrix < plan.matrices().size(); matrix += 2) {
-            int bytes = DevicePlan.vectorElement(plan.bodies().get(matrix)).bytes();
+            int bytes = plan.bodies().get(matrix).output().bytes();
             most = Math.max(
                     most, vectorBlocks() * width * plan.matrices().get(matrix).columns() * bytes);
         }

@@ -134,7 +134,7 @@ final class SourceWriter {
                 : "w.block * " + width + " * allRows + firstRow + row";
         Holes holes = code(pass, width, sink)
                 .with(Map.of(
-                        "real", ClTypes.name(DevicePlan.vectorElement(bodies.get(pass - 1)), 1),
+                        "real", ClTypes.name(bodies.get(pass - 1).output(), 1),
                         "L", product.lanes(),
                         "K", product.unitSteps(),
                         "carries", product.carries() ? 1 : 0,

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.plan;
 
+import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,9 +18,18 @@ import java.util.stream.Stream;
 public record Body(List<Node> nodes, List<Integer> values, List<Integer> codes, int kept, int failed) {
     /** Returns the nodes that are results of any kind. Some may be {@link Node#NONE}. */
     public List<Integer> roots() {
+        return roots(values, codes, kept, failed);
+    }
+
+    static List<Integer> roots(List<Integer> values, List<Integer> codes, int kept, int failed) {
         return Stream.of(values, codes, List.of(kept, failed))
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    /** Returns the element of the values. */
+    public Element output() {
+        return Element.of(nodes.get(values.get(0)).type());
     }
 
     public boolean usesPosition() {

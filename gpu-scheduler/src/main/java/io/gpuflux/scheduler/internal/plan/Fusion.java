@@ -94,10 +94,7 @@ public final class Fusion {
     private void endBody() {
         int keptRoot = kept == always ? Node.NONE : kept;
         int failedRoot = failed == never ? Node.NONE : failed;
-        List<Integer> roots = new ArrayList<>(values);
-        roots.addAll(codes);
-        roots.addAll(List.of(keptRoot, failedRoot));
-        Nodes.Live live = nodes.live(roots);
+        Nodes.Live live = nodes.live(Body.roots(values, codes, keptRoot, failedRoot));
         bodies.add(new Body(
                 live.nodes(),
                 live.positions(values),

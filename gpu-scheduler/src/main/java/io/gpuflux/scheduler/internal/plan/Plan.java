@@ -67,7 +67,7 @@ public final class Plan {
 
     /** Returns the element of the last body's values. */
     public Element output() {
-        return Element.of(last().nodes().get(last().values().get(0)).type());
+        return last().output();
     }
 
     public boolean filters() {
