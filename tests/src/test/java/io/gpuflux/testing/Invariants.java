@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.SchedulerStats;
+import io.gpuflux.scheduler.internal.dispatch.Idleness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -33,7 +35,7 @@ public final class Invariants implements BeforeEachCallback, AfterEachCallback {
     }
 
     @Override
-    public void afterEach(ExtensionContext context) throws Exception {
+    public void afterEach(ExtensionContext context) throws IOException {
         end(context.getExecutionException().isEmpty()
                 && !context.getRequiredTestMethod().isAnnotationPresent(NoLaunch.class));
     }
@@ -41,17 +43,20 @@ public final class Invariants implements BeforeEachCallback, AfterEachCallback {
     /** For jqwik's properties, which JUnit's extensions do not reach. */
     public void begin() {
         StepVerifier.setDefaultTimeout(PATIENCE);
+        // The TCK runs without these checks.
+        awaitIdle();
         SharedSchedulers.takeUses();
         dropped.clear();
         Hooks.onErrorDropped(dropped::add);
     }
 
-    public void end(boolean mustLaunch) throws IOException, InterruptedException {
+    public void end(boolean mustLaunch) throws IOException {
         Hooks.resetOnErrorDropped();
+        awaitIdle();
         for (Map.Entry<Backend, SchedulerStats> use :
                 SharedSchedulers.takeUses().entrySet()) {
             GpuScheduler scheduler = SharedSchedulers.get(use.getKey());
-            awaitIdle(scheduler);
+            assertThat(scheduler.stats().bytesInUse()).as("bytes in use").isZero();
             if (mustLaunch && use.getKey() == Backend.OPENCL) {
                 assertThat(scheduler.stats().kernelLaunches())
                         .as("kernel launches")
@@ -62,13 +67,17 @@ public final class Invariants implements BeforeEachCallback, AfterEachCallback {
         assertThat(oclgrindReport()).as("Oclgrind's log").isEmpty();
     }
 
-    /** A batch that was running when its stream was cancelled holds its memory until it ends. */
-    public static void awaitIdle(GpuScheduler scheduler) throws InterruptedException {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        while (scheduler.stats().bytesInUse() + scheduler.stats().queuedBatches() > 0 && System.nanoTime() < deadline) {
-            Thread.sleep(1);
+    /** The batches and builds of a stream that failed or was cancelled go on, and would count in the next test's stats. */
+    private static void awaitIdle() {
+        long start = System.nanoTime();
+        for (GpuScheduler scheduler : SharedSchedulers.all()) {
+            while (!Idleness.isIdle(scheduler)) {
+                assertThat(Duration.ofNanos(System.nanoTime() - start))
+                        .as("the wait for %s to be idle", scheduler)
+                        .isLessThan(PATIENCE);
+                LockSupport.parkNanos(1_000_000);
+            }
         }
-        assertThat(scheduler.stats().bytesInUse()).as("bytes in use").isZero();
     }
 
     /** Returns what Oclgrind has found. Each new OpenCL context empties its log. */

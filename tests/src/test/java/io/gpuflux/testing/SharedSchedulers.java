@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.SchedulerStats;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 
 /** One scheduler for each back end, for the life of the JVM, and what the current test has used of them. */
@@ -32,6 +33,11 @@ public final class SharedSchedulers {
         Map<Backend, SchedulerStats> uses = Map.copyOf(AT_FIRST_USE);
         AT_FIRST_USE.clear();
         return uses;
+    }
+
+    /** Returns the schedulers that have been made so far. */
+    static synchronized List<GpuScheduler> all() {
+        return List.copyOf(SCHEDULERS.values());
     }
 
     static synchronized GpuScheduler get(Backend backend) {
