@@ -59,7 +59,8 @@ final class Application {
 
     private static void coldAndForgotten() {
         GpuScheduler scheduler = GpuScheduler.create();
-        int large = 1 << 16;
+        // No machine does this many in the 50 us below which AUTO keeps a batch on the JVM for good.
+        int large = 1 << 19;
         sum(scheduler, large);
         System.out.println("first batch on the JVM " + (scheduler.stats().jvmBatches() == 1));
         while (scheduler.stats().kernelCompilations() == 0 || scheduler.stats().deviceBatches() == 0) {

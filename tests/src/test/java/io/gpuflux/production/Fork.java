@@ -18,7 +18,7 @@ record Fork(Process process, Path log) {
         Path home = Files.createTempDirectory(folder, "fork");
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx128m",
+                "-Xmx256m",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 // BlockHound needs this to see native methods.
