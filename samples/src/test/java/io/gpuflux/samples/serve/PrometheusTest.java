@@ -14,13 +14,13 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A real Prometheus server scrapes the service. */
 class PrometheusTest {
+    private static final Pattern ADDRESS = Pattern.compile("address=(127\\.0\\.0\\.1:[1-9]\\d*)");
     private static final int ROWS = 20_000;
     private static final String AWKWARD_KEY = "a\"} 1\n# \\ é";
 
@@ -38,13 +38,16 @@ class PrometheusTest {
 
                 String address = address(folder);
                 Map<String, Double> counts = Map.of("api", (double) ROWS, AWKWARD_KEY, (double) ROWS);
-                Machine.await(() -> query(address, "samples_count"), counts::equals);
+                Machine.await(() -> query(address, last("samples_count")), counts::equals);
                 for (double q : new double[] {0.5, 0.9, 0.99}) {
-                    Map<String, Double> estimates = query(address, "histogram_quantile(" + q + ", samples_bucket)");
+                    Map<String, Double> estimates =
+                            query(address, "histogram_quantile(" + q + ", " + last("samples_bucket") + ")");
                     data.forEach((key, sorted) -> assertThat(estimates.get(key))
                             .isCloseTo(sorted[(int) Math.ceil(q * ROWS) - 1], withinPercentage(3)));
                 }
-                assertThat(query(address, "sum(gpuflux_batches_total)").get("")).isPositive();
+                assertThat(query(address, "sum(" + last("gpuflux_batches_total") + ")")
+                                .get(""))
+                        .isPositive();
             } finally {
                 Machine.end(prometheus);
             }
@@ -78,10 +81,16 @@ class PrometheusTest {
     }
 
     private static String address(Path folder) throws Exception {
-        String log = Machine.await(() -> Files.readString(folder.resolve("log")), text -> text.contains("is ready"));
-        Matcher address = Pattern.compile("address=(127\\.0\\.0\\.1:[1-9]\\d*)").matcher(log);
-        assertThat(address.find()).as(log).isTrue();
-        return address.group(1);
+        // The two lines come from different threads, in either order.
+        String log = Machine.await(
+                () -> Files.readString(folder.resolve("log")),
+                text -> text.contains("is ready") && ADDRESS.matcher(text).find());
+        return ADDRESS.matcher(log).results().findFirst().orElseThrow().group(1);
+    }
+
+    /** A scrape that takes over a second fails, and until the next one a plain selector finds nothing. */
+    private static String last(String metric) {
+        return "last_over_time(" + metric + "[5m])";
     }
 
     /** Returns the results by their key label. */
