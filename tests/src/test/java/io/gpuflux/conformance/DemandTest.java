@@ -84,8 +84,8 @@ class DemandTest {
                 .thenCancel()
                 .verify();
 
-        source.assertCancelled();
         assertThat(results(discarded.asFlux().take(5))).containsExactlyInAnyOrder(1, 2, 3, 4, 5);
+        source.assertCancelled();
     }
 
     @OnEveryTarget

@@ -75,8 +75,8 @@ record ReactorTest(Target target) {
         Await.until("a result comes", () -> !subscriber.getReceivedOnNext().isEmpty());
         subscriber.cancel();
 
-        source.assertCancelled();
         Await.until("all is discarded", () -> discarded.size() >= 3);
+        source.assertCancelled();
         assertThat(discarded).map(array -> array[0]).containsExactlyInAnyOrder(5.0, 7.0, 4.0);
     }
 

@@ -38,7 +38,7 @@ class SharingTest {
     void aSmallStreamIsNotStuckBehindABulkOnesBatches() {
         try (TwoDevices rig = new TwoDevices(Pose.CPU)) {
             new Workload(rig.operators(), 1).warmUp();
-            Semaphore launches = new Semaphore(0);
+            Semaphore launches = new Semaphore(0, true);
             rig.driver.disturb(call -> {
                 if (call.method().equals("launch")) {
                     launches.acquire();

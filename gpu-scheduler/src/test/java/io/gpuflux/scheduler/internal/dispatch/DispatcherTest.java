@@ -205,6 +205,8 @@ class DispatcherTest {
         Setup.Timing brief = new Setup.Timing(
                 System::nanoTime, hour, hour, Duration.ofMillis(10).toNanos());
         try (Rig rig = new Rig(Backend.GPU, Rig.JVM, Long.MAX_VALUE, brief, gpu)) {
+            // On a busy machine a lane this brief can come and go between two rounds of the watchdog's.
+            gpu.behaviour = (run, batch, watch) -> rig.scheduler.patrol();
             Rig.Client client = rig.open();
             for (int round = 0; round < 5; round++) {
                 int trims = gpu.trims.get();
