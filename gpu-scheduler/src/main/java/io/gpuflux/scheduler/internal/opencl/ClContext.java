@@ -28,7 +28,11 @@ public final class ClContext implements AutoCloseable {
     private boolean closed;
 
     /** All that {@link #reset} replaces. */
-    record Generation(Session session, ProgramCache programs, Pool pool) {}
+    record Generation(Session session, ProgramCache programs) {
+        Pool pool() {
+            return session.pool;
+        }
+    }
 
     public ClContext(Driver driver, FoundDevice device, MemoryBudget budget, @Nullable DiskCache disk, Meters meters) {
         this.driver = device.simulator() ? SerialDriver.around(driver) : driver;
@@ -102,8 +106,8 @@ public final class ClContext implements AutoCloseable {
     private record Retirement(CompletableFuture<?> saved, CompletableFuture<?> freed) {}
 
     private Generation newGeneration() {
-        Session session = new Session(driver, device, meters, threads);
-        return new Generation(session, new ProgramCache(session, disk), new Pool(session));
+        Session session = new Session(driver, device, budget, meters, threads);
+        return new Generation(session, new ProgramCache(session, disk));
     }
 
     /** Leaves every driver call to the context's threads, since the driver may have stopped answering. */

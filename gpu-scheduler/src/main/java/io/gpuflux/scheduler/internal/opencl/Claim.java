@@ -43,11 +43,11 @@ final class Claim {
      * @throws UnfitException if the run could not fit even alone
      */
     static Claim of(Pool pool, Needs needs, long limit) {
-        Claim roomy = new Claim(pool, needs, false);
+        Claim roomy = new Claim(pool, false).addRun(needs);
         if (roomy.total <= Math.min(limit, pool.share)) {
             return roomy;
         }
-        Claim exact = new Claim(pool, needs, true);
+        Claim exact = new Claim(pool, true).addRun(needs);
         exact.require(exact.total, limit, "memory, but the memory limit is");
         long onDevice = exact.parts.stream()
                 .filter(part -> part.kind() != Kind.HOST)
@@ -55,6 +55,14 @@ final class Claim {
                 .sum();
         exact.require(onDevice, pool.session.device.info().memory(), "device memory, but the device has");
         return exact;
+    }
+
+    /** Claims one block of host memory. */
+    static Claim ofHost(Pool pool, long bytes, long limit) {
+        Claim claim = new Claim(pool, true);
+        claim.addPooled(Kind.HOST, bytes);
+        claim.require(bytes, limit, "memory, but the memory limit is");
+        return claim;
     }
 
     /** Rounds up to one of four sizes in each power of two, so that less than a fifth of a block is wasted. */
@@ -66,9 +74,12 @@ final class Claim {
         return (bytes + step - 1) & -step;
     }
 
-    private Claim(Pool pool, Needs needs, boolean exact) {
+    private Claim(Pool pool, boolean exact) {
         this.pool = pool;
         this.exact = exact;
+    }
+
+    private Claim addRun(Needs needs) {
         boolean shared = pool.session.opened().transfer() == Transfer.SHARED;
         addPooled(shared ? Kind.SHARED : Kind.STAGED, needs.inputBytes());
         addPooled(shared ? Kind.SHARED : Kind.STAGED, needs.outputBytes());
@@ -84,6 +95,7 @@ final class Claim {
         if (!shared && largestUpload >= 0) {
             addPooled(Kind.HOST, largestUpload);
         }
+        return this;
     }
 
     @SuppressWarnings("ReferenceEquality")

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Bounds the device and staging memory of all of a scheduler's contexts.
@@ -47,13 +48,27 @@ public final class MemoryBudget {
     }
 
     /** Waits until a run's memory is free, and returns its blocks in the order of a {@link Claim}. */
-    synchronized List<Block> reserve(Pool pool, Needs needs) throws InterruptedException {
+    List<Block> reserve(Pool pool, Needs needs) throws InterruptedException {
+        return reserve(pool, () -> Claim.of(pool, needs, limit));
+    }
+
+    /** Waits for room for a task that allocates host memory of its own, and frees it before it returns. */
+    <T> T withRoom(Pool pool, long bytes, Supplier<T> task) throws InterruptedException {
+        List<Block> blocks = reserve(pool, () -> Claim.ofHost(pool, bytes, limit));
+        try {
+            return task.get();
+        } finally {
+            free(pool, takeBack(pool, blocks));
+        }
+    }
+
+    private synchronized List<Block> reserve(Pool pool, Supplier<Claim> claims) throws InterruptedException {
         Object turn = new Object();
         turns.add(turn);
         long since = System.nanoTime();
         try {
             while (!pool.closed) {
-                Claim claim = Claim.of(pool, needs, limit);
+                Claim claim = claims.get();
                 if (turn.equals(turns.peek()) && makeRoom(pool, claim)) {
                     pools.add(pool);
                     List<Block> blocks = new ArrayList<>(claim.parts.size());
@@ -81,27 +96,31 @@ public final class MemoryBudget {
      * @param failed whether the driver failed, perhaps for want of memory: then all that is idle goes too
      */
     void release(Pool pool, List<Block> blocks, boolean failed) {
-        List<Block> doomed = new ArrayList<>(0);
-        synchronized (this) {
-            lastReturn = System.nanoTime();
-            // In reverse, so that the next run gets each block in the same role, and kernels keep their arguments.
-            for (int i = blocks.size() - 1; i >= 0; i--) {
-                Block block = blocks.get(i);
-                if (pool.giveBack(block, lastReturn) && (pool.closed || !block.ready())) {
-                    pool.remove(block);
-                    doomed.add(block);
-                }
-            }
-            if (failed) {
+        List<Block> doomed = takeBack(pool, blocks);
+        if (failed) {
+            synchronized (this) {
                 doomed.addAll(removeUnused(pool, block -> true));
             }
-            notifyAll();
-        }
-        if (failed) {
             free(pool, doomed);
         } else {
             freeLater(pool, doomed);
         }
+    }
+
+    /** Returns the blocks that are not worth keeping, which the caller must free. */
+    private synchronized List<Block> takeBack(Pool pool, List<Block> blocks) {
+        List<Block> doomed = new ArrayList<>(0);
+        lastReturn = System.nanoTime();
+        // In reverse, so that the next run gets each block in the same role, and kernels keep their arguments.
+        for (int i = blocks.size() - 1; i >= 0; i--) {
+            Block block = blocks.get(i);
+            if (pool.giveBack(block, lastReturn) && (pool.closed || !block.ready())) {
+                pool.remove(block);
+                doomed.add(block);
+            }
+        }
+        notifyAll();
+        return doomed;
     }
 
     synchronized void trim(Pool pool) {

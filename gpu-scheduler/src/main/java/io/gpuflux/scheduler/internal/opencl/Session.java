@@ -9,14 +9,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The life of one {@code cl_context}. Each program, block and queue made in it is one of its users. */
 final class Session {
-    private static final int PROBE_BYTES = 4096;
+    /** A cache line: some drivers share only whole ones. */
+    private static final int PROBE_BYTES = 64;
 
     final Driver driver;
     final FoundDevice device;
     final Meters meters;
     final Executor threads;
     final Users users;
+    final Pool pool;
 
+    private final MemoryBudget budget;
     private final Handles handles;
     private volatile @Nullable Opened opened;
 
@@ -27,13 +30,15 @@ final class Session {
      */
     record Opened(Handle context, Handle mapQueue, Transfer transfer) {}
 
-    Session(Driver driver, FoundDevice device, Meters meters, Executor threads) {
+    Session(Driver driver, FoundDevice device, MemoryBudget budget, Meters meters, Executor threads) {
         this.driver = driver;
         this.device = device;
+        this.budget = budget;
         this.meters = meters;
         this.threads = threads;
         this.handles = new Handles(driver);
         this.users = new Users(handles::close);
+        this.pool = new Pool(this);
     }
 
     /** Makes the context, unless that has been done. After a failure it may be tried again. */
@@ -42,10 +47,14 @@ final class Session {
             if (opened == null) {
                 Handle context = handles.own(driver.createContext(device.platform(), device.device()));
                 Handle queue = handles.own(driver.createQueue(context, device.device()));
-                boolean refuted = device.transfer() == Transfer.SHARED && !worksInPlace(context);
+                boolean refuted = device.transfer() == Transfer.SHARED
+                        && !budget.withRoom(pool, PROBE_BYTES + Long.BYTES, () -> worksInPlace(context));
                 opened = new Opened(context, queue, refuted ? Transfer.PLAIN : device.transfer());
             }
             return opened;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw device.failure(e);
         } finally {
             if (opened == null) {
                 handles.close();

@@ -82,6 +82,33 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void aDeviceThatOpensWhileAnotherFillsTheLimitWaitsForRoomToProbe() {
+        MemoryBudget budget = new MemoryBudget(100_001);
+        try (Rig full = rig(budget);
+                Rig late = new Rig(Rig.device().withTransfer(Transfer.SHARED), budget, null);
+                ClQueue queue = full.context.openQueue()) {
+            Run run = queue.begin(scratch(100_001 - EMPTY_ENDS, "all"));
+            AtomicLong heldByTheOther = new AtomicLong(-1);
+            CompletableFuture<Thread> opener = new CompletableFuture<>();
+            late.watched.interceptor = (method, arguments, call) -> {
+                opener.complete(Thread.currentThread());
+                if (method.equals("allocateHost")) {
+                    heldByTheOther.accumulateAndGet(full.meters.bytesAllocated.get(), Math::max);
+                }
+                return call.call();
+            };
+            CompletableFuture<?> built = late.context.prepare(Rig.SOURCE);
+            Rig.eventually("it waits", () -> opener.join().getState() == Thread.State.TIMED_WAITING);
+
+            run.close();
+            built.join();
+
+            assertThat(heldByTheOther).hasValueBetween(0, 100_001 - 72);
+            assertThat(late.meters.bytesAllocated).hasValue(0);
+        }
+    }
+
+    @Test
     void closingFailsTheRunsThatWait() {
         try (Rig rig = rig(new MemoryBudget(200_000));
                 ClQueue queue = rig.context.openQueue()) {
