@@ -1,8 +1,10 @@
 {
 #if ${private}
+#if GROUP_SIZE == 1
     for (int i = 0; i < waitingVectors${c} * ${W}; i++) {
         mine${c}[LANE(uint, waiting${c}, i)]++;
     }
+#endif
     for (int slot = 0; slot < FIRST_BUCKET + ring; slot++) {
         uint count = 0;
         for (int copy = 0; copy < ${copies}; copy++) {

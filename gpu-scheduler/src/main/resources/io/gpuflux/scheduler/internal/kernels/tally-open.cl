@@ -12,9 +12,12 @@ global uint *mine${c} =
 for (int i = 0; i < (FIRST_BUCKET + ring) * ${copies}; i++) {
     mine${c}[i] = 0;
 }
-// Counting a few vectors later keeps the increments from waiting for their addresses.
+// Counting a few vectors later keeps the increments from waiting for their addresses. Only a lone work-item may: in a
+// group, PoCL 7 lets the first decide for all whether any are left to count.
+#if GROUP_SIZE == 1
 int${N} waiting${c}[WAITING / ${W}];
 int waitingVectors${c} = 0;
+#endif
 #else
 // A run of equal buckets is one atomic addition.
 int runSlot${c} = DROPPED;

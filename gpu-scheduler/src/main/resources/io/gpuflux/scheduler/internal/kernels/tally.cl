@@ -20,7 +20,9 @@
     highest${c} = bucket > highest${c} ? bucket : highest${c};
     const int${N} slots = bucket < 0 ? code : FIRST_BUCKET + (bucket & (ring - 1));
 #if ${private}
-    waiting${c}[waitingVectors${c}++] = slots * ${copies} + (LANES_${W} & (${copies} - 1));
+    const int${N} counters = slots * ${copies} + (LANES_${W} & (${copies} - 1));
+#if GROUP_SIZE == 1
+    waiting${c}[waitingVectors${c}++] = counters;
     if (waitingVectors${c} == WAITING / ${W}) {
 #pragma unroll 8
         for (int i = 0; i < WAITING; i++) {
@@ -28,6 +30,12 @@
         }
         waitingVectors${c} = 0;
     }
+#else
+#pragma unroll
+    for (int lane = 0; lane < ${W}; lane++) {
+        mine${c}[LANE(int, counters, lane)]++;
+    }
+#endif
 #else
 #pragma unroll
     for (int lane = 0; lane < ${W}; lane++) {
