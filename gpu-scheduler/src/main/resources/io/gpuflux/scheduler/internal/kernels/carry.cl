@@ -10,6 +10,7 @@ KERNEL ${name}(MATRIX(${real}, ${real}${N})) {
             const int row = firstRows[unit + 1];
             const int end = min((unit + 1) * ${K} - row, offsets[rows]);
             ${real}${N} sum = 0;
+            IN_ORDER
             for (int entry = max(offsets[row], unit * ${K} - firstRows[unit]); entry < end; entry++) {
                 sum += values[entry] * x[indexes[entry]];
             }
@@ -19,6 +20,7 @@ KERNEL ${name}(MATRIX(${real}, ${real}${N})) {
         const int leads = get_local_id(0) == 0 && unit + GROUP_SIZE <= units;
         if (leads && firstRows[unit + 1] == firstRows[unit + GROUP_SIZE]) {
             ${real}${N} sum = 0;
+            IN_ORDER
             for (int i = 0; i < GROUP_SIZE; i++) {
                 sum += ofUnit[unit + i];
             }

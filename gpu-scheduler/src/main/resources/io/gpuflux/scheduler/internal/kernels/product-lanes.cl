@@ -9,6 +9,7 @@ KERNEL ${name}(FRAME, MATRIX(${real}, ${real}${N})${tables}) {
         const int row = w.unit * (GROUP_SIZE / ${L}) + item / ${L};
         ${real}${N} sum = 0;
         if (row < rows) {
+            IN_ORDER
             for (int entry = offsets[row] + share, end = offsets[row + 1]; entry < end; entry += ${L}) {
                 sum += values[entry] * x[indexes[entry]];
             }

@@ -5,6 +5,7 @@ KERNEL ${name}(FRAME, MATRIX(${real}, ${real}${N})${tables}) {
         global const ${real}${N} *x = xs + w.block * columns;
         const int row = w.unit;
         ${real}${N} sum = 0;
+        IN_ORDER
         for (int entry = offsets[row], end = offsets[row + 1]; entry < end; entry++) {
             sum += values[entry] * x[indexes[entry]];
         }

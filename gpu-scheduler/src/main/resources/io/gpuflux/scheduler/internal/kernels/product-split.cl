@@ -12,6 +12,7 @@ KERNEL ${name}(FRAME, MATRIX(${real}, ${real}${N})${tables}) {
         if (row < endRow) {
             const int groups = (units + GROUP_SIZE - 1) / GROUP_SIZE;
             global const ${real}${N} *ofUnit = carries + w.block * (units + groups);
+            IN_ORDER
             for (int unit = (entry + row) / ${K}; unit < w.unit;) {
                 const int wholeGroup = unit % GROUP_SIZE == 0 && unit + GROUP_SIZE <= w.unit;
                 sum += ofUnit[wholeGroup ? units + unit / GROUP_SIZE : unit];
@@ -21,6 +22,7 @@ KERNEL ${name}(FRAME, MATRIX(${real}, ${real}${N})${tables}) {
         }
 #endif
         for (; row < endRow; row++) {
+            IN_ORDER
             for (const int end = offsets[row + 1]; entry < end; entry++) {
                 sum += values[entry] * x[indexes[entry]];
             }

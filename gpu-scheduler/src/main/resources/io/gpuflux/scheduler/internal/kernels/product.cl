@@ -4,3 +4,6 @@
     global const int *restrict offsets, global const int *restrict indexes, global const real *restrict values, \
     global const int *restrict firstRows, global const vector *restrict xs, global vector *carries,           \
     const int vectors, const int columns, const int allRows, const int firstRow, const int rows, const int units
+
+// Stands before a loop that sums. Intel's CPU compiler would vectorise it, which changes the order and so the bits.
+#define IN_ORDER _Pragma("clang loop vectorize(disable)")
