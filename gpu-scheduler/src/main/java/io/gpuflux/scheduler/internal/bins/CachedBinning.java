@@ -14,16 +14,10 @@ abstract class CachedBinning implements Binning {
     public final Expression code(Type sample) {
         return expressions.computeIfAbsent(sample, type -> {
             CodeWriter writer = new CodeWriter(type);
-            int code = writer.withNonFinite(finiteCode(writer));
-            return writer.nodes.build(type.isFloating() ? withShortcut(writer, code) : code, List.of());
+            return writer.nodes.build(write(writer), List.of());
         });
     }
 
-    /** Returns the code of a float or a double, by a shorter way for those that have one. */
-    int withShortcut(CodeWriter writer, int code) {
-        return code;
-    }
-
-    /** Writes the code of a finite sample, as an int or a long. Lookups stay within their tables for any sample. */
-    abstract int finiteCode(CodeWriter writer);
+    /** Writes a sample's code, as an int. Lookups stay within their tables for any sample. */
+    abstract int write(CodeWriter writer);
 }

@@ -38,18 +38,10 @@ final class CodeWriter {
         return nodes.argument(Type.DOUBLE, Arithmetic.bits(value));
     }
 
-    /**
-     * Returns a long that is negative unless a long lies in [first, end). Tests in this form combine with an or, where
-     * vectors of booleans would be packed and unpacked.
-     */
-    int negativeOutside(int value, long first, long end) {
-        int offset = nodes.apply(SUBTRACT, value, nodes.argument(Type.LONG, first));
-        return nodes.apply(OR, offset, nodes.apply(SUBTRACT, nodes.argument(Type.LONG, end - 1), value));
-    }
-
-    /** Returns the shortcut's code unless a long is negative. */
-    int unlessNegative(int test, int shortcut, int code) {
-        return nodes.apply(USUALLY, nodes.apply(LESS, nodes.constant(-1L), test), shortcut, code);
+    /** Returns any sample's code, by a shorter way for the usual floats and doubles. Integers have no usual case. */
+    int withShortcut(int usual, int shortcut, int finiteCode) {
+        int code = withNonFinite(finiteCode);
+        return type.isFloating() ? nodes.apply(USUALLY, usual, nodes.cast(Type.INT, shortcut), code) : code;
     }
 
     /** Returns the sign bit of a double or a long, as a long that is 0 or 1. */

@@ -4,7 +4,7 @@ import static io.gpuflux.scheduler.internal.expr.Op.ADD;
 import static io.gpuflux.scheduler.internal.expr.Op.AND;
 import static io.gpuflux.scheduler.internal.expr.Op.LESS;
 import static io.gpuflux.scheduler.internal.expr.Op.MULTIPLY;
-import static io.gpuflux.scheduler.internal.expr.Op.OR;
+import static io.gpuflux.scheduler.internal.expr.Op.NOT_EQUAL;
 import static io.gpuflux.scheduler.internal.expr.Op.REINTERPRET;
 import static io.gpuflux.scheduler.internal.expr.Op.SHIFT_RIGHT_UNSIGNED;
 import static io.gpuflux.scheduler.internal.expr.Op.SUBTRACT;
@@ -73,41 +73,37 @@ public final class EvenBinning extends CachedBinning {
     }
 
     @Override
-    int withShortcut(CodeWriter writer, int code) {
+    int write(CodeWriter writer) {
         if (!estimable) {
-            return code;
-        }
-        Nodes nodes = writer.nodes;
-        int offset = nodes.apply(SUBTRACT, writer.asDouble(false), writer.argument(lower));
-        int estimate = nodes.apply(MULTIPLY, offset, writer.argument(binsPerUnit));
-        int fixedPoint = nodes.apply(REINTERPRET, nodes.apply(ADD, estimate, nodes.constant(FINE_ROUNDER)));
-        // The range is data, so that the code does not depend on whether the shortcut holds.
-        int outside = writer.negativeOutside(
-                fixedPoint,
-                Arithmetic.bits(FINE_ROUNDER),
-                Arithmetic.bits(FINE_ROUNDER + (finelyEstimable ? bins : 0)));
-        int fraction = nodes.apply(AND, fixedPoint, nodes.constant((1L << PLACES) - 1));
-        int onEdge = nodes.apply(SUBTRACT, fraction, nodes.constant(1L));
-        int bin = nodes.cast(Type.INT, nodes.apply(SHIFT_RIGHT_UNSIGNED, fixedPoint, nodes.constant(PLACES)));
-        return writer.unlessNegative(
-                nodes.apply(OR, outside, onEdge), nodes.apply(ADD, bin, nodes.constant(FIRST_BUCKET)), code);
-    }
-
-    @Override
-    int finiteCode(CodeWriter writer) {
-        if (!estimable) {
-            return search.finiteCode(writer);
+            return search.write(writer);
         }
         Nodes nodes = writer.nodes;
         int x = writer.asDouble(false);
-        int first = nodes.constant(0.0);
-        int last = writer.argument((double) bins);
         int offset = nodes.apply(SUBTRACT, x, writer.argument(lower));
         int estimate = nodes.apply(MULTIPLY, offset, writer.argument(binsPerUnit));
+        int fixedPoint = nodes.apply(REINTERPRET, nodes.apply(ADD, estimate, nodes.constant(FINE_ROUNDER)));
+        int fraction = nodes.apply(AND, fixedPoint, nodes.constant((1L << PLACES) - 1));
+        // Whatever is below the first edge becomes a large number here, so one comparison tests both ends.
+        int bin = nodes.apply(
+                SHIFT_RIGHT_UNSIGNED,
+                nodes.apply(SUBTRACT, fixedPoint, nodes.constant(Arithmetic.bits(FINE_ROUNDER))),
+                nodes.constant(PLACES));
+        // The range is data, so that the code does not depend on whether the shortcut holds.
+        int inRange = nodes.apply(LESS, bin, nodes.argument(Type.LONG, finelyEstimable ? bins : 0));
+        return writer.withShortcut(
+                nodes.apply(AND, inRange, nodes.apply(NOT_EQUAL, fraction, nodes.constant(0L))),
+                nodes.apply(ADD, nodes.cast(Type.INT, bin), nodes.constant(FIRST_BUCKET)),
+                besideNearestEdge(writer, x, estimate));
+    }
+
+    private int besideNearestEdge(CodeWriter writer, int x, int estimate) {
+        Nodes nodes = writer.nodes;
+        int first = nodes.constant(0.0);
+        int last = writer.argument((double) bins);
         // In this form each clamp is one instruction, and NaN becomes the first edge.
-        estimate = nodes.select(nodes.apply(LESS, first, estimate), estimate, first);
-        estimate = nodes.select(nodes.apply(LESS, estimate, last), estimate, last);
-        int nearest = nodes.apply(REINTERPRET, nodes.apply(ADD, estimate, nodes.constant(ROUNDER)));
+        int clamped = nodes.select(nodes.apply(LESS, first, estimate), estimate, first);
+        clamped = nodes.select(nodes.apply(LESS, clamped, last), clamped, last);
+        int nearest = nodes.apply(REINTERPRET, nodes.apply(ADD, clamped, nodes.constant(ROUNDER)));
         int edge = nodes.lookup(nodes.table(table), nodes.cast(Type.INT, nearest));
         // The side is a coin toss, so it is taken from a sign bit, which no compiler turns into a branch.
         int below = writer.signBit(nodes.apply(SUBTRACT, x, edge));

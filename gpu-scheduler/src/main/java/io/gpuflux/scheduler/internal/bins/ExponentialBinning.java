@@ -17,7 +17,9 @@ import static io.gpuflux.scheduler.internal.expr.Op.SUBTRACT;
 
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Nodes;
+import io.gpuflux.scheduler.internal.expr.Table;
 import io.gpuflux.scheduler.internal.expr.Type;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Buckets (base^i, base^(i+1)] by magnitude, with base = 2^(2^-scale). The exponent gives the octave, and one lookup
@@ -39,8 +41,23 @@ public final class ExponentialBinning extends CachedBinning {
     private final int scale;
     private final double zeroThreshold;
 
-    /** The nodes of a sample taken apart. The octave is biased; the fraction may have other bits above it. */
-    private record Parts(int octave, int fraction, int fractionBits, int negative, int isZero) {}
+    /** The nodes that count half buckets, as {@link Octave#table} defines them. */
+    private record Halves(Nodes nodes, int table, int cellBits, int lastCell) {
+        Halves(CodeWriter writer, int scale, int fractionBits) {
+            this(writer, Octave.table(scale, fractionBits), Octave.cellBits(scale, fractionBits));
+        }
+
+        private Halves(CodeWriter writer, Table table, int cellBits) {
+            this(writer.nodes, writer.nodes.table(table), writer.argument(cellBits), writer.argument(table.length() - 1));
+        }
+
+        /** Takes a long that has an octave above its fraction. */
+        int upTo(int bits) {
+            int cell = nodes.cast(Type.INT, nodes.apply(SHIFT_RIGHT_UNSIGNED, bits, cellBits));
+            int entry = nodes.lookup(table, nodes.apply(AND, cell, lastCell));
+            return nodes.apply(SHIFT_RIGHT_UNSIGNED, nodes.apply(ADD, bits, entry), cellBits);
+        }
+    }
 
     public ExponentialBinning(int scale, double zeroThreshold) {
         this.scale = scale;
@@ -79,73 +96,64 @@ public final class ExponentialBinning extends CachedBinning {
     }
 
     @Override
-    int finiteCode(CodeWriter writer) {
-        Parts parts = writer.type == Type.LONG ? ofLong(writer) : ofDouble(writer, writer.type == Type.DOUBLE);
-        return writer.nodes.select(parts.isZero, writer.nodes.constant((long) ZERO), bucketCode(writer, parts));
+    int write(CodeWriter writer) {
+        return writer.type == Type.LONG ? ofLong(writer) : ofDouble(writer);
     }
 
-    /** Most samples are finite, normal and outside the zero bucket. */
-    @Override
-    int withShortcut(CodeWriter writer, int code) {
-        Nodes nodes = writer.nodes;
-        int magnitude = nodes.apply(ABS, nodes.cast(Type.DOUBLE, writer.sample));
-        int unusual = writer.negativeOutside(
-                nodes.apply(REINTERPRET, magnitude),
-                Arithmetic.bits(Math.max(zeroThreshold, Double.MIN_NORMAL)) + 1,
-                Arithmetic.bits(Double.POSITIVE_INFINITY));
-        return writer.unlessNegative(unusual, nodes.cast(Type.INT, bucketCode(writer, ofDouble(writer, false))), code);
-    }
-
-    private int bucketCode(CodeWriter writer, Parts parts) {
-        Nodes nodes = writer.nodes;
-        int fine = Math.max(scale, 0);
-        int cellBits = writer.argument(Octave.cellBits(fine, parts.fractionBits));
-        int fraction = nodes.apply(AND, parts.fraction, nodes.constant((1L << parts.fractionBits) - 1));
-        int cell = nodes.cast(Type.INT, nodes.apply(SHIFT_RIGHT_UNSIGNED, fraction, cellBits));
-        int entry = nodes.lookup(nodes.table(Octave.table(fine, parts.fractionBits)), cell);
-        int withinOctave = nodes.apply(SHIFT_RIGHT_UNSIGNED, nodes.apply(ADD, fraction, entry), cellBits);
-        int bucket = nodes.apply(ADD, nodes.apply(SHIFT_LEFT, parts.octave, writer.argument(fine)), withinOctave);
-        bucket = nodes.apply(SHIFT_RIGHT_UNSIGNED, bucket, writer.argument(fine - scale));
-        int first = nodes.apply(ADD, parts.negative, nodes.constant((long) FIRST_BUCKET));
-        return nodes.apply(ADD, nodes.apply(ADD, bucket, bucket), first);
-    }
-
-    private Parts ofDouble(CodeWriter writer, boolean mayBeSubnormal) {
+    private int ofDouble(CodeWriter writer) {
         Nodes nodes = writer.nodes;
         int x = nodes.cast(Type.DOUBLE, writer.sample);
-        int magnitude = nodes.apply(ABS, x);
-        int bits = nodes.apply(REINTERPRET, magnitude);
-        if (mayBeSubnormal) {
-            // A subnormal's bits are an integer. Made a double, it is normalised, with no slow subnormal arithmetic.
-            int rounder = nodes.constant(0x1p52);
-            int offset = nodes.apply(REINTERPRET, nodes.apply(OR, bits, nodes.apply(REINTERPRET, rounder)));
-            int integer = nodes.apply(REINTERPRET, nodes.apply(SUBTRACT, offset, rounder));
-            long leastExponent = Double.MIN_EXPONENT - DOUBLE_FRACTION;
-            int normalised = nodes.apply(ADD, integer, nodes.constant(leastExponent << DOUBLE_FRACTION));
-            bits = nodes.select(nodes.apply(LESS, magnitude, nodes.constant(Double.MIN_NORMAL)), normalised, bits);
-        }
-        long rebias = (long) (OCTAVE_BIAS - Double.MAX_EXPONENT) << DOUBLE_FRACTION;
-        int below = nodes.apply(ADD, bits, nodes.constant(rebias - 1));
-        int octave = nodes.apply(SHIFT_RIGHT_UNSIGNED, below, nodes.constant(DOUBLE_FRACTION));
+        int bits = nodes.apply(AND, nodes.apply(REINTERPRET, x), nodes.constant(Long.MAX_VALUE));
+        int magnitude = nodes.apply(REINTERPRET, bits);
+        Halves halves = new Halves(writer, scale, DOUBLE_FRACTION);
+        int rebias = nodes.constant(((long) (OCTAVE_BIAS - Double.MAX_EXPONENT) << DOUBLE_FRACTION) - 1);
+        IntUnaryOperator codeOfBits = normal -> signed(writer, halves.upTo(nodes.apply(ADD, normal, rebias)), x);
+        int code = codeOfBits.applyAsInt(writer.type == Type.DOUBLE ? normalised(nodes, magnitude, bits) : bits);
         int isZero = nodes.apply(LESS_OR_EQUAL, magnitude, writer.argument(zeroThreshold));
-        return new Parts(octave, below, DOUBLE_FRACTION, writer.signBit(x), isZero);
+        // Most samples are finite, normal and outside the zero bucket.
+        int least = nodes.argument(Type.LONG, Arithmetic.bits(Math.max(zeroThreshold, Double.MIN_NORMAL)));
+        int infinity = nodes.constant(Arithmetic.bits(Double.POSITIVE_INFINITY));
+        int usual = nodes.apply(AND, nodes.apply(LESS, least, bits), nodes.apply(LESS, bits, infinity));
+        return writer.withShortcut(
+                usual, codeOfBits.applyAsInt(bits), nodes.select(isZero, nodes.constant((long) ZERO), code));
     }
 
-    private Parts ofLong(CodeWriter writer) {
+    /** A subnormal's bits are an integer. Made a double, it is normalised, with no slow subnormal arithmetic. */
+    private static int normalised(Nodes nodes, int magnitude, int bits) {
+        int rounder = nodes.constant(0x1p52);
+        int offset = nodes.apply(REINTERPRET, nodes.apply(OR, bits, nodes.apply(REINTERPRET, rounder)));
+        int integer = nodes.apply(REINTERPRET, nodes.apply(SUBTRACT, offset, rounder));
+        long leastExponent = Double.MIN_EXPONENT - DOUBLE_FRACTION;
+        int normalised = nodes.apply(ADD, integer, nodes.constant(leastExponent << DOUBLE_FRACTION));
+        return nodes.select(nodes.apply(LESS, magnitude, nodes.constant(Double.MIN_NORMAL)), normalised, bits);
+    }
+
+    private int ofLong(CodeWriter writer) {
         Nodes nodes = writer.nodes;
+        int fine = Math.max(scale, 0);
         // Read as unsigned, this is right for Long.MIN_VALUE too.
         int magnitude = nodes.apply(ABS, writer.sample);
         int zeros = nodes.apply(LEADING_ZEROS, magnitude);
         int normalised =
                 nodes.apply(SHIFT_RIGHT_UNSIGNED, nodes.apply(SHIFT_LEFT, magnitude, zeros), nodes.constant(1));
+        // The leading bit, unless this takes it away, counts as one more octave.
         int below = nodes.apply(SUBTRACT, normalised, nodes.constant(1L));
-        int octave = nodes.apply(
+        int octave = nodes.cast(Type.LONG, nodes.apply(SUBTRACT, nodes.constant(OCTAVE_BIAS + LONG_FRACTION), zeros));
+        int halves = nodes.apply(
                 ADD,
-                nodes.cast(Type.LONG, nodes.apply(SUBTRACT, nodes.constant(OCTAVE_BIAS + LONG_FRACTION), zeros)),
-                nodes.apply(SHIFT_RIGHT_UNSIGNED, below, nodes.constant(LONG_FRACTION)));
+                nodes.apply(SHIFT_LEFT, octave, writer.argument(fine + 1)),
+                new Halves(writer, fine, LONG_FRACTION).upTo(below));
+        int code = signed(writer, nodes.apply(SHIFT_RIGHT_UNSIGNED, halves, writer.argument(fine - scale)), writer.sample);
         int negatedThreshold = nodes.argument(Type.LONG, (long) -zeroThreshold);
         int isZero = nodes.apply(LESS_OR_EQUAL, negatedThreshold, nodes.apply(NEGATE, magnitude));
-        return new Parts(octave, below, LONG_FRACTION, writer.signBit(writer.sample), isZero);
+        return writer.withNonFinite(nodes.select(isZero, nodes.constant((long) ZERO), code));
+    }
+
+    /** Returns the code of a count of half buckets, whose last bit gives way to the sample's sign. */
+    private static int signed(CodeWriter writer, int halves, int sample) {
+        Nodes nodes = writer.nodes;
+        int code = nodes.apply(OR, nodes.apply(AND, halves, nodes.constant(~1L)), writer.signBit(sample));
+        return nodes.apply(ADD, code, nodes.constant((long) FIRST_BUCKET));
     }
 
     private static int buckets(int octaves, int scale) {

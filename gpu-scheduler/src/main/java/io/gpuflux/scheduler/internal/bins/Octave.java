@@ -35,14 +35,18 @@ final class Octave {
 
     /**
      * Returns a table with an entry for each of 2^(scale + 1) equal cells of the octave. A cell is narrower than any
-     * bucket, so it holds at most one boundary. For a fraction f, {@code (f + entry) >>> cellBits} is the number of
-     * inner boundaries whose rounded-down fraction is at most f: the addition carries just where f reaches one.
+     * bucket, so it holds at most one boundary. For a fraction f, {@code (f + entry) >>> cellBits} counts half
+     * buckets: but for its last bit, it is twice the number of inner boundaries whose rounded-down fraction is at most f.
+     * The addition carries just where f reaches one. With no inner boundary the shift alone does that, and the table is 0.
      */
     static Table table(int scale, int fractionBits) {
         return TABLES.computeIfAbsent(new Shape(scale, fractionBits), Octave::newTable);
     }
 
     private static Table newTable(Shape shape) {
+        if (shape.scale <= 0) {
+            return new Table(Element.LONG, new long[1]);
+        }
         int cellBits = cellBits(shape.scale, shape.fractionBits);
         long one = 1L << shape.fractionBits;
         long[] entries = new long[2 << shape.scale];
@@ -50,7 +54,7 @@ final class Octave {
         for (int cell = 0; cell < entries.length; cell++) {
             long cellEnd = (cell + 1L) << cellBits;
             long boundary = next < 1 << shape.scale ? boundary(next, shape.scale, shape.fractionBits) - one : one;
-            entries[cell] = ((long) next << cellBits) - Math.min(boundary, cellEnd);
+            entries[cell] = (2L * next << cellBits) - Math.min(boundary, cellEnd);
             if (boundary < cellEnd) {
                 next++;
             }

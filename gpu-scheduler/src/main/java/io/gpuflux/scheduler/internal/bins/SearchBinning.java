@@ -45,7 +45,11 @@ public final class SearchBinning extends CachedBinning {
     }
 
     @Override
-    int finiteCode(CodeWriter writer) {
+    int write(CodeWriter writer) {
+        return writer.withNonFinite(finiteCode(writer));
+    }
+
+    private int finiteCode(CodeWriter writer) {
         Nodes nodes = writer.nodes;
         Op passed = upperInclusive ? LESS : LESS_OR_EQUAL;
         int x = writer.asDouble(upperInclusive);

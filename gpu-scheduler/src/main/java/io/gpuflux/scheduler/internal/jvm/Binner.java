@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.Tally;
+import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,6 +19,7 @@ final class Binner {
     private static final CodeRange UNKNOWN = new CodeRange(0, Integer.MAX_VALUE);
 
     private final boolean[] learns;
+    private final boolean mayStray;
     private final CodeRange[] windows;
 
     Binner(List<Binning> binnings) {
@@ -28,6 +30,7 @@ final class Binner {
             learns[column] = codes > SMALL_LAYOUT_CODES;
             windows[column] = learns[column] ? UNKNOWN : new CodeRange(0, codes);
         }
+        mayStray = Arrays.asList(windows).contains(UNKNOWN);
     }
 
     Result run(Execution execution, Pass pass) {
@@ -43,7 +46,8 @@ final class Binner {
             }
         }
         pass.counters = new Counter[windows.length];
-        Arrays.setAll(pass.counters, column -> new Counter(windows[column]));
+        Object[] strays = execution.scratch().arrays(Scratch.Use.STRAYS, Element.INT, windows.length, mayStray ? rows : 0);
+        Arrays.setAll(pass.counters, column -> new Counter(windows[column], (int[]) strays[column]));
         execution.run(pass, execution.program().last().counting().get());
         List<Tally> tallies = new ArrayList<>();
         for (int column = 0; column < windows.length; column++) {

@@ -1,8 +1,10 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
 import io.gpuflux.scheduler.internal.plan.Body;
 import java.util.List;
@@ -11,7 +13,10 @@ import java.util.stream.Stream;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
 
-/** Counts each row into a {@link Counter} for each column, whose fields live in locals while the loop runs. */
+/**
+ * Counts each row into a {@link Counter} for each column. It calls nothing but intrinsics: with a real call in the loop,
+ * however rare, HotSpot keeps the loop's state on the stack, and takes twice as long.
+ */
 final class CountSink implements Sink {
     private final Assembler<?> code;
     private final Body body;
@@ -51,103 +56,107 @@ final class CountSink implements Sink {
     }
 
     private List<Integer> results() {
-        return Stream.concat(body.codes().stream(), body.values().stream()).toList();
+        return Stream.concat(body.codes().stream(), body.values().stream().map(this::sampleOf)).toList();
+    }
+
+    /** Returns a summand without its test, of which the gate makes one half and {@link Column#summarise} the other. */
+    private int sampleOf(int summand) {
+        return body.nodes().get(summand) instanceof Node.Apply apply && apply.op() == Op.SELECT
+                ? apply.operands().get(1)
+                : summand;
     }
 
     @Override
     public void piece(Piece piece, Rows rows) {
         rows.each(row -> {
             if (gate == Node.NONE) {
-                count(row, piece.row());
+                count(row);
             } else {
-                row.when(gate, () -> count(row, piece.row()));
+                row.when(gate, () -> count(row));
             }
         });
     }
 
-    private void count(RowWriter row, Local position) {
+    private void count(RowWriter row) {
         row.enterGated();
         for (int column = 0; column < columns.size(); column++) {
             row.push(body.codes().get(column));
-            columns.get(column).count(code.declare(int.class), position);
-            row.push(body.values().get(column));
+            columns.get(column).count(code.declare(int.class));
+            row.push(sampleOf(body.values().get(column)));
             columns.get(column).summarise(code.declare(double.class));
         }
     }
 
     @Override
     public void close() {
-        columns.forEach(Column::writeBack);
+        columns.forEach(column -> code.putField(column.counter, "sum", column.sum));
     }
 
     private final class Column {
         private final Local counter;
-        private final Local pairs;
-        private final Local origin;
+        private final Local counts;
+        private final Local first;
         private final Local sum;
-        private final Local min;
-        private final Local max;
+
+        // No value between these changes an extreme.
+        private final Local low;
+        private final Local high;
 
         Column(Local counters, int column) {
             code.entry(counters, column);
             counter = code.declare(Counter.class);
-            pairs = code.getField(counter, "pairs", int[].class);
-            origin = code.getField(counter, "origin", int.class);
+            counts = code.getField(counter, "counts", int[].class);
+            first = code.getField(counter, "first", int.class);
             sum = code.getField(counter, "sum", double.class);
-            min = code.getField(counter, "min", double.class);
-            max = code.getField(counter, "max", double.class);
+            push(Double.POSITIVE_INFINITY);
+            low = code.declare(double.class);
+            push(Double.NEGATIVE_INFINITY);
+            high = code.declare(double.class);
         }
 
-        /** Writes {@code slot = 2 * bucket + origin + position % 2}, and counts there if that is within the pairs. */
-        void count(Local bucket, Local position) {
-            code.load(bucket);
-            code.push(1);
-            code.op(Opcodes.ISHL);
-            code.load(origin);
-            code.op(Opcodes.IADD);
-            code.load(position);
-            code.push(1);
-            code.op(Opcodes.IAND);
-            code.op(Opcodes.IADD);
+        void count(Local bucket) {
+            code.load(bucket, first);
+            code.op(Opcodes.ISUB);
             Local slot = code.declare(int.class);
             Label stray = new Label();
             Label done = new Label();
             code.load(slot);
             code.jump(Opcodes.IFLT, stray);
-            code.load(slot, pairs);
+            code.load(slot, counts);
             code.op(Opcodes.ARRAYLENGTH);
             code.jump(Opcodes.IF_ICMPGE, stray);
-            code.setEntry(pairs, slot, () -> {
-                code.entry(pairs, slot);
+            code.setEntry(counts, slot, () -> {
+                code.entry(counts, slot);
                 code.push(1);
                 code.op(Opcodes.IADD);
             });
             code.jump(Opcodes.GOTO, done);
             code.mark(stray);
-            code.load(counter, bucket);
-            code.call(Counter.class, "stray", int.class);
+            Local listed = code.getField(counter, "strayCount", int.class);
+            code.setEntry(code.getField(counter, "strays", int[].class), listed, () -> code.load(bucket));
+            code.increment(listed);
+            code.putField(counter, "strayCount", listed);
             code.mark(done);
         }
 
-        /** Two comparisons pass over all but NaNs and values at or past the extremes. */
+        /** Two comparisons pass over all but new extremes and values that are not finite. */
         void summarise(Local value) {
             Label extreme = new Label();
             Label summed = new Label();
             Label done = new Label();
-            for (Local[] ascending : new Local[][] {{min, value}, {value, max}}) {
+            for (Local[] ascending : new Local[][] {{low, value}, {value, high}}) {
                 code.load(ascending);
                 code.op(Opcodes.DCMPG);
-                code.jump(Opcodes.IFGE, extreme);
+                code.jump(Opcodes.IFGT, extreme);
             }
             code.jump(Opcodes.GOTO, summed);
             code.mark(extreme);
-            code.load(value, value);
-            code.op(Opcodes.DCMPG);
-            code.jump(Opcodes.IFNE, done);
-            replaceIfLess(value, min, min, value);
-            replaceIfLess(max, value, max, value);
-            code.load(counter, value);
-            code.call(Counter.class, "noteSign", double.class);
+            code.load(value);
+            code.call(Math.class, "abs", double.class);
+            push(Double.POSITIVE_INFINITY);
+            Instructions.compare(code, Op.LESS, Type.DOUBLE, false, done);
+            widen("min", value, low, 0.0);
+            widen("max", value, high, -0.0);
             code.mark(summed);
             code.load(sum, value);
             code.op(Opcodes.DADD);
@@ -155,19 +164,24 @@ final class CountSink implements Sink {
             code.mark(done);
         }
 
-        private void replaceIfLess(Local left, Local right, Local extreme, Local value) {
-            code.load(left, right);
-            code.op(Opcodes.DCMPG);
-            code.unless(Opcodes.IFGE, () -> {
-                code.load(value);
-                code.store(extreme);
+        /** Comparisons cannot tell the zeros apart, so a bound leaves both out while the other may still come. */
+        private void widen(String extreme, Local value, Local bound, double innerZero) {
+            code.load(code.getField(counter, extreme, double.class), value);
+            code.call(Math.class, extreme, double.class, double.class);
+            code.store(bound);
+            code.putField(counter, extreme, bound);
+            code.load(bound);
+            Instructions.toBits(code, Type.DOUBLE);
+            code.push(Type.LONG, Arithmetic.bits(innerZero));
+            code.op(Opcodes.LCMP);
+            code.unless(Opcodes.IFNE, () -> {
+                push(Math.copySign(Double.MIN_VALUE, innerZero));
+                code.store(bound);
             });
         }
 
-        void writeBack() {
-            code.putField(counter, "sum", sum);
-            code.putField(counter, "min", min);
-            code.putField(counter, "max", max);
+        private void push(double constant) {
+            code.push(Type.DOUBLE, Arithmetic.bits(constant));
         }
     }
 }

@@ -2,96 +2,70 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.Tally;
-import java.util.Arrays;
 
 /**
  * The counts of one column of one batch. The loop of a {@link CountSink} uses the members by name.
  *
- * <p>Only a window of the codes has counters, as a layout may have millions; the few strays outside it are listed.
+ * <p>Only a window of the codes has counters, as a layout may have millions; the strays outside it are listed.
  */
 final class Counter {
-    /** Two counters for each code. Rows take turns, so that in a run of one code no increment waits for the last. */
-    final int[] pairs;
+    /** The counts of the codes from {@link #first} on. */
+    final int[] counts;
 
-    /** Where the pair of code 0 would be. */
-    final int origin;
-
+    final int first;
     double sum;
-
-    // Plain comparisons are faster than Math.min and Math.max, but cannot tell the zeros apart. Where an extreme is
-    // zero, all other values lie on one side of it, so the signs of the values that reached an extreme say which zeros
-    // came.
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
-    private long anyBits;
-    private long allBits = -1;
+
+    /** The codes outside the window. */
+    final int[] strays;
+
+    int strayCount;
 
     private final CodeRange window;
-    private final int[] special = new int[Binning.FIRST_BUCKET];
-    private int[] strays = {};
-    private int strayCount;
 
-    Counter(CodeRange window) {
+    /** Takes an array with room for all the strays that can come. */
+    Counter(CodeRange window, int[] strays) {
         this.window = window;
-        pairs = new int[2 * window.size()];
-        origin = -2 * window.first();
-    }
-
-    void noteSign(double extreme) {
-        anyBits |= Double.doubleToRawLongBits(extreme);
-        allBits &= Double.doubleToRawLongBits(extreme);
-    }
-
-    /** Counts a code outside the window. */
-    void stray(int code) {
-        if (code < Binning.FIRST_BUCKET) {
-            special[code]++;
-        } else {
-            list(code);
-        }
-    }
-
-    private void list(int code) {
-        if (strayCount == strays.length) {
-            strays = Arrays.copyOf(strays, 2 * strayCount + 16);
-        }
-        strays[strayCount++] = code;
+        this.strays = strays;
+        counts = new int[window.size()];
+        first = window.first();
     }
 
     /** Returns the least range that holds every bucket with a count. */
     CodeRange touched() {
-        int first = Math.max(window.first(), Binning.FIRST_BUCKET);
-        int end = Math.max(window.end(), first);
-        while (first < end && count(first) == 0) {
-            first++;
+        int start = Math.max(first, Binning.FIRST_BUCKET);
+        int end = Math.max(window.end(), start);
+        while (start < end && counts[start - first] == 0) {
+            start++;
         }
-        while (first < end && count(end - 1) == 0) {
+        while (start < end && counts[end - 1 - first] == 0) {
             end--;
         }
-        return new CodeRange(first, end).union(CodeRange.ofBuckets(strays, strayCount));
+        return new CodeRange(start, end).union(CodeRange.ofBuckets(strays, strayCount));
     }
 
     /** Ends the count of a batch of so many rows. Those that the loop passed over were dropped by a filter. */
     Tally tally(CodeRange touched, int rows) {
-        int[] counts = new int[touched.size()];
+        int[] buckets = new int[touched.size()];
+        int start = Math.max(first, touched.first());
         int end = Math.min(window.end(), touched.end());
-        for (int code = Math.max(window.first(), touched.first()); code < end; code++) {
-            counts[code - touched.first()] = count(code);
+        if (start < end) {
+            System.arraycopy(counts, start - first, buckets, start - touched.first(), end - start);
         }
+        int[] special = new int[Binning.FIRST_BUCKET];
         for (int i = 0; i < strayCount; i++) {
-            counts[strays[i] - touched.first()]++;
+            if (strays[i] < Binning.FIRST_BUCKET) {
+                special[strays[i]]++;
+            } else {
+                buckets[strays[i] - touched.first()]++;
+            }
         }
-        for (int code = window.first(); code < Math.min(window.end(), Binning.FIRST_BUCKET); code++) {
-            special[code] += count(code);
+        for (int code = first; code < Math.min(window.end(), Binning.FIRST_BUCKET); code++) {
+            special[code] += counts[code - first];
         }
-        special[Binning.DROPPED] += rows - total(special) - total(counts);
-        double least = min == 0 && anyBits < 0 ? -0.0 : min;
-        double greatest = max == 0 && allBits >= 0 ? 0.0 : max;
-        return new Tally(special, touched.first(), counts, sum, least, greatest);
-    }
-
-    private int count(int code) {
-        return pairs[2 * code + origin] + pairs[2 * code + origin + 1];
+        special[Binning.DROPPED] += rows - total(special) - total(buckets);
+        return new Tally(special, touched.first(), buckets, sum, min, max);
     }
 
     private static int total(int[] counts) {

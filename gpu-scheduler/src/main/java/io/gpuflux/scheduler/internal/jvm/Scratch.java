@@ -12,6 +12,7 @@ final class Scratch {
     /** Arrays for different uses can be live at once. */
     enum Use {
         SURVIVORS,
+        STRAYS,
         VECTORS,
         OTHER_VECTORS
     }
