@@ -106,10 +106,12 @@ final class Prefetch {
             int missed = wip.get();
             long count = received.get();
             long wanted = Math.min(count + 1, cap);
-            // Raised first, so that room which is freed during the reading is not missed.
-            shortOfRoom = true;
             long window = Math.min(wanted, room.getAsLong());
             shortOfRoom = window < wanted;
+            if (window < wanted) {
+                // Room that was freed before the flag went up has woken nobody.
+                window = Math.min(wanted, room.getAsLong());
+            }
             long outstanding = requested - count;
             long more = outstanding <= window / 2 ? window - outstanding : 0;
             requested = count + outstanding + more;
