@@ -12,7 +12,7 @@ public final class Layouts {
     /** Returns the binning whose codes {@link Accumulator#of} these bins takes. */
     public static Binning binning(Bins bins) {
         return Objects.requireNonNull(bins, "bins") instanceof ExponentialLayout exponential
-                ? new ExponentialBinning(exponential.scale(), exponential.threshold())
+                ? ExponentialBinning.of(exponential.scale(), exponential.threshold())
                 : ((FixedLayout) bins).binning();
     }
 }

@@ -19,7 +19,9 @@ import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Table;
 import io.gpuflux.scheduler.internal.expr.Type;
+import java.util.List;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Buckets (base^i, base^(i+1)] by magnitude, with base = 2^(2^-scale). The exponent gives the octave, and one lookup
@@ -37,6 +39,10 @@ public final class ExponentialBinning extends CachedBinning {
     private static final int OCTAVE_BIAS = 2048;
 
     private static final int LIKELY_OCTAVES = 32;
+
+    private static final List<ExponentialBinning> PLAIN = IntStream.rangeClosed(MIN_SCALE, MAX_SCALE)
+            .mapToObj(scale -> new ExponentialBinning(scale, 0))
+            .toList();
 
     private final int scale;
     private final double zeroThreshold;
@@ -62,6 +68,11 @@ public final class ExponentialBinning extends CachedBinning {
     public ExponentialBinning(int scale, double zeroThreshold) {
         this.scale = scale;
         this.zeroThreshold = zeroThreshold;
+    }
+
+    /** Returns a binning that, with no threshold, is shared, and so is written and learnt only once. */
+    public static ExponentialBinning of(int scale, double zeroThreshold) {
+        return zeroThreshold == 0 ? PLAIN.get(scale - MIN_SCALE) : new ExponentialBinning(scale, zeroThreshold);
     }
 
     /** Returns the code of the positive bucket with index 0. It is even. */

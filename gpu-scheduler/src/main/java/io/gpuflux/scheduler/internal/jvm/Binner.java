@@ -7,12 +7,14 @@ import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one plan's batches into its histograms, on one thread. It counts where that takes no more counters than there
  * are rows, and otherwise gives each row's bucket. A small layout has a counter for every code. A large one has them
- * around the buckets that the last batch touched, so its first batch is bucketed, to find those.
+ * around the buckets that the last batch touched, so its first batch is bucketed, to find those, unless another
+ * plan has used the layout: in a server, each request may have a plan of its own.
  */
 final class Binner {
     private static final int SMALL_LAYOUT_CODES = 4096;
@@ -21,16 +23,22 @@ final class Binner {
     private final boolean[] learns;
     private final boolean mayStray;
     private final CodeRange[] windows;
+    private final List<Binning> binnings;
+    private final Map<Binning, CodeRange> lastWindows;
 
-    Binner(List<Binning> binnings) {
+    Binner(List<Binning> binnings, Map<Binning, CodeRange> lastWindows) {
+        this.binnings = binnings;
+        this.lastWindows = lastWindows;
         learns = new boolean[binnings.size()];
         windows = new CodeRange[binnings.size()];
+        boolean anyLearns = false;
         for (int column = 0; column < windows.length; column++) {
             int codes = binnings.get(column).codeLimit();
             learns[column] = codes > SMALL_LAYOUT_CODES;
-            windows[column] = learns[column] ? UNKNOWN : new CodeRange(0, codes);
+            windows[column] = learns[column] ? lastWindows.getOrDefault(binnings.get(column), UNKNOWN) : new CodeRange(0, codes);
+            anyLearns |= learns[column];
         }
-        mayStray = Arrays.asList(windows).contains(UNKNOWN);
+        mayStray = anyLearns;
     }
 
     Result run(Execution execution, Pass pass) {
@@ -57,7 +65,7 @@ final class Binner {
             }
             tallies.add(pass.counters[column].tally(touched, rows));
             if (learns[column]) {
-                windows[column] = touched.widened();
+                learn(column, touched);
             }
         }
         return new Result.Counted(tallies);
@@ -69,9 +77,14 @@ final class Binner {
         execution.run(pass, execution.program().last().loop().get());
         for (int column = 0; column < windows.length; column++) {
             if (learns[column] && execution.batch().oneHistogram()) {
-                windows[column] = CodeRange.ofBuckets(pass.codes[column], rows).widened();
+                learn(column, CodeRange.ofBuckets(pass.codes[column], rows));
             }
         }
         return new Result.Bucketed(List.of(pass.codes), List.of(pass.values));
+    }
+
+    private void learn(int column, CodeRange touched) {
+        windows[column] = touched.widened();
+        lastWindows.put(binnings.get(column), windows[column]);
     }
 }

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.jvm;
 
+import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
@@ -14,6 +15,7 @@ public final class JvmRunner {
     private final JvmCompiler compiler;
     private final Scratch scratch = new Scratch();
     private final Map<Plan, Known> plans = new WeakHashMap<>();
+    private final Map<Binning, CodeRange> lastWindows = new WeakHashMap<>();
 
     public JvmRunner(JvmCompiler compiler) {
         this.compiler = compiler;
@@ -32,7 +34,7 @@ public final class JvmRunner {
     }
 
     private Result run(Plan plan, Batch batch, Pass pass) {
-        Known known = plans.computeIfAbsent(plan, key -> new Known(compiler.program(key), new Binner(key.binnings())));
+        Known known = plans.computeIfAbsent(plan, key -> new Known(compiler.program(key), new Binner(key.binnings(), lastWindows)));
         Execution execution = new Execution(plan, batch, known.program, compiler, scratch);
         try {
             if (!plan.binnings().isEmpty()) {

@@ -48,6 +48,13 @@ class CountingTest {
     }
 
     @Test
+    void aNewPlanStartsFromWhatAnotherLearntOfItsLayout() {
+        assertThat(check(huge, around(9_000_000, 2000))).isInstanceOf(Result.Bucketed.class);
+
+        assertThat(check(plan(1 << 24), around(9_000_010, 2000))).isInstanceOf(Result.Counted.class);
+    }
+
+    @Test
     void scatteredDataIsBucketedUntilItGathersAgain() {
         check(huge, around(50, 2000));
         double[] scattered = around(50, 2000);
