@@ -21,7 +21,10 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
     private static final int LONG_VECTOR_ALLOWANCE = 64;
 
     /** Items come one by one, so a batch of them fills more slowly. */
-    private static final int ITEM_DIVISOR = 4;
+    private static final int ITEM_DIVISOR = 2;
+
+    /** Columns that are made anew for each batch stay under the size that G1 treats as humongous. */
+    private static final int FRESH_ITEM_DIVISOR = 4;
 
     /** Items that are kept for their results may be of any size. */
     private static final int MOST_KEPT_ITEMS = 4096;
@@ -35,7 +38,7 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
         if (!plan.matrices().isEmpty()) {
             wanted = vectors(settings, plan, preferred);
         } else {
-            wanted = settings.maxValues().orElse(rows(format, preferred));
+            wanted = settings.maxValues().orElse(rows(plan, format, preferred));
         }
         int capacity = Math.max(1, Math.min(Math.min(wanted, MOST_UNITS), channel.largestBatch()));
         int leastWeight = Math.max(ARRAY_OVERHEAD, plan.widestVector());
@@ -44,12 +47,16 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
         return new BatchLimits(capacity, channel.concurrency(), depth, leastWeight, depth * fullWeight);
     }
 
-    private static int rows(Inlet.Format format, int preferred) {
+    private static int rows(Plan plan, Inlet.Format format, int preferred) {
         if (format.kind() != Inlet.Kind.ITEMS) {
             return preferred;
         }
         boolean keepsItems = format.references() && format.host().isEmpty();
-        return keepsItems ? Math.min(preferred, MOST_KEPT_ITEMS) : preferred / ITEM_DIVISOR;
+        if (keepsItems) {
+            return Math.min(preferred, MOST_KEPT_ITEMS);
+        }
+        boolean recycled = format.width() == 1 && !plan.stages().isEmpty();
+        return preferred / (recycled ? ITEM_DIVISOR : FRESH_ITEM_DIVISOR);
     }
 
     private static int vectors(Settings settings, Plan plan, int preferred) {

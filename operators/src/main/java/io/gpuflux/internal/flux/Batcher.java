@@ -25,6 +25,7 @@ final class Batcher implements Inlet.Feed {
     private final Backlog backlog;
     private final Timers timers;
     private final Tray tray;
+    private final boolean stamped;
     private final boolean vectors;
     private final boolean cutsWindows;
 
@@ -72,9 +73,15 @@ final class Batcher implements Inlet.Feed {
         this.backlog = backlog;
         this.timers = timers;
         this.tray = new Tray(chain.inlet().format(), limits.capacity());
+        this.stamped = cuts.stamped();
         this.vectors = !plan.matrices().isEmpty();
         this.cutsWindows = cuts.samples() >= SMALLEST_WINDOW_TO_CUT;
         this.windowLeft = cuts.samples() > 0 ? cuts.samples() : Long.MAX_VALUE;
+    }
+
+    @Override
+    public boolean addArray(Object array, int length) {
+        return (isSameMoment() && tray.tryAddArray(array, length)) || admitArrays(new Object[] {array}, length);
     }
 
     @Override
@@ -83,12 +90,17 @@ final class Batcher implements Inlet.Feed {
     }
 
     @Override
+    public boolean addValue(long bits) {
+        return (isSameMoment() && tray.tryAddValue(bits)) || admitRow(new long[] {bits}, null);
+    }
+
+    @Override
     public boolean addRow(long[] bits, @Nullable Object reference) {
         return (isSameMoment() && tray.tryAddRow(bits, reference)) || admitRow(bits, reference);
     }
 
     private boolean isSameMoment() {
-        return !cuts.stamped() || timers.epochMillis() == laneMillis;
+        return !stamped || timers.epochMillis() == laneMillis;
     }
 
     private synchronized boolean admitArrays(Object[] columns, int length) {
@@ -147,6 +159,13 @@ final class Batcher implements Inlet.Feed {
         return tray.isEmpty() ? null : tray.take(false);
     }
 
+    /** Takes back the memory of work that has been emitted. Without stages, that memory is what was emitted. */
+    void recycle(Work work) {
+        if (!work.batches.isEmpty() && work.batches.get(0).itemwise() && !plan.stages().isEmpty()) {
+            tray.recycle(work.batches.get(0).array(0, 0));
+        }
+    }
+
     /** Returns how many more arrays or rows may be prefetched, if each is as heavy as the heaviest yet. */
     synchronized long room() {
         catchUp();
@@ -176,7 +195,7 @@ final class Batcher implements Inlet.Feed {
     }
 
     private void arrive() {
-        if (cuts.stamped()) {
+        if (stamped) {
             long now = readClock();
             if (cuts.separates(Math.max(lastArrival, lastTick), now)) {
                 tick(now);
@@ -189,7 +208,7 @@ final class Batcher implements Inlet.Feed {
     }
 
     private void added(boolean first, int length, Size size) {
-        if (cuts.stamped()) {
+        if (stamped) {
             arrivals.add(samples, lastArrival);
         }
         last = size;

@@ -228,6 +228,7 @@ final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Sc
 
         @Override
         public void consumed(Work work) {
+            batcher.recycle(work);
             backlog.release(work);
             if (!done) {
                 prefetch.refillLater();

@@ -48,7 +48,13 @@ public interface Inlet<T> {
 
     /** Takes what a reader reads, and returns false if the stream has ended. The caller may reuse the array of columns or of bits, but not the columns. */
     interface Feed {
+        /** Adds the array of the only column. That is the commonest case, and is worth a shorter way. */
+        boolean addArray(Object array, int length);
+
         boolean addArrays(Object[] columns, int length);
+
+        /** Adds a row of the only column. */
+        boolean addValue(long bits);
 
         boolean addRow(long[] bits, @Nullable Object reference);
     }

@@ -2,8 +2,10 @@ package io.gpuflux.internal.flux;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tray {
     private static final int FEWEST_SLOTS = 16;
+    private static final Object[] NO_ARRAYS = {};
     private static final int CLOSED = Integer.MAX_VALUE;
+    private static final AtomicIntegerFieldUpdater<Tray> LANE = AtomicIntegerFieldUpdater.newUpdater(Tray.class, "lane");
 
     private final boolean itemwise;
     private final Element[] primitives;
@@ -30,10 +34,18 @@ final class Tray {
     private int elements;
     private int rows;
 
+    /** Weak, so that a stream that falls idle holds nothing. */
+    private volatile @Nullable WeakReference<Object> spare;
+
     /** The next slot, while the lane is open. */
-    private final AtomicInteger lane = new AtomicInteger(CLOSED);
+    private volatile int lane = CLOSED;
 
     private Object[] laneColumns = {};
+
+    // The first of those, by its usual types. Finding out for each element would cost as much as all the rest.
+    private Object[] laneArrays = NO_ARRAYS;
+    private double @Nullable [] laneDoubles;
+
     private int laneLength;
     private int laneEnd;
 
@@ -59,42 +71,64 @@ final class Tray {
 
     void addRow(long[] bits, @Nullable Object reference) {
         makeRoom();
-        putRow(columns, elements++, bits, reference);
+        primitives[0].set(columns[0], elements, bits[0]);
+        putRest(columns, elements++, bits, reference);
         rows++;
     }
 
     /** Lets the adding thread add up to so many more elements of this length without the lock. */
     void openLane(long more, int length) {
         laneColumns = columns;
+        laneArrays = columns[0] instanceof Object[] arrays ? arrays : NO_ARRAYS;
+        laneDoubles = columns[0] instanceof double[] doubles ? doubles : null;
         laneLength = length;
         laneEnd = (int) Math.min(slots, elements + more);
-        lane.setRelease(elements);
+        LANE.lazySet(this, elements);
     }
 
     /** Takes in what came through the lane, and returns how many elements that was. It comes before any other use. */
     int closeLane() {
-        int added = lane.get() == CLOSED ? 0 : lane.getAndSet(CLOSED) - elements;
+        int added = lane == CLOSED ? 0 : LANE.getAndSet(this, CLOSED) - elements;
         elements += added;
         rows += added * laneLength;
         return added;
     }
 
+    boolean tryAddArray(Object array, int length) {
+        int slot = lane;
+        if (slot >= laneEnd || length != laneLength) {
+            return false;
+        }
+        laneArrays[slot] = array;
+        return claim(slot);
+    }
+
     boolean tryAddArrays(Object[] arrays, int length) {
-        int slot = lane.get();
+        int slot = lane;
         if (slot >= laneEnd || length != laneLength) {
             return false;
         }
         putArrays(laneColumns, slot, arrays);
-        return lane.compareAndSet(slot, slot + 1);
+        return claim(slot);
     }
 
-    boolean tryAddRow(long[] bits, @Nullable Object reference) {
-        int slot = lane.get();
+    boolean tryAddValue(long bits) {
+        int slot = lane;
         if (slot >= laneEnd) {
             return false;
         }
-        putRow(laneColumns, slot, bits, reference);
-        return lane.compareAndSet(slot, slot + 1);
+        putFirstInLane(slot, bits);
+        return claim(slot);
+    }
+
+    boolean tryAddRow(long[] bits, @Nullable Object reference) {
+        int slot = lane;
+        if (slot >= laneEnd) {
+            return false;
+        }
+        putFirstInLane(slot, bits[0]);
+        putRest(laneColumns, slot, bits, reference);
+        return claim(slot);
     }
 
     /** Returns what was added, and starts afresh. */
@@ -112,19 +146,31 @@ final class Tray {
         return batch;
     }
 
+    /** Offers the first column of a batch of items that nobody will read again. Any thread may call it. */
+    void recycle(Object column) {
+        spare = new WeakReference<>(column);
+    }
+
     private static void putArrays(Object[] into, int slot, Object[] arrays) {
         for (int column = 0; column < arrays.length; column++) {
             ((Object[]) into[column])[slot] = arrays[column];
         }
     }
 
-    private void putRow(Object[] into, int slot, long[] bits, @Nullable Object reference) {
-        // The usual case skips the switch on the element, which costs as much as all the rest.
-        if (into[0] instanceof double[] doubles) {
-            doubles[slot] = Double.longBitsToDouble(bits[0]);
+    private boolean claim(int slot) {
+        return LANE.compareAndSet(this, slot, slot + 1);
+    }
+
+    private void putFirstInLane(int slot, long bits) {
+        double[] doubles = laneDoubles;
+        if (doubles != null) {
+            doubles[slot] = Double.longBitsToDouble(bits);
         } else {
-            primitives[0].set(into[0], slot, bits[0]);
+            primitives[0].set(laneColumns[0], slot, bits);
         }
+    }
+
+    private void putRest(Object[] into, int slot, long[] bits, @Nullable Object reference) {
         for (int column = 1; column < bits.length; column++) {
             primitives[column].set(into[column], slot, bits[column]);
         }
@@ -145,11 +191,21 @@ final class Tray {
             slots = Math.min(slots, capacity);
         }
         for (int column = 0; column < columns.length; column++) {
-            Object grown = column < primitives.length ? primitives[column].newArray(slots) : new Object[slots];
+            Object grown = newColumn(column);
             if (elements > 0) {
                 System.arraycopy(columns[column], 0, grown, 0, elements);
             }
             columns[column] = grown;
         }
+    }
+
+    private Object newColumn(int column) {
+        WeakReference<Object> offered = spare;
+        Object used = column > 0 || offered == null ? null : offered.get();
+        if (used != null && Array.getLength(used) >= slots) {
+            spare = null;
+            return used;
+        }
+        return column < primitives.length ? primitives[column].newArray(slots) : new Object[slots];
     }
 }

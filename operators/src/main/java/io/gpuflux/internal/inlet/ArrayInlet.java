@@ -16,11 +16,7 @@ public record ArrayInlet<A>(Element element) implements Inlet<A> {
 
     @Override
     public Reader<A> open(Feed feed) {
-        Object[] columns = new Object[1];
-        return array -> {
-            columns[0] = array;
-            return feed.addArrays(columns, Array.getLength(array));
-        };
+        return array -> feed.addArray(array, Array.getLength(array));
     }
 
     @Override

@@ -34,7 +34,7 @@ public record ByteBufferInlet(Element element, ByteOrder order) implements Inlet
                 }
                 element.reader(bytes).copy(array, completed, length - completed);
                 partial.put(bytes.position(bytes.position() + (length - completed) * element.bytes()));
-                return feed.addArrays(new Object[] {array}, length);
+                return feed.addArray(array, length);
             }
 
             @Override

@@ -13,69 +13,57 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Makes a row of each item, with functions that give each column's value as bits. */
 public final class ItemInlet<T> implements Inlet<T> {
     private final Format format;
-    private final Extractor<T> extractor;
+    private final Function<Feed, Reader<T>> readers;
     private final boolean keepsItems;
 
-    private interface Extractor<T> {
-        /** Fills in an item's primitive columns, and returns what goes in the column of references. */
-        @Nullable
-        Object extract(T item, long[] bits);
-    }
-
-    private ItemInlet(Format format, Extractor<T> extractor, boolean keepsItems) {
+    private ItemInlet(Format format, boolean keepsItems, Function<Feed, Reader<T>> readers) {
         this.format = format;
-        this.extractor = extractor;
         this.keepsItems = keepsItems;
+        this.readers = readers;
     }
 
     public static <T> ItemInlet<T> of(Element element, ToLongFunction<T> column) {
-        return new ItemInlet<>(
-                new Format(Kind.ITEMS, List.of(element)),
-                (item, bits) -> {
-                    bits[0] = column.applyAsLong(item);
-                    return null;
-                },
-                false);
+        Format format = new Format(Kind.ITEMS, List.of(element));
+        return new ItemInlet<>(format, false, feed -> item -> feed.addValue(column.applyAsLong(item)));
     }
 
     public static <T> ItemInlet<T> ofColumns(Element element, List<ToLongFunction<T>> columns) {
-        return new ItemInlet<>(
-                new Format(Kind.ITEMS, Collections.nCopies(columns.size(), element)),
-                (item, bits) -> {
-                    for (int column = 0; column < bits.length; column++) {
-                        bits[column] = columns.get(column).applyAsLong(item);
-                    }
-                    return null;
-                },
-                false);
+        return new ItemInlet<>(new Format(Kind.ITEMS, Collections.nCopies(columns.size(), element)), false, feed -> {
+            long[] bits = new long[columns.size()];
+            return item -> {
+                for (int column = 0; column < bits.length; column++) {
+                    bits[column] = columns.get(column).applyAsLong(item);
+                }
+                return feed.addRow(bits, null);
+            };
+        });
     }
 
     /** Keeps each item, in column 1, to be joined with its result. */
     public static <T> ItemInlet<T> keeping(Element element, ToLongFunction<T> column) {
-        return new ItemInlet<>(
-                new Format(Kind.ITEMS, List.of(element), List.of(), true),
-                (item, bits) -> {
-                    bits[0] = column.applyAsLong(item);
-                    return item;
-                },
-                true);
+        return new ItemInlet<>(new Format(Kind.ITEMS, List.of(element), List.of(), true), true, feed -> {
+            long[] bits = new long[1];
+            return item -> {
+                bits[0] = column.applyAsLong(item);
+                return feed.addRow(bits, item);
+            };
+        });
     }
 
     public static <T> ItemInlet<T> ofSamples(
             Function<? super T, ?> key, ToLongFunction<? super T> epochMillis, ToDoubleFunction<? super T> value) {
-        return new ItemInlet<>(
-                SamplesInlet.format(Kind.ITEMS),
-                (item, bits) -> {
-                    bits[SampleColumns.VALUES] = Arithmetic.bits(value.applyAsDouble(item));
-                    bits[SampleColumns.TIMES] = epochMillis.applyAsLong(item);
-                    return Objects.requireNonNull(key.apply(item), "The key function returned null");
-                },
-                false);
+        return new ItemInlet<>(SamplesInlet.format(Kind.ITEMS), false, feed -> {
+            long[] bits = new long[2];
+            return item -> {
+                bits[SampleColumns.VALUES] = Arithmetic.bits(value.applyAsDouble(item));
+                bits[SampleColumns.TIMES] = epochMillis.applyAsLong(item);
+                return feed.addRow(bits, Objects.requireNonNull(key.apply(item), "The key function returned null"));
+            };
+        });
     }
 
     @Override
@@ -85,8 +73,7 @@ public final class ItemInlet<T> implements Inlet<T> {
 
     @Override
     public Reader<T> open(Feed feed) {
-        long[] bits = new long[format.device().size() + format.host().size()];
-        return item -> feed.addRow(bits, extractor.extract(item, bits));
+        return readers.apply(feed);
     }
 
     @Override
