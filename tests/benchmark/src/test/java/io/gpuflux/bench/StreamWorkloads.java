@@ -51,7 +51,7 @@ final class StreamWorkloads {
                     .transform(gpu.doubles().histogram(SCORE_BINS));
     private static final OverArrays BINS =
             (flux, gpu) -> flux.transform(gpu.doubles().histogram(RAW_BINS));
-    private static final OverArrays EXPONENTIAL =
+    static final OverArrays EXPONENTIAL =
             (flux, gpu) -> flux.transform(gpu.doubles().histogram(EXPONENTIAL_BINS));
 
     private StreamWorkloads() {}
@@ -78,8 +78,7 @@ final class StreamWorkloads {
                                 "Java loop", () -> loop(arrays(ARRAY_LENGTH), RAW_UPPER, EvenCounts::countWithSummary))
                         .peer("Java loop, all cores", () -> allCores(RAW_UPPER, EvenCounts::countWithSummary))
                         .gpuflux(over(ARRAY_LENGTH, BINS), EVERY_BACKEND),
-                sketching("exponential", 2)
-                        .baseline("HdrHistogram", () -> Sketches.hdr(arrays(ARRAY_LENGTH)))
+                exponential("exponential", 2)
                         .baseline("DDSketch", () -> Sketches.ddSketch(arrays(ARRAY_LENGTH)))
                         .baseline("OpenTelemetry SDK", () -> Sketches.openTelemetry(arrays(ARRAY_LENGTH)))
                         .gpuflux(over(ARRAY_LENGTH, EXPONENTIAL), EVERY_BACKEND),
@@ -134,6 +133,10 @@ final class StreamWorkloads {
     static Workload scoreAndBins(String name, double target, int values, int length) {
         return counting(name, target, values)
                 .baseline("Java loop", () -> loop(Data.arrays(values, length), 1, EvenCounts::countScores));
+    }
+
+    static Workload exponential(String name, double target) {
+        return sketching(name, target).baseline("HdrHistogram", () -> Sketches.hdr(arrays(ARRAY_LENGTH)));
     }
 
     static Supplier<Pipeline> over(int length, OverArrays pipeline) {

@@ -8,8 +8,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
-/** One knob at a time on OpenCL, beside the defaults. */
+/** One knob at a time, beside the defaults. */
 final class Sweeps {
     private Sweeps() {}
 
@@ -26,12 +27,7 @@ final class Sweeps {
             maps.add(tuned(none.withCounters(counters)));
         }
         maps.addAll(List.of(tuned(none.withItemsPerWorkItem(16_384)), tuned(gpu), tuned(gpu.withGroupSize(64))));
-        for (int power : new int[] {14, 16, 18, 20, 22}) {
-            maps.add(new Setting(
-                    "batches of 2^" + power,
-                    Backend.OPENCL,
-                    operators -> operators.batching(1 << power, Duration.ofMillis(1))));
-        }
+        maps.addAll(batchSizes(Backend.OPENCL));
         for (Tuning.SpmvKernel kernel : Tuning.SpmvKernel.values()) {
             products.add(tuned(none.withSpmvKernel(kernel)));
         }
@@ -42,8 +38,21 @@ final class Sweeps {
                         .gpuflux(
                                 StreamWorkloads.over(Data.ARRAY_LENGTH, StreamWorkloads.SCORE_AND_BINS),
                                 maps.toArray(Setting[]::new)),
+                StreamWorkloads.exponential("sweep-jvm", 0)
+                        .gpuflux(
+                                StreamWorkloads.over(Data.ARRAY_LENGTH, StreamWorkloads.EXPONENTIAL),
+                                batchSizes(Backend.JVM).toArray(Setting[]::new)),
                 SpmvWorkloads.product("sweep-spmv", 0, matrix)
                         .gpuflux(() -> SpmvWorkloads.pipeline(matrix.get()), products.toArray(Setting[]::new)));
+    }
+
+    private static List<Setting> batchSizes(Backend backend) {
+        return IntStream.of(14, 16, 17, 18, 19, 20, 22)
+                .mapToObj(power -> new Setting(
+                        "batches of 2^" + power,
+                        backend,
+                        operators -> operators.batching(1 << power, Duration.ofMillis(1))))
+                .toList();
     }
 
     private static Setting tuned(Tuning tuning) {

@@ -49,8 +49,8 @@ public final class ExponentialBinning extends CachedBinning {
 
     /** The nodes that count half buckets, as {@link Octave#table} defines them. */
     private record Halves(Nodes nodes, int table, int cellBits, int lastCell) {
-        Halves(CodeWriter writer, int scale, int fractionBits) {
-            this(writer, Octave.table(scale, fractionBits), Octave.cellBits(scale, fractionBits));
+        Halves(CodeWriter writer, Octave.Shape shape) {
+            this(writer, Octave.table(shape), shape.cellBits());
         }
 
         private Halves(CodeWriter writer, Table table, int cellBits) {
@@ -116,9 +116,9 @@ public final class ExponentialBinning extends CachedBinning {
         int x = nodes.cast(Type.DOUBLE, writer.sample);
         int bits = nodes.apply(AND, nodes.apply(REINTERPRET, x), nodes.constant(Long.MAX_VALUE));
         int magnitude = nodes.apply(REINTERPRET, bits);
-        Halves halves = new Halves(writer, scale, DOUBLE_FRACTION);
-        int rebias = nodes.constant(((long) (OCTAVE_BIAS - Double.MAX_EXPONENT) << DOUBLE_FRACTION) - 1);
-        IntUnaryOperator codeOfBits = normal -> signed(writer, halves.upTo(nodes.apply(ADD, normal, rebias)), x);
+        Halves halves = new Halves(writer, new Octave.Shape(scale, DOUBLE_FRACTION, OCTAVE_BIAS - Double.MAX_EXPONENT));
+        int ulp = nodes.constant(1L);
+        IntUnaryOperator codeOfBits = normal -> signed(writer, halves.upTo(nodes.apply(SUBTRACT, normal, ulp)), x);
         int code = codeOfBits.applyAsInt(writer.type == Type.DOUBLE ? normalised(nodes, magnitude, bits) : bits);
         int isZero = nodes.apply(LESS_OR_EQUAL, magnitude, writer.argument(zeroThreshold));
         // Most samples are finite, normal and outside the zero bucket.
@@ -153,7 +153,7 @@ public final class ExponentialBinning extends CachedBinning {
         int halves = nodes.apply(
                 ADD,
                 nodes.apply(SHIFT_LEFT, octave, writer.argument(fine + 1)),
-                new Halves(writer, fine, LONG_FRACTION).upTo(below));
+                new Halves(writer, new Octave.Shape(fine, LONG_FRACTION, 0)).upTo(below));
         int code = signed(writer, nodes.apply(SHIFT_RIGHT_UNSIGNED, halves, writer.argument(fine - scale)), writer.sample);
         int negatedThreshold = nodes.argument(Type.LONG, (long) -zeroThreshold);
         int isZero = nodes.apply(LESS_OR_EQUAL, negatedThreshold, nodes.apply(NEGATE, magnitude));

@@ -19,7 +19,13 @@ final class Octave {
     private static final long[] BOUNDARIES = boundaries();
     private static final Map<Shape, Table> TABLES = new ConcurrentHashMap<>();
 
-    private record Shape(int scale, int fractionBits) {}
+    /** What a table is for. It adds {@code bias} to the octave that stands above a fraction. */
+    record Shape(int scale, int fractionBits, int bias) {
+        /** Returns how many bits of a fraction lie below those that pick its cell. */
+        int cellBits() {
+            return fractionBits - scale - 1;
+        }
+    }
 
     private Octave() {}
 
@@ -28,33 +34,29 @@ final class Octave {
         return BOUNDARIES[j << (FINEST_SCALE - scale)] >>> (LONG_FRACTION - fractionBits);
     }
 
-    /** Returns how many bits of a fraction lie below those that pick its cell. */
-    static int cellBits(int scale, int fractionBits) {
-        return fractionBits - scale - 1;
-    }
-
     /**
      * Returns a table with an entry for each of 2^(scale + 1) equal cells of the octave. A cell is narrower than any
      * bucket, so it holds at most one boundary. For a fraction f, {@code (f + entry) >>> cellBits} counts half
      * buckets: but for its last bit, it is twice the number of inner boundaries whose rounded-down fraction is at most f.
-     * The addition carries just where f reaches one. With no inner boundary the shift alone does that, and the table is 0.
+     * The addition carries just where f reaches one. With no inner boundary the shift alone does that.
      */
-    static Table table(int scale, int fractionBits) {
-        return TABLES.computeIfAbsent(new Shape(scale, fractionBits), Octave::newTable);
+    static Table table(Shape shape) {
+        return TABLES.computeIfAbsent(shape, Octave::newTable);
     }
 
     private static Table newTable(Shape shape) {
+        long bias = (long) shape.bias << shape.fractionBits;
         if (shape.scale <= 0) {
-            return new Table(Element.LONG, new long[1]);
+            return new Table(Element.LONG, new long[] {bias});
         }
-        int cellBits = cellBits(shape.scale, shape.fractionBits);
+        int cellBits = shape.cellBits();
         long one = 1L << shape.fractionBits;
         long[] entries = new long[2 << shape.scale];
         int next = 1;
         for (int cell = 0; cell < entries.length; cell++) {
             long cellEnd = (cell + 1L) << cellBits;
             long boundary = next < 1 << shape.scale ? boundary(next, shape.scale, shape.fractionBits) - one : one;
-            entries[cell] = (2L * next << cellBits) - Math.min(boundary, cellEnd);
+            entries[cell] = bias + (2L * next << cellBits) - Math.min(boundary, cellEnd);
             if (boundary < cellEnd) {
                 next++;
             }
