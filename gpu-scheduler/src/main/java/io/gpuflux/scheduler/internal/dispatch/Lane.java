@@ -148,8 +148,11 @@ final class Lane implements Device.Watch {
         } catch (Throwable thrown) {
             core.locked(effects -> {
                 if (current != null) {
+                    // A heap that has no room for the answer is no fault of the device's, and no other would fare
+                    // better.
+                    Place culprit = phase == Phase.FREE && thrown instanceof OutOfMemoryError ? core.jvm : place;
                     putDown(job);
-                    core.traffic.failed(job, place, thrown, reachedDriver, false, effects);
+                    core.traffic.failed(job, culprit, thrown, reachedDriver, false, effects);
                 }
             });
         }

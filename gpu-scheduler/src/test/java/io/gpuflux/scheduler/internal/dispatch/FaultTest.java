@@ -286,6 +286,21 @@ class FaultTest {
     }
 
     @Test
+    void aHeapWithNoRoomForTheAnswerIsNotHeldAgainstTheDevice() {
+        gpu.behaviour = (run, batch, watch) -> {
+            watch.started();
+            if (run == 0 && watch.answered()) {
+                throw new OutOfMemoryError("Java heap space");
+            }
+        };
+        try (Rig rig = new Rig(Backend.GPU, gpu)) {
+            assertThat(rig.open().run(Plans.one(1)).error()).hasCauseInstanceOf(OutOfMemoryError.class);
+            assertThat(rig.stats().deviceFailures()).isZero();
+            rig.open().expectDoubled(2);
+        }
+    }
+
+    @Test
     void aThrowingCallbackKillsNoLaneAndIsLoggedOnce() {
         try (Rig rig = new Rig(Backend.GPU, gpu)) {
             Rig.Client client = rig.open();
