@@ -27,9 +27,6 @@ import picocli.CommandLine.Parameters;
 /** Runs the chosen workloads, prints one table of ratios, and writes it as JSON and as a chart. */
 @Command(name = "tests/bench", mixinStandardHelpOptions = true, description = "Times gpuflux beside its peers.")
 public final class Bench implements Callable<Integer> {
-    /** Code that runs once a batch reaches the optimising compiler much later than a plain loop does. */
-    private static final int WARMUP_FACTOR = 5;
-
     @Parameters(arity = "0..1", description = "Which workloads, as a regex. By default all but sweep-.*")
     private Pattern workloads = Pattern.compile("(?!sweep).*");
 
@@ -40,15 +37,16 @@ public final class Bench implements Callable<Integer> {
             names = "--iteration",
             paramLabel = "MS",
             description = "The length of an iteration. Default: ${DEFAULT-VALUE}.")
-    private int iterationMillis = 500;
+    private int iterationMillis = 300;
 
     @Option(
-            names = "--warmups",
-            description = "Warm-up iterations; five times as many for gpuflux. Default: ${DEFAULT-VALUE}.")
-    private int warmups = 3;
+            names = "--warm-up",
+            paramLabel = "S",
+            description = "The longest warm-up; it ends when the JIT falls quiet. Default: ${DEFAULT-VALUE}.")
+    private int warmUpSeconds = 25;
 
     @Option(names = "--iterations", description = "Measured iterations. Default: ${DEFAULT-VALUE}.")
-    private int iterations = 5;
+    private int iterations = 9;
 
     @Option(names = "--list", description = "Lists the workloads.")
     private boolean list;
@@ -109,16 +107,16 @@ public final class Bench implements Callable<Integer> {
     }
 
     private Timing time(Workload workload, String contender, long values) throws IOException, RunnerException {
-        boolean ours = workload.entrants.get(contender).role() == Workload.Role.GPUFLUX;
         Path note = reports.resolve("note.txt");
         RunResult result = new Runner(new OptionsBuilder()
                         .include(Race.class.getName())
                         .param("workload", workload.name)
                         .param("contender", contender)
                         .param("noteFile", note.toString())
+                        .param("mostWarmUpSeconds", Integer.toString(warmUpSeconds))
                         .mode(Mode.AverageTime)
                         .timeUnit(TimeUnit.NANOSECONDS)
-                        .warmupIterations(ours ? WARMUP_FACTOR * warmups : warmups)
+                        .warmupIterations(1)
                         .warmupTime(TimeValue.milliseconds(iterationMillis))
                         .measurementIterations(iterations)
                         .measurementTime(TimeValue.milliseconds(iterationMillis))

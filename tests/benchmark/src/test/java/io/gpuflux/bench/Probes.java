@@ -1,6 +1,7 @@
 package io.gpuflux.bench;
 
 import io.gpuflux.DoubleOperators;
+import io.gpuflux.GpuOperator;
 import io.gpuflux.GpuOperators;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
@@ -9,6 +10,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -18,14 +20,18 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /** The measurements that are not throughput. Each runs in a new JVM, which prints a line for each figure. */
 public final class Probes {
     static final List<String> NAMES = List.of("first-result", "assembly", "latency", "memory");
 
-    private static final int SLOW_ITEMS = 2000;
-    private static final long SLOW_GAP_NANOS = 2_500_000;
+    private static final int SLOW_ITEMS = 4000;
+    private static final int WARM_UP_STREAMS = 16;
+    private static final int WARM_UP_SECONDS = 10;
+    private static final long SLOW_GAP_NANOS = 2_000_000;
+    private static final Duration MAX_DELAY = Duration.ofMillis(1);
 
     private Probes() {}
 
@@ -116,22 +122,45 @@ public final class Probes {
         print("us to make and apply an operator, median", 1000 * percentileMillis(nanos, 0.5));
     }
 
-    /** Items come further apart than maxDelay, so each waits all of it. The first half warms up. */
+    /**
+     * Items come further apart than maxDelay, so each waits all of it. They take turns with items that only wait as long
+     * on Reactor's timer, which shows what the host adds by itself.
+     */
     private static void latency(GpuScheduler scheduler) {
         DoubleOperators gpu = GpuOperators.on(scheduler).doubles();
-        Sinks.Many<Long> sent = Sinks.many().unicast().onBackpressureBuffer();
-        Flux<Long> delays = sent.asFlux()
-                .transform(gpu.mapItems(time -> 20, Data::score, (time, score) -> System.nanoTime() - time));
+        Sinks.Many<Long> mapped = Sinks.many().unicast().onBackpressureBuffer();
+        Sinks.Many<Long> timed = Sinks.many().unicast().onBackpressureBuffer();
+        GpuOperator<Long, Long> score =
+                gpu.mapItems(time -> 20, Data::score, (time, value) -> System.nanoTime() - time);
+        Flux<Long> delays = mapped.asFlux().transform(score);
         GpuOperators.warmUp(delays).block();
-        var collected = delays.skip(SLOW_ITEMS).collectList().toFuture();
+        // Many slow streams at once, so that the JIT has finished with this path, and leaves the cores free.
+        Flux.range(0, WARM_UP_STREAMS)
+                .flatMap(stream -> Flux.interval(Duration.ofNanos(SLOW_GAP_NANOS))
+                        .onBackpressureDrop()
+                        .take(Duration.ofSeconds(WARM_UP_SECONDS))
+                        .transform(score))
+                .blockLast();
+        var ours = delays.skip(SLOW_ITEMS / 4).collectList().toFuture();
+        var bare = timed.asFlux()
+                .flatMap(time -> Mono.delay(MAX_DELAY).map(tick -> System.nanoTime() - time))
+                .skip(SLOW_ITEMS / 4)
+                .collectList()
+                .toFuture();
         for (int item = 0; item < 2 * SLOW_ITEMS; item++) {
-            sent.tryEmitNext(System.nanoTime()).orThrow();
+            (item % 2 == 0 ? mapped : timed).tryEmitNext(System.nanoTime()).orThrow();
             LockSupport.parkNanos(SLOW_GAP_NANOS);
         }
-        sent.tryEmitComplete().orThrow();
-        long[] nanos = collected.join().stream().mapToLong(Long::longValue).toArray();
-        print("ms added, median", percentileMillis(nanos, 0.5));
-        print("ms added, p99 (target 2)", percentileMillis(nanos, 0.99));
+        mapped.tryEmitComplete().orThrow();
+        timed.tryEmitComplete().orThrow();
+        printDelays("ms added", ours.join(), " (target 2)");
+        printDelays("ms added by a bare 1 ms timer", bare.join(), "");
+    }
+
+    private static void printDelays(String name, List<Long> delays, String target) {
+        long[] nanos = delays.stream().mapToLong(Long::longValue).toArray();
+        print(name + ", median", percentileMillis(nanos, 0.5));
+        print(name + ", p99" + target, percentileMillis(nanos, 0.99));
     }
 
     /** Streams fresh arrays, far more than the heap holds, and takes the most memory seen along the way. */

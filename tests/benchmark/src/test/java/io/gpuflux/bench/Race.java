@@ -1,6 +1,8 @@
 package io.gpuflux.bench;
 
 import java.io.IOException;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -14,6 +16,13 @@ import org.openjdk.jmh.annotations.TearDown;
 /** The one JMH benchmark. Each contender gets a JVM of its own, so that none sees another's profile. */
 @State(Scope.Benchmark)
 public class Race {
+    private static final long SECOND = 1_000_000_000;
+
+    /** The JIT is quiet once it has compiled for less than this in each of a few seconds in a row. */
+    private static final int QUIET_MILLIS = 100;
+
+    private static final int QUIET_SECONDS = 2;
+
     @Param("")
     public String workload;
 
@@ -28,9 +37,26 @@ public class Race {
     private Object last;
     private final Consumer<Object> keep = result -> last = result;
 
+    @Param("0")
+    public int mostWarmUpSeconds;
+
     @Setup
     public void setUp() {
         running = Workloads.named(workload).entrants.get(contender).setUp().get();
+        warmUp();
+    }
+
+    /** Runs until the JIT falls quiet. That takes a plain loop a second, but code that runs once a batch far longer. */
+    private void warmUp() {
+        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+        long deadline = System.nanoTime() + mostWarmUpSeconds * SECOND;
+        for (int quiet = 0; quiet < QUIET_SECONDS && System.nanoTime() - deadline < 0; ) {
+            long compiling = jit.getTotalCompilationTime();
+            for (long start = System.nanoTime(); System.nanoTime() - start < SECOND; ) {
+                running.run(keep);
+            }
+            quiet = jit.getTotalCompilationTime() - compiling < QUIET_MILLIS ? quiet + 1 : 0;
+        }
     }
 
     @Benchmark
