@@ -66,6 +66,8 @@ public class ReactiveStreamsTest extends PublisherVerification<Object> {
         PACK_SAMPLES((gpu, numbers) -> samples(singly(gpu), numbers)),
         MAP_SAMPLES((gpu, numbers) ->
                 samples(singly(gpu), numbers).transform(singly(gpu).samples().fusedMap(x -> 2 * x + 1))),
+        PARTIALS((gpu, numbers) -> samples(singly(gpu), numbers)
+                .transform(singly(gpu).samples().partialHistograms(BINS, MILLISECOND, Window.count(1)))),
         KEYED_WINDOWS(
                 (gpu, numbers) -> samples(gpu, numbers).transform(gpu.samples().histogram(BINS, Window.count(1)))),
         EVENT_WINDOWS((gpu, numbers) ->
