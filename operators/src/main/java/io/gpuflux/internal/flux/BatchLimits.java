@@ -49,7 +49,8 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
 
     private static int rows(Plan plan, Inlet.Format format, int preferred) {
         if (format.kind() != Inlet.Kind.ITEMS) {
-            return preferred;
+            // A batch that only comes back as counts has twice the rows in the same memory.
+            return plan.binnings().isEmpty() || format.references() ? preferred : 2 * preferred;
         }
         boolean keepsItems = format.references() && format.host().isEmpty();
         if (keepsItems) {

@@ -161,7 +161,9 @@ final class Batcher implements Inlet.Feed {
 
     /** Takes back the memory of work that has been emitted. Without stages, that memory is what was emitted. */
     void recycle(Work work) {
-        if (!work.batches.isEmpty() && work.batches.get(0).itemwise() && !plan.stages().isEmpty()) {
+        if (!work.batches.isEmpty()
+                && work.batches.get(0).itemwise()
+                && !plan.stages().isEmpty()) {
             tray.recycle(work.batches.get(0).array(0, 0));
         }
     }

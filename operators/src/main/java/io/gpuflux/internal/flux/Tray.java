@@ -20,7 +20,8 @@ final class Tray {
     private static final int FEWEST_SLOTS = 16;
     private static final Object[] NO_ARRAYS = {};
     private static final int CLOSED = Integer.MAX_VALUE;
-    private static final AtomicIntegerFieldUpdater<Tray> LANE = AtomicIntegerFieldUpdater.newUpdater(Tray.class, "lane");
+    private static final AtomicIntegerFieldUpdater<Tray> LANE =
+            AtomicIntegerFieldUpdater.newUpdater(Tray.class, "lane");
 
     private final boolean itemwise;
     private final Element[] primitives;

@@ -54,7 +54,11 @@ public final class ExponentialBinning extends CachedBinning {
         }
 
         private Halves(CodeWriter writer, Table table, int cellBits) {
-            this(writer.nodes, writer.nodes.table(table), writer.argument(cellBits), writer.argument(table.length() - 1));
+            this(
+                    writer.nodes,
+                    writer.nodes.table(table),
+                    writer.argument(cellBits),
+                    writer.argument(table.length() - 1));
         }
 
         /** Takes a long that has an octave above its fraction. */
@@ -154,7 +158,8 @@ public final class ExponentialBinning extends CachedBinning {
                 ADD,
                 nodes.apply(SHIFT_LEFT, octave, writer.argument(fine + 1)),
                 new Halves(writer, new Octave.Shape(fine, LONG_FRACTION, 0)).upTo(below));
-        int code = signed(writer, nodes.apply(SHIFT_RIGHT_UNSIGNED, halves, writer.argument(fine - scale)), writer.sample);
+        int code =
+                signed(writer, nodes.apply(SHIFT_RIGHT_UNSIGNED, halves, writer.argument(fine - scale)), writer.sample);
         int negatedThreshold = nodes.argument(Type.LONG, (long) -zeroThreshold);
         int isZero = nodes.apply(LESS_OR_EQUAL, negatedThreshold, nodes.apply(NEGATE, magnitude));
         return writer.withNonFinite(nodes.select(isZero, nodes.constant((long) ZERO), code));

@@ -123,10 +123,7 @@ public final class Nodes {
             } else if (node instanceof Node.Lookup lookup) {
                 moved[id] = lookup(firstTable + lookup.table(), moved[lookup.index()]);
             } else if (node instanceof Node.Apply apply) {
-                int[] operands = apply.operands().stream()
-                        .mapToInt(operand -> moved[operand])
-                        .toArray();
-                moved[id] = apply(apply.op(), apply.type(), operands);
+                moved[id] = apply(apply.op(), apply.type(), operandsOf(apply, moved));
             } else {
                 moved[id] = add(node);
             }
@@ -188,12 +185,27 @@ public final class Nodes {
         if (node instanceof Node.Lookup lookup) {
             return new Node.Lookup(lookup.element(), lookup.table(), moved[lookup.index()]);
         } else if (node instanceof Node.Apply apply) {
-            return new Node.Apply(
-                    apply.op(),
-                    apply.type(),
-                    apply.operands().stream().map(operand -> moved[operand]).toList());
+            return newApply(apply.op(), apply.type(), operandsOf(apply, moved));
         }
         return node;
+    }
+
+    // Each new pipeline copies all its nodes, so what is done for each node uses no streams.
+    private static int[] operandsOf(Node.Apply apply, int[] moved) {
+        int[] operands = new int[apply.operands().size()];
+        for (int i = 0; i < operands.length; i++) {
+            operands[i] = moved[apply.operands().get(i)];
+        }
+        return operands;
+    }
+
+    private static Node.Apply newApply(Op op, Type type, int[] operands) {
+        List<Integer> list = switch (operands.length) {
+            case 1 -> List.of(operands[0]);
+            case 2 -> List.of(operands[0], operands[1]);
+            default -> List.of(operands[0], operands[1], operands[2]);
+        };
+        return new Node.Apply(op, type, list);
     }
 
     private int apply(Op op, Type type, int... operands) {
@@ -211,9 +223,7 @@ public final class Nodes {
             return constant(type, Arithmetic.apply(op, type, type(operands[0]), bits[0], bits[1], bits[2]));
         }
         int simpler = simplified(op, type, operands);
-        return simpler != Node.NONE
-                ? simpler
-                : add(new Node.Apply(op, type, Arrays.stream(operands).boxed().toList()));
+        return simpler != Node.NONE ? simpler : add(newApply(op, type, operands));
     }
 
     private int simplified(Op op, Type type, int[] operands) {
@@ -243,13 +253,22 @@ public final class Nodes {
         boolean matching = switch (op) {
             case SELECT, USUALLY -> first == Type.BOOLEAN && type(operands[1]) == type(operands[2]);
             case SHIFT_LEFT, SHIFT_RIGHT, SHIFT_RIGHT_UNSIGNED -> type(operands[1]) == Type.INT;
-            case AND, OR, XOR, NOT -> Arrays.stream(operands).allMatch(operand -> type(operand) == first);
-            default -> first != Type.BOOLEAN && Arrays.stream(operands).allMatch(operand -> type(operand) == first);
+            case AND, OR, XOR, NOT -> allAre(first, operands);
+            default -> first != Type.BOOLEAN && allAre(first, operands);
         };
         if (!matching) {
             throw new IllegalStateException(
                     op + " of " + Arrays.stream(operands).mapToObj(this::type).toList());
         }
+    }
+
+    private boolean allAre(Type type, int[] operands) {
+        for (int operand : operands) {
+            if (type(operand) != type) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private int add(Node node) {

@@ -35,7 +35,8 @@ final class Binner {
         for (int column = 0; column < windows.length; column++) {
             int codes = binnings.get(column).codeLimit();
             learns[column] = codes > SMALL_LAYOUT_CODES;
-            windows[column] = learns[column] ? lastWindows.getOrDefault(binnings.get(column), UNKNOWN) : new CodeRange(0, codes);
+            windows[column] =
+                    learns[column] ? lastWindows.getOrDefault(binnings.get(column), UNKNOWN) : new CodeRange(0, codes);
             anyLearns |= learns[column];
         }
         mayStray = anyLearns;
@@ -54,7 +55,8 @@ final class Binner {
             }
         }
         pass.counters = new Counter[windows.length];
-        Object[] strays = execution.scratch().arrays(Scratch.Use.STRAYS, Element.INT, windows.length, mayStray ? rows : 0);
+        Object[] strays =
+                execution.scratch().arrays(Scratch.Use.STRAYS, Element.INT, windows.length, mayStray ? rows : 0);
         Arrays.setAll(pass.counters, column -> new Counter(windows[column], (int[]) strays[column]));
         execution.run(pass, execution.program().last().counting().get());
         List<Tally> tallies = new ArrayList<>();

@@ -56,7 +56,8 @@ final class CountSink implements Sink {
     }
 
     private List<Integer> results() {
-        return Stream.concat(body.codes().stream(), body.values().stream().map(this::sampleOf)).toList();
+        return Stream.concat(body.codes().stream(), body.values().stream().map(this::sampleOf))
+                .toList();
     }
 
     /** Returns a summand without its test, of which the gate makes one half and {@link Column#summarise} the other. */

@@ -34,7 +34,8 @@ public final class JvmRunner {
     }
 
     private Result run(Plan plan, Batch batch, Pass pass) {
-        Known known = plans.computeIfAbsent(plan, key -> new Known(compiler.program(key), new Binner(key.binnings(), lastWindows)));
+        Known known = plans.computeIfAbsent(
+                plan, key -> new Known(compiler.program(key), new Binner(key.binnings(), lastWindows)));
         Execution execution = new Execution(plan, batch, known.program, compiler, scratch);
         try {
             if (!plan.binnings().isEmpty()) {
