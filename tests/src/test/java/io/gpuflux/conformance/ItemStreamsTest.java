@@ -16,6 +16,7 @@ import io.gpuflux.testing.NoLaunch;
 import io.gpuflux.testing.OnEveryTarget;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import reactor.core.publisher.Flux;
@@ -33,6 +34,24 @@ class ItemStreamsTest {
                 Facade.all(gpu).forEach(facade -> roundTrips(facade, facade.values(count, count)));
             }
         }
+    }
+
+    /** A batch's memory is used again for later items. */
+    @OnEveryTarget
+    void arraysThatWereEmittedNeverChange(Target target) {
+        GpuOperators gpu = target.operators().batching(32, PATIENT);
+        Flux<double[]> packed = Flux.range(0, 2000).transform(gpu.doubles().pack(i -> i));
+        double[] items = IntStream.range(0, 2000).asDoubleStream().toArray();
+
+        assertThat(valuesAtTheEnd(packed)).isEqualTo(items);
+        assertThat(valuesAtTheEnd(packed.transform(gpu.doubles().fusedMap(x -> x))))
+                .isEqualTo(items);
+    }
+
+    private static double[] valuesAtTheEnd(Flux<double[]> arrays) {
+        return arrays.collectList().block().stream()
+                .flatMapToDouble(Arrays::stream)
+                .toArray();
     }
 
     @OnEveryTarget

@@ -56,7 +56,7 @@ final class Octave {
         for (int cell = 0; cell < entries.length; cell++) {
             long cellEnd = (cell + 1L) << cellBits;
             long boundary = next < 1 << shape.scale ? boundary(next, shape.scale, shape.fractionBits) - one : one;
-            entries[cell] = bias + (2L * next << cellBits) - Math.min(boundary, cellEnd);
+            entries[cell] = bias + ((2L * next) << cellBits) - Math.min(boundary, cellEnd);
             if (boundary < cellEnd) {
                 next++;
             }
