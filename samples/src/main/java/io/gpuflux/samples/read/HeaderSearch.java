@@ -115,14 +115,16 @@ final class HeaderSearch {
         throw eitherOf(suited, likeliest);
     }
 
-    /** Says whether a row looks like data under a header: it fits, and holds a figure or leaves the value empty. */
+    /** Says whether a row looks like data under a header: it fits, and holds a figure, a value or an empty one. */
     private static boolean isRowOf(Split header, Split row, ReadOptions options) {
         List<String> cells = row.cells().stream().map(Cells::trim).toList();
-        return row.line() > header.line()
-                && row.separator() == header.separator()
-                && Header.fits(cells, Header.used(header.cells()))
-                && (cells.get(Header.valueAt(header.cells(), options)).isEmpty()
-                        || cells.stream().anyMatch(Numbers::looksNumeric));
+        if (row.line() <= header.line()
+                || row.separator() != header.separator()
+                || !Header.fits(cells, Header.used(header.cells()))) {
+            return false;
+        }
+        String value = cells.get(Header.valueAt(header.cells(), options));
+        return value.isEmpty() || Numbers.isValue(value) || cells.stream().anyMatch(Numbers::looksNumeric);
     }
 
     private static String valueOf(String line, Split header, ReadOptions options) {

@@ -79,6 +79,15 @@ class TitlesTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"", "NA", "N/A", "null", "NaN", "inf"})
+    void aRowWithAWordForItsValueIsNoRivalHeader(String word) throws IOException {
+        Read read = read("metric,value~a,1~value," + word + "~b,2", ReadOptions.ofFlags(Map.of()));
+
+        assertThat(read.refused()).isZero();
+        assertThat(read.rows().size() + read.empty()).isEqualTo(3);
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"host,value~value,oops~7,30", "host,value~7,30~value,oops"})
     void aBadRowWhoseKeyIsSpelledLikeTheColumnIsOnlyRefused(String text) throws IOException {
         assertThat(read(text, ReadOptions.ofQuery(Map.of("key", "host"))))
