@@ -9,7 +9,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
+import org.HdrHistogram.AbstractHistogram;
 
 /** Brings the results of different libraries to numbers that can be compared. */
 final class Digests {
@@ -21,8 +23,10 @@ final class Digests {
         double sum = 0;
         double weighted = 0;
         for (int i = 0; i < array.length; i++) {
-            sum += Math.abs(array[i]);
-            weighted += Math.abs(array[i]) * (1 + i % 13);
+            // Nothing cancels, so a relative tolerance means something; a wrong sign still shows.
+            double size = array[i] < 0 ? -2 * array[i] : array[i];
+            sum += size;
+            weighted += size * (1 + i % 13);
         }
         return new double[] {array.length, sum, weighted};
     }
@@ -39,11 +43,23 @@ final class Digests {
         return Arrays.stream(((EvenCounts) result).counts).asDoubleStream().toArray();
     }
 
+    /** The counts, and then the sum, the minimum and the maximum. */
+    static double[] countsAndSummary(Object result) {
+        DoubleStream summary = result instanceof EvenCounts loop
+                ? DoubleStream.of(loop.sum, loop.min, loop.max)
+                : summary((Histogram) result);
+        return DoubleStream.concat(Arrays.stream(counts(result)), summary).toArray();
+    }
+
+    private static DoubleStream summary(Histogram histogram) {
+        return DoubleStream.of(histogram.sum(), histogram.min(), histogram.max());
+    }
+
     /** The count, the median and the 99th percentile, for each key if there are keys. */
     static double[] quantiles(Object result) {
         if (result instanceof Histogram histogram) {
             return new double[] {histogram.total(), histogram.quantile(0.5), histogram.quantile(0.99)};
-        } else if (result instanceof org.HdrHistogram.Histogram hdr) {
+        } else if (result instanceof AbstractHistogram hdr) {
             return new double[] {
                 hdr.getTotalCount(),
                 hdr.getValueAtPercentile(50) / Sketches.HDR_UNITS,

@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 final class Limits {
     static final String COPY = "limit-copy";
     static final String TRANSFER = "limit-transfer";
+    static final String LAUNCH = "limit-launch";
 
     private static final int BATCH = 1 << 20;
     private static final String EMPTY_KERNEL = "kernel void nothing(global int *unused) {}";
@@ -39,7 +40,7 @@ final class Limits {
                                         run.upload((long) BATCH * Double.BYTES);
                                     }
                                 })),
-                limit("limit-launch", 1)
+                limit(LAUNCH, 1)
                         .baseline(
                                 "an empty launch and its wait",
                                 () -> new OnQueue(false, run -> {

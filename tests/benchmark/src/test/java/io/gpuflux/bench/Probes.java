@@ -153,14 +153,16 @@ public final class Probes {
         }
         mapped.tryEmitComplete().orThrow();
         timed.tryEmitComplete().orThrow();
-        printDelays("ms added", ours.join(), " (target 2)");
-        printDelays("ms added by a bare 1 ms timer", bare.join(), "");
+        printDelays("ms added", ours.join(), true);
+        printDelays("ms added by a bare 1 ms timer", bare.join(), false);
     }
 
-    private static void printDelays(String name, List<Long> delays, String target) {
+    private static void printDelays(String name, List<Long> delays, boolean hasTarget) {
         long[] nanos = delays.stream().mapToLong(Long::longValue).toArray();
         print(name + ", median", percentileMillis(nanos, 0.5));
-        print(name + ", p99" + target, percentileMillis(nanos, 0.99));
+        double p99 = percentileMillis(nanos, 0.99);
+        long target = MAX_DELAY.toMillis() + 1;
+        print(name + ", p99" + (hasTarget ? ", target " + target + (p99 <= target ? " met" : " MISSED") : ""), p99);
     }
 
     /** Streams fresh arrays, far more than the heap holds, and takes the most memory seen along the way. */

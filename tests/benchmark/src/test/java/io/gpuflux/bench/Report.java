@@ -35,14 +35,21 @@ final class Report {
         }
         for (String limit : List.of(Limits.COPY, Limits.TRANSFER)) {
             for (String workload : List.of("bins", "score-bins")) {
-                first(limit)
-                        .ifPresent(best -> find(workload, OnGpuflux.OPENCL.label())
-                                .ifPresent(timing -> figures.put(
-                                        workload + " on OPENCL: % of the rate of " + limit,
-                                        100 * best.nanos() / timing.nanos())));
+                addShare(limit, workload, OnGpuflux.DEFAULT, 1);
+                addShare(limit, workload, OnGpuflux.OPENCL, 1);
             }
         }
+        addShare(Limits.LAUNCH, "size-2^4", OnGpuflux.OPENCL, 1 << 4);
         figures.putAll(probed);
+    }
+
+    /** Compares a limit with what so many values of a workload take. */
+    private void addShare(String limit, String workload, OnGpuflux.Setting setting, int values) {
+        first(limit)
+                .ifPresent(best -> find(workload, setting.label())
+                        .ifPresent(timing -> figures.put(
+                                workload + " on " + setting.backend() + ": % of the rate of " + limit,
+                                100 * best.nanos() / (timing.nanos() * values))));
     }
 
     /** Returns how many times faster a contender is than its workload's fastest baseline. */

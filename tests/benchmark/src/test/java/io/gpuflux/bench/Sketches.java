@@ -12,16 +12,24 @@ import io.opentelemetry.sdk.metrics.View;
 import io.opentelemetry.sdk.testing.exporter.InMemoryMetricReader;
 import java.util.List;
 import org.HdrHistogram.Histogram;
+import org.HdrHistogram.IntCountsHistogram;
 
 /** Other libraries' histograms, each in its fastest form with about the 1% error of scale 5. */
 final class Sketches {
     /** HdrHistogram counts integers, and its integer form is faster than its DoubleHistogram. */
     static final double HDR_UNITS = 1000;
 
+    private static final long HDR_HIGHEST = (long) (1e5 * HDR_UNITS);
+
     private Sketches() {}
 
     static Histogram newHdr() {
-        return new Histogram(1, (long) (1e5 * HDR_UNITS), 2);
+        return new Histogram(1, HDR_HIGHEST, 2);
+    }
+
+    /** Half the memory, which counts where there is one for each of many keys. */
+    static IntCountsHistogram newIntHdr() {
+        return new IntCountsHistogram(1, HDR_HIGHEST, 2);
     }
 
     static Histogram record(Histogram histogram, double[] array) {
@@ -37,6 +45,11 @@ final class Sketches {
             arrays.forEach(array -> record(histogram, array));
             results.accept(histogram);
         };
+    }
+
+    static Contender hdrOnAllCores(List<double[]> arrays) {
+        return results ->
+                results.accept(arrays.parallelStream().collect(Sketches::newHdr, Sketches::record, Histogram::add));
     }
 
     static Contender ddSketch(List<double[]> arrays) {

@@ -24,9 +24,12 @@ final class SpmvWorkloads {
     static List<Workload> all() {
         List<Workload> all = new ArrayList<>();
         Matrices.all().forEach((name, matrix) -> {
-            Workload workload = product("spmv-" + name, 1, matrix).baseline("EJML", () -> ejml(matrix.get()));
+            Workload workload = product("spmv-" + name, 1, matrix)
+                    .baseline("EJML", () -> ejml(matrix.get(), false))
+                    .baseline("EJML, by columns", () -> ejml(matrix.get(), true));
             if (Matrices.HEADLINE.contains(name)) {
-                workload.peer("Java loop, all cores", () -> allCores(matrix.get()));
+                workload.peer("Java loop, all cores", () -> allCores(matrix.get()))
+                        .peer("Aparapi", () -> aparapi(csr(matrix.get())));
             }
             all.add(workload.gpuflux(() -> pipeline(matrix.get()), OnGpuflux.EVERY_BACKEND));
         });
@@ -91,18 +94,26 @@ final class SpmvWorkloads {
         return results -> vectors.parallelStream().map(x -> multiply(csr, x)).forEachOrdered(results);
     }
 
-    /** EJML stores columns. Those of the transpose are the rows, and its product from the left is the faster one. */
-    private static Contender ejml(SparseMatrix matrix) {
-        Csr csr = csr(matrix);
-        DMatrixSparseCSC transpose = new DMatrixSparseCSC(csr.columns(), csr.rows(), 0);
-        transpose.col_idx = csr.rowOffsets();
-        transpose.nz_rows = csr.columnIndexes();
-        transpose.nz_values = csr.values();
-        transpose.nz_length = csr.entries();
-        List<double[]> vectors = vectors(csr);
+    private static Contender aparapi(Csr csr) {
+        return OnAparapi.products(csr, vectors(csr));
+    }
+
+    /** EJML stores columns: the matrix's own, or those of its transpose, which it then multiplies from the left. */
+    private static Contender ejml(SparseMatrix matrix, boolean byColumns) {
+        Csr lines = csr(byColumns ? matrix.transpose() : matrix);
+        DMatrixSparseCSC stored = new DMatrixSparseCSC(lines.columns(), lines.rows(), 0);
+        stored.col_idx = lines.rowOffsets();
+        stored.nz_rows = lines.columnIndexes();
+        stored.nz_values = lines.values();
+        stored.nz_length = lines.entries();
+        List<double[]> vectors = vectors(csr(matrix));
         return results -> vectors.forEach(x -> {
-            double[] y = new double[csr.rows()];
-            MatrixVectorMult_DSCC.mult(x, 0, transpose, y, 0);
+            double[] y = new double[matrix.rows()];
+            if (byColumns) {
+                MatrixVectorMult_DSCC.mult(stored, x, 0, y, 0);
+            } else {
+                MatrixVectorMult_DSCC.mult(x, 0, stored, y, 0);
+            }
             results.accept(y);
         });
     }

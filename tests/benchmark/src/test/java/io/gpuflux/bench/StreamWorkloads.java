@@ -8,20 +8,14 @@ import static io.gpuflux.bench.OnGpuflux.JVM;
 import static io.gpuflux.bench.OnGpuflux.OPENCL;
 
 import io.gpuflux.GpuOperators;
-import io.gpuflux.bench.Data.Request;
 import io.gpuflux.bench.OnGpuflux.Pipeline;
 import io.gpuflux.histogram.Bins;
-import io.gpuflux.histogram.Window;
-import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.HdrHistogram.Histogram;
 import reactor.core.publisher.Flux;
 
 /** Maps and histograms. */
@@ -30,7 +24,7 @@ final class StreamWorkloads {
     private static final double RAW_UPPER = 512;
     private static final Bins SCORE_BINS = EvenCounts.bins(1);
     private static final Bins RAW_BINS = EvenCounts.bins(RAW_UPPER);
-    private static final Bins EXPONENTIAL_BINS = Bins.exponential(5);
+    static final Bins EXPONENTIAL_BINS = Bins.exponential(5);
 
     /** A hand-written loop may put a value on an edge in the bin beside it. */
     private static final double COUNT_TOLERANCE = 1e-3;
@@ -68,12 +62,12 @@ final class StreamWorkloads {
                 new Workload("score-arrays", 4, () -> VALUES, Digests::array, 1e-12)
                         .baseline("Java loop", () -> mapping(arrays(ARRAY_LENGTH)))
                         .peer("Java loop, all cores", StreamWorkloads::mappingOnAllCores)
-                        .peer("Aparapi", () -> new OnAparapi(arrays(ARRAY_LENGTH)))
+                        .peer("Aparapi", () -> OnAparapi.scores(arrays(ARRAY_LENGTH)))
                         .gpuflux(over(ARRAY_LENGTH, SCORE), EVERY_BACKEND),
-                counting("records", 4, VALUES)
-                        .baseline("Reactor map chain", StreamWorkloads::mapChain)
-                        .gpuflux(StreamWorkloads::packed, EVERY_BACKEND),
-                counting("bins", 1.2, VALUES)
+                ItemWorkloads.records("records", 4)
+                        .peer("Java loop, all cores", ItemWorkloads::recordsOnAllCores)
+                        .gpuflux(ItemWorkloads::packed, EVERY_BACKEND),
+                summarising("bins", 1.2)
                         .baseline(
                                 "Java loop", () -> loop(arrays(ARRAY_LENGTH), RAW_UPPER, EvenCounts::countWithSummary))
                         .peer("Java loop, all cores", () -> allCores(RAW_UPPER, EvenCounts::countWithSummary))
@@ -81,10 +75,9 @@ final class StreamWorkloads {
                 exponential("exponential", 2)
                         .baseline("DDSketch", () -> Sketches.ddSketch(arrays(ARRAY_LENGTH)))
                         .baseline("OpenTelemetry SDK", () -> Sketches.openTelemetry(arrays(ARRAY_LENGTH)))
+                        .peer("HdrHistogram, all cores", () -> Sketches.hdrOnAllCores(arrays(ARRAY_LENGTH)))
                         .gpuflux(over(ARRAY_LENGTH, EXPONENTIAL), EVERY_BACKEND),
-                sketching("keyed", 1.5)
-                        .baseline("HashMap of HdrHistograms", StreamWorkloads::keyedHdr)
-                        .gpuflux(StreamWorkloads::keyed, EVERY_BACKEND));
+                ItemWorkloads.keyed());
     }
 
     /** The same work in arrays of 16 values, against the same loops inside Reactor. */
@@ -102,7 +95,7 @@ final class StreamWorkloads {
                                     .blockLast();
                         })
                         .gpuflux(over(SMALL, SCORE), DEFAULT),
-                counting("small-bins", 1, VALUES)
+                summarising("small-bins", 1)
                         .baseline(peer, () -> inFluxMap(() -> new EvenCounts(RAW_UPPER), EvenCounts::countWithSummary))
                         .gpuflux(over(SMALL, BINS), DEFAULT),
                 sketching("small-exponential", 1)
@@ -118,6 +111,14 @@ final class StreamWorkloads {
                 .toList();
     }
 
+    /** A long stream in arrays of other lengths than the headline's and the small ones'. */
+    static List<Workload> lengths() {
+        return IntStream.of(8, 22)
+                .mapToObj(power -> scoreAndBins("length-2^" + power, 0, VALUES, 1 << power)
+                        .gpuflux(over(1 << power, SCORE_AND_BINS), DEFAULT))
+                .toList();
+    }
+
     /** Every value in one bin. Compare with the times of "bins". */
     static Workload oneBin() {
         Supplier<List<double[]>> equal = () -> {
@@ -125,7 +126,7 @@ final class StreamWorkloads {
             arrays.forEach(array -> Arrays.fill(array, 21));
             return arrays;
         };
-        return counting("one-bin", 0, VALUES)
+        return summarising("one-bin", 0)
                 .baseline("Java loop", () -> loop(equal.get(), RAW_UPPER, EvenCounts::countWithSummary))
                 .gpuflux(() -> over(equal.get(), BINS), OPENCL, JVM);
     }
@@ -147,11 +148,15 @@ final class StreamWorkloads {
         return gpu -> pipeline.apply(Flux.fromIterable(arrays), gpu);
     }
 
-    private static Workload counting(String name, double target, int values) {
+    static Workload counting(String name, double target, int values) {
         return new Workload(name, target, () -> values, Digests::counts, COUNT_TOLERANCE);
     }
 
-    private static Workload sketching(String name, double target) {
+    private static Workload summarising(String name, double target) {
+        return new Workload(name, target, () -> VALUES, Digests::countsAndSummary, COUNT_TOLERANCE);
+    }
+
+    static Workload sketching(String name, double target) {
         return new Workload(name, target, () -> VALUES, Digests::quantiles, QUANTILE_TOLERANCE);
     }
 
@@ -196,34 +201,5 @@ final class StreamWorkloads {
             S state = start.get();
             results.accept(flux.map(array -> add.apply(state, array)).blockLast());
         };
-    }
-
-    private static Contender mapChain() {
-        Flux<Request> requests = Flux.fromArray(Data.requests());
-        return results -> results.accept(requests.map(Request::latency)
-                .map(Data::score)
-                .collect(() -> new EvenCounts(1), EvenCounts::count)
-                .block());
-    }
-
-    private static Pipeline packed() {
-        Flux<Request> requests = Flux.fromArray(Data.requests());
-        return gpu -> SCORE_AND_BINS.apply(requests.transform(gpu.doubles().pack(Request::latency)), gpu);
-    }
-
-    private static Contender keyedHdr() {
-        Flux<Request> requests = Flux.fromArray(Data.requests());
-        Function<String, Histogram> fresh = route -> Sketches.newHdr();
-        return results -> results.accept(requests.collect(
-                        HashMap<String, Histogram>::new,
-                        (byRoute, request) -> byRoute.computeIfAbsent(request.route(), fresh)
-                                .recordValue((long) (request.latency() * Sketches.HDR_UNITS)))
-                .block());
-    }
-
-    private static Pipeline keyed() {
-        Flux<Request> requests = Flux.fromArray(Data.requests());
-        return gpu -> requests.transform(gpu.samples().pack(Request::route, Request::epochMillis, Request::latency))
-                .transform(gpu.samples().histogram(EXPONENTIAL_BINS, Window.eventTime(Duration.ofMinutes(1))));
     }
 }

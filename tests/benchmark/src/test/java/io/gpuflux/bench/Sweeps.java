@@ -27,9 +27,12 @@ final class Sweeps {
             maps.add(tuned(none.withCounters(counters)));
         }
         maps.addAll(List.of(tuned(none.withItemsPerWorkItem(16_384)), tuned(gpu), tuned(gpu.withGroupSize(64))));
-        maps.addAll(batchSizes(Backend.OPENCL));
+        maps.addAll(batchSizes(Backend.OPENCL, 14, 16, 17, 18, 20, 22));
         for (Tuning.SpmvKernel kernel : Tuning.SpmvKernel.values()) {
             products.add(tuned(none.withSpmvKernel(kernel)));
+        }
+        for (int lanes : new int[] {2, 8}) {
+            products.add(tuned(none.withSpmvKernel(Tuning.SpmvKernel.LANES).withLanesPerRow(lanes)));
         }
         Supplier<SparseMatrix> matrix =
                 Matrices.all().getOrDefault("bcsstk33", Matrices.all().get("power-law"));
@@ -41,13 +44,17 @@ final class Sweeps {
                 StreamWorkloads.exponential("sweep-jvm", 0)
                         .gpuflux(
                                 StreamWorkloads.over(Data.ARRAY_LENGTH, StreamWorkloads.EXPONENTIAL),
-                                batchSizes(Backend.JVM).toArray(Setting[]::new)),
+                                batchSizes(Backend.JVM, 14, 16, 17, 18, 20).toArray(Setting[]::new)),
+                ItemWorkloads.records("sweep-records", 0)
+                        .gpuflux(
+                                ItemWorkloads::packed,
+                                batchSizes(Backend.OPENCL, 12, 15, 16, 18).toArray(Setting[]::new)),
                 SpmvWorkloads.product("sweep-spmv", 0, matrix)
                         .gpuflux(() -> SpmvWorkloads.pipeline(matrix.get()), products.toArray(Setting[]::new)));
     }
 
-    private static List<Setting> batchSizes(Backend backend) {
-        return IntStream.of(14, 16, 17, 18, 19, 20, 22)
+    private static List<Setting> batchSizes(Backend backend, int... powers) {
+        return IntStream.of(powers)
                 .mapToObj(power -> new Setting(
                         "batches of 2^" + power,
                         backend,

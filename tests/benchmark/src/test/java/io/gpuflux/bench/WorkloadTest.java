@@ -22,6 +22,12 @@ class WorkloadTest {
     }
 
     @Test
+    void refusesAContenderWithAWrongSign() {
+        assertThatThrownBy(() -> workload.verify("negated", results -> results.accept(new double[] {1, -2})))
+                .hasMessageContaining("negated gave");
+    }
+
+    @Test
     void refusesAContenderThatSkipsItsWork() {
         assertThatThrownBy(() -> workload.verify("idle", results -> {})).hasMessageContaining("0 results");
     }

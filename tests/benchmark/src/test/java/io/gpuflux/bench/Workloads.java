@@ -13,6 +13,7 @@ final class Workloads {
                         List.of(StreamWorkloads.oneBin()),
                         SpmvWorkloads.all(),
                         StreamWorkloads.smallArrays(),
+                        StreamWorkloads.lengths(),
                         StreamWorkloads.sizes(),
                         Limits.all(),
                         Sweeps.all())
