@@ -23,7 +23,7 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
     /** Items come one by one, so a batch of them fills more slowly. */
     private static final int ITEM_DIVISOR = 2;
 
-    /** Columns that are made anew for each batch stay under the size that G1 treats as humongous. */
+    /** Without a GPU, this keeps columns that are made anew for each batch from being humongous to G1. */
     private static final int FRESH_ITEM_DIVISOR = 4;
 
     /** Items that are kept for their results may be of any size. */
@@ -32,13 +32,16 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
     /** No device gains from more, and prefetching must end somewhere. */
     private static final int MOST_UNITS = 1 << 22;
 
-    static BatchLimits of(Settings settings, Plan plan, Inlet.Format format, Engine.Channel channel) {
+    static BatchLimits of(Chain<?, ?> chain, Plan plan, Engine.Channel channel) {
+        Settings settings = chain.settings();
+        Inlet.Format format = chain.inlet().format();
         int preferred = settings.engine().preferredBatchSize();
         int wanted;
         if (!plan.matrices().isEmpty()) {
             wanted = vectors(settings, plan, preferred);
         } else {
-            wanted = settings.maxValues().orElse(rows(plan, format, preferred));
+            wanted = settings.maxValues()
+                    .orElse(rows(plan, format, chain.outlet().cuts(), preferred));
         }
         int capacity = Math.max(1, Math.min(Math.min(wanted, MOST_UNITS), channel.largestBatch()));
         int leastWeight = Math.max(ARRAY_OVERHEAD, plan.widestVector());
@@ -47,10 +50,11 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
         return new BatchLimits(capacity, channel.concurrency(), depth, leastWeight, depth * fullWeight);
     }
 
-    private static int rows(Plan plan, Inlet.Format format, int preferred) {
+    private static int rows(Plan plan, Inlet.Format format, Cuts cuts, int preferred) {
         if (format.kind() != Inlet.Kind.ITEMS) {
             // A batch that only comes back as counts has twice the rows in the same memory.
-            return plan.binnings().isEmpty() || format.references() ? preferred : 2 * preferred;
+            boolean counted = !plan.binnings().isEmpty() && !cuts.keyed() && cuts.samples() == 0;
+            return counted && format.width() == 1 ? 2 * preferred : preferred;
         }
         boolean keepsItems = format.references() && format.host().isEmpty();
         if (keepsItems) {

@@ -264,7 +264,7 @@ final class Batcher implements Inlet.Feed {
     private void slice(Object[] arrays, int length) {
         Object[][] columns =
                 Arrays.stream(arrays).map(array -> new Object[] {array}).toArray(Object[][]::new);
-        Batch.SharedOutput output = new Batch.SharedOutput();
+        Batch.SlicedArray whole = new Batch.SlicedArray();
         List<Batch> slices = new ArrayList<>();
         int offset = 0;
         while (offset < length) {
@@ -272,7 +272,7 @@ final class Batcher implements Inlet.Feed {
             if (cutsWindows) {
                 size = (int) Math.min(size, windowLeft);
             }
-            slices.add(Batch.ofSlice(columns, offset, size, passWindows(size), output));
+            slices.add(Batch.ofSlice(columns, offset, size, passWindows(size), whole));
             offset += size;
         }
         Arrivals arrival = new Arrivals();

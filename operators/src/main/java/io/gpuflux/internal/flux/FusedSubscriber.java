@@ -56,7 +56,7 @@ final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Sc
             throw refused;
         }
         backlog = new Backlog(plan, channel, drain::signal);
-        batcher = new Batcher(chain, plan, BatchLimits.of(settings, plan, format, channel), backlog, events);
+        batcher = new Batcher(chain, plan, BatchLimits.of(chain, plan, channel), backlog, events);
         reader = chain.inlet().open(batcher);
         boolean items = format.kind() == Inlet.Kind.ITEMS || format.kind() == Inlet.Kind.GATHERED_ITEMS;
         prefetch = new Prefetch(

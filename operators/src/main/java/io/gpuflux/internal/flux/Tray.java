@@ -35,7 +35,7 @@ final class Tray {
     private int elements;
     private int rows;
 
-    /** Weak, so that a stream that falls idle holds nothing. */
+    /** Weak, so that a stream that falls idle does not keep it. */
     private volatile @Nullable WeakReference<Object> spare;
 
     /** The next slot, while the lane is open. */

@@ -69,7 +69,7 @@ public final class ExponentialBinning extends CachedBinning {
         }
     }
 
-    public ExponentialBinning(int scale, double zeroThreshold) {
+    ExponentialBinning(int scale, double zeroThreshold) {
         this.scale = scale;
         this.zeroThreshold = zeroThreshold;
     }

@@ -17,7 +17,7 @@ final class Errors {
     static RuntimeException onJvm(Throwable thrown) {
         return thrown instanceof RuntimeException exception && !Exceptions.isFatal(thrown)
                 ? exception
-                : new IllegalStateException("The JVM back end failed: " + thrown, thrown);
+                : new IllegalStateException("A batch failed in the JVM: " + thrown, thrown);
     }
 
     static RuntimeException onDevice(DeviceInfo device, Throwable thrown) {

@@ -99,7 +99,7 @@ final class FailureSearch {
         }
         Batch rows = to - from == Array.getLength(arrays[0])
                 ? Batch.ofArrays(columns, 1, to - from, false)
-                : Batch.ofSlice(columns, from, to - from, false, new Batch.SharedOutput());
+                : Batch.ofSlice(columns, from, to - from, false, new Batch.SlicedArray());
         return runner.run(probe(stages), rows) instanceof Result.Flagged;
     }
 

@@ -5,7 +5,6 @@ import io.gpuflux.scheduler.internal.bins.Tally;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,28 +17,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class Binner {
     private static final int SMALL_LAYOUT_CODES = 4096;
+    private static final int[] NO_STRAYS = {};
     private static final CodeRange UNKNOWN = new CodeRange(0, Integer.MAX_VALUE);
 
     private final boolean[] learns;
-    private final boolean mayStray;
     private final CodeRange[] windows;
-    private final List<Binning> binnings;
     private final Map<Binning, CodeRange> lastWindows;
 
     Binner(List<Binning> binnings, Map<Binning, CodeRange> lastWindows) {
-        this.binnings = binnings;
         this.lastWindows = lastWindows;
         learns = new boolean[binnings.size()];
         windows = new CodeRange[binnings.size()];
-        boolean anyLearns = false;
         for (int column = 0; column < windows.length; column++) {
             int codes = binnings.get(column).codeLimit();
             learns[column] = codes > SMALL_LAYOUT_CODES;
             windows[column] =
                     learns[column] ? lastWindows.getOrDefault(binnings.get(column), UNKNOWN) : new CodeRange(0, codes);
-            anyLearns |= learns[column];
         }
-        mayStray = anyLearns;
     }
 
     Result run(Execution execution, Pass pass) {
@@ -55,9 +49,16 @@ final class Binner {
             }
         }
         pass.counters = new Counter[windows.length];
+        int learners = 0;
+        for (boolean large : learns) {
+            learners += large ? 1 : 0;
+        }
         Object[] strays =
-                execution.scratch().arrays(Scratch.Use.STRAYS, Element.INT, windows.length, mayStray ? rows : 0);
-        Arrays.setAll(pass.counters, column -> new Counter(windows[column], (int[]) strays[column]));
+                execution.scratch().arrays(Scratch.Use.STRAYS, Element.INT, learners, learners == 0 ? 0 : rows);
+        for (int column = 0; column < windows.length; column++) {
+            pass.counters[column] =
+                    new Counter(windows[column], learns[column] ? (int[]) strays[--learners] : NO_STRAYS);
+        }
         execution.run(pass, execution.program().last().counting().get());
         List<Tally> tallies = new ArrayList<>();
         for (int column = 0; column < windows.length; column++) {
@@ -67,7 +68,7 @@ final class Binner {
             }
             tallies.add(pass.counters[column].tally(touched, rows));
             if (learns[column]) {
-                learn(column, touched);
+                learn(execution, column, touched);
             }
         }
         return new Result.Counted(tallies);
@@ -79,14 +80,14 @@ final class Binner {
         execution.run(pass, execution.program().last().loop().get());
         for (int column = 0; column < windows.length; column++) {
             if (learns[column] && execution.batch().oneHistogram()) {
-                learn(column, CodeRange.ofBuckets(pass.codes[column], rows));
+                learn(execution, column, CodeRange.ofBuckets(pass.codes[column], rows));
             }
         }
         return new Result.Bucketed(List.of(pass.codes), List.of(pass.values));
     }
 
-    private void learn(int column, CodeRange touched) {
+    private void learn(Execution execution, int column, CodeRange touched) {
         windows[column] = touched.widened();
-        lastWindows.put(binnings.get(column), windows[column]);
+        lastWindows.put(execution.plan().binnings().get(column), windows[column]);
     }
 }

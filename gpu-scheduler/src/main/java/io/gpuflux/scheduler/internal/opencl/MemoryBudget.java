@@ -58,7 +58,7 @@ public final class MemoryBudget {
         try {
             return task.get();
         } finally {
-            free(pool, takeBack(pool, blocks));
+            free(pool, takeBack(pool, blocks, false));
         }
     }
 
@@ -96,11 +96,8 @@ public final class MemoryBudget {
      * @param failed whether the driver failed, perhaps for want of memory: then all that is idle goes too
      */
     void release(Pool pool, List<Block> blocks, boolean failed) {
-        List<Block> doomed = takeBack(pool, blocks);
+        List<Block> doomed = takeBack(pool, blocks, failed);
         if (failed) {
-            synchronized (this) {
-                doomed.addAll(removeUnused(pool, block -> true));
-            }
             free(pool, doomed);
         } else {
             freeLater(pool, doomed);
@@ -108,7 +105,7 @@ public final class MemoryBudget {
     }
 
     /** Returns the blocks that are not worth keeping, which the caller must free. */
-    private synchronized List<Block> takeBack(Pool pool, List<Block> blocks) {
+    private synchronized List<Block> takeBack(Pool pool, List<Block> blocks, boolean failed) {
         List<Block> doomed = new ArrayList<>(0);
         lastReturn = System.nanoTime();
         // In reverse, so that the next run gets each block in the same role, and kernels keep their arguments.
@@ -118,6 +115,9 @@ public final class MemoryBudget {
                 pool.remove(block);
                 doomed.add(block);
             }
+        }
+        if (failed) {
+            doomed.addAll(removeUnused(pool, block -> true));
         }
         notifyAll();
         return doomed;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Batch {
     /** What the slices of one input array share: its output array, or its failure. The first lane to need one makes it. */
-    public static final class SharedOutput {
+    public static final class SlicedArray {
         // A lock of its own, so that a search holds up no lane that has results to write.
         private final Object searchLock = new Object();
         private boolean searched;
@@ -44,7 +44,7 @@ public final class Batch {
     private final boolean sliced;
     private final boolean itemwise;
     private final boolean oneHistogram;
-    private final @Nullable SharedOutput shared;
+    private final @Nullable SlicedArray shared;
 
     private Batch(
             Object[][] columns,
@@ -54,7 +54,7 @@ public final class Batch {
             boolean sliced,
             boolean itemwise,
             boolean oneHistogram,
-            @Nullable SharedOutput shared) {
+            @Nullable SlicedArray shared) {
         this.columns = columns;
         this.pieces = pieces;
         this.offset = offset;
@@ -71,7 +71,7 @@ public final class Batch {
     }
 
     /** Returns a part of one element, whose array for each column is {@code columns[column][0]}. */
-    public static Batch ofSlice(Object[][] columns, int offset, int size, boolean oneHistogram, SharedOutput shared) {
+    public static Batch ofSlice(Object[][] columns, int offset, int size, boolean oneHistogram, SlicedArray shared) {
         return new Batch(columns, 1, offset, size, true, false, oneHistogram, shared);
     }
 

@@ -38,7 +38,7 @@ class FailingSlicesTest {
     }
 
     private List<Engine.Outcome> searchFromEverySlice() {
-        Batch.SharedOutput shared = new Batch.SharedOutput();
+        Batch.SlicedArray shared = new Batch.SlicedArray();
         return IntStream.range(0, SLICES)
                 .parallel()
                 .mapToObj(index -> Batch.ofSlice(new Object[][] {{array}}, index * SLICE, SLICE, false, shared))

@@ -48,7 +48,7 @@ class FailureSearchTest {
         Arrays.fill(array, 2);
         array[2_900_000] = 1;
         array[2_950_000] = 1;
-        Batch slice = Batch.ofSlice(new Object[][] {{array}}, 1000, 5000, false, new Batch.SharedOutput());
+        Batch slice = Batch.ofSlice(new Object[][] {{array}}, 1000, 5000, false, new Batch.SlicedArray());
         Engine.Outcome outcome = rig.open(Plans.ints(FIRST, SECOND)).run(slice);
 
         assertThat(outcome.error()).hasMessage("first at 2900000");

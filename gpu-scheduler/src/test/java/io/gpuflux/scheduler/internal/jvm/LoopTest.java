@@ -133,7 +133,7 @@ class LoopTest {
         Expression indexed = nodes.build(nodes.apply(Op.ADD, nodes.input(Type.INT, 0), nodes.position()), List.of());
         Plan plan = Fusion.fuse(List.of(Element.INT), List.of(new Stage.Map(indexed)));
         Object[][] columns = {{new int[] {10, 20, 30, 40, 50}}};
-        Batch.SharedOutput shared = new Batch.SharedOutput();
+        Batch.SlicedArray shared = new Batch.SlicedArray();
 
         Result.Arrays tail = (Result.Arrays) runner.run(plan, Batch.ofSlice(columns, 2, 3, false, shared));
         Result.Arrays head = (Result.Arrays) runner.run(plan, Batch.ofSlice(columns, 0, 2, false, shared));
@@ -166,7 +166,7 @@ class LoopTest {
         boolean one = random.nextInt(4) > 0;
         return switch (random.nextInt(8)) {
             case 0 -> Batch.ofItems(columns(inputs, 50), 33, one);
-            case 1, 2 -> Batch.ofSlice(columns(inputs, 300), 11, 270, one, new Batch.SharedOutput());
+            case 1, 2 -> Batch.ofSlice(columns(inputs, 300), 11, 270, one, new Batch.SlicedArray());
             case 3 -> Batch.ofArrays(columns(inputs, 4), 0, 0, one);
             case 4 -> Batch.ofArrays(columns(inputs, 128), 1, 128, one);
             default -> Batch.ofArrays(columns(inputs, 16, 0, 1, 37, 99), 4, 54, one);
