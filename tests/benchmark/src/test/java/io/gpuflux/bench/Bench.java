@@ -4,10 +4,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.annotations.Mode;
@@ -46,7 +49,12 @@ public final class Bench implements Callable<Integer> {
     private int warmUpSeconds = 25;
 
     @Option(names = "--iterations", description = "Measured iterations. Default: ${DEFAULT-VALUE}.")
-    private int iterations = 9;
+    private int iterations = 15;
+
+    @Option(
+            names = "--heat",
+            description = "How many contenders take turns, each with 2 GiB of heap. Default: ${DEFAULT-VALUE}.")
+    private int heatSize = 4;
 
     @Option(names = "--list", description = "Lists the workloads.")
     private boolean list;
@@ -55,6 +63,8 @@ public final class Bench implements Callable<Integer> {
     private boolean failed;
 
     public static void main(String[] arguments) {
+        // The contenders of a heat keep out of each other's way by themselves.
+        System.setProperty("jmh.ignoreLock", "true");
         System.exit(new CommandLine(new Bench()).execute(arguments));
     }
 
@@ -87,33 +97,58 @@ public final class Bench implements Callable<Integer> {
         return failed || (timings.isEmpty() && probed.isEmpty()) ? 1 : 0;
     }
 
-    private void race(Workload workload, List<Timing> timings) throws IOException {
+    /** The default scheduler runs in the first heat, with the baselines that it is judged against. */
+    private void race(Workload workload, List<Timing> timings) throws IOException, InterruptedException {
+        List<String> chosen = workload.entrants.keySet().stream()
+                .filter(label ->
+                        isBaseline(workload, label) || contenders.matcher(label).matches())
+                .sorted(Comparator.comparing(
+                        label -> !isBaseline(workload, label) && !label.equals(OnGpuflux.DEFAULT.label())))
+                .toList();
         long values = workload.values();
-        for (Map.Entry<String, Workload.Entrant> entrant : workload.entrants.entrySet()) {
-            if (entrant.getValue().role() == Workload.Role.BASELINE
-                    || contenders.matcher(entrant.getKey()).matches()) {
-                try {
-                    Timing timing = time(workload, entrant.getKey(), values);
-                    System.err.printf(
-                            "%s, %s: %.3f ns %s%n", workload.name, entrant.getKey(), timing.nanos(), timing.note());
-                    timings.add(timing);
-                } catch (RunnerException e) {
-                    System.err.println(workload.name + ", " + entrant.getKey() + " failed:");
-                    e.printStackTrace();
-                    failed = true;
-                }
+        for (int first = 0; first < chosen.size(); first += heatSize) {
+            heat(workload, chosen.subList(first, Math.min(chosen.size(), first + heatSize)), values, timings);
+        }
+    }
+
+    private static boolean isBaseline(Workload workload, String label) {
+        return workload.entrants.get(label).role() == Workload.Role.BASELINE;
+    }
+
+    private void heat(Workload workload, List<String> labels, long values, List<Timing> timings)
+            throws IOException, InterruptedException {
+        Map<String, FutureTask<Timing>> runs = new LinkedHashMap<>();
+        try (Turns turns = new Turns()) {
+            for (String label : labels) {
+                runs.put(label, new FutureTask<>(() -> time(workload, label, values, turns)));
+                new Thread(runs.get(label)).start();
+            }
+            turns.deal(() ->
+                    (int) runs.values().stream().filter(run -> !run.isDone()).count());
+        }
+        for (String label : labels) {
+            try {
+                Timing timing = runs.get(label).get();
+                System.err.printf("%s, %s: %.3f ns %s%n", workload.name, label, timing.nanos(), timing.note());
+                timings.add(timing);
+            } catch (ExecutionException e) {
+                System.err.println(workload.name + ", " + label + " failed:");
+                e.getCause().printStackTrace();
+                failed = true;
             }
         }
     }
 
-    private Timing time(Workload workload, String contender, long values) throws IOException, RunnerException {
-        Path note = reports.resolve("note.txt");
+    private Timing time(Workload workload, String contender, long values, Turns turns)
+            throws IOException, RunnerException {
+        Path note = Files.createTempFile("gpuflux-bench", ".txt");
         RunResult result = new Runner(new OptionsBuilder()
                         .include(Race.class.getName())
                         .param("workload", workload.name)
                         .param("contender", contender)
                         .param("noteFile", note.toString())
                         .param("mostWarmUpSeconds", Integer.toString(warmUpSeconds))
+                        .param("turns", turns.address.toString())
                         .mode(Mode.AverageTime)
                         .timeUnit(TimeUnit.NANOSECONDS)
                         .warmupIterations(1)

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
@@ -33,15 +34,21 @@ public class Race {
     @Param("")
     public String noteFile;
 
+    @Param("0")
+    public int mostWarmUpSeconds;
+
+    /** The address of the {@link Turns}. */
+    @Param("")
+    public String turns;
+
+    private Turns.Player player;
     private Contender running;
     private Object last;
     private final Consumer<Object> keep = result -> last = result;
 
-    @Param("0")
-    public int mostWarmUpSeconds;
-
     @Setup
-    public void setUp() {
+    public void setUp() throws IOException {
+        player = new Turns.Player(Path.of(turns));
         running = Workloads.named(workload).entrants.get(contender).setUp().get();
         warmUp();
     }
@@ -59,6 +66,11 @@ public class Race {
         }
     }
 
+    @Setup(Level.Iteration)
+    public void awaitTurn() throws IOException {
+        player.next();
+    }
+
     @Benchmark
     public Object run() {
         running.run(keep);
@@ -68,6 +80,7 @@ public class Race {
     /** Checks the results afterwards, so that the reference and the digests leave no trace in the measured code. */
     @TearDown
     public void verify() throws IOException {
+        player.next();
         try (Contender done = running) {
             Files.writeString(Path.of(noteFile), done.note());
             Workloads.named(workload).verify(contender, done);
