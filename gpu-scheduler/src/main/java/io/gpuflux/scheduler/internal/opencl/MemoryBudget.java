@@ -54,11 +54,19 @@ public final class MemoryBudget {
 
     /** Waits for room for a task that allocates host memory of its own, and frees it before it returns. */
     <T> T withRoom(Pool pool, long bytes, Supplier<T> task) throws InterruptedException {
-        List<Block> blocks = reserve(pool, () -> Claim.ofHost(pool, bytes, limit));
+        List<Block> blocks;
+        synchronized (this) {
+            blocks = reserve(pool, () -> Claim.ofHost(pool, bytes, limit));
+            pool.borrowers++;
+        }
         try {
             return task.get();
         } finally {
             free(pool, takeBack(pool, blocks, false));
+            synchronized (this) {
+                pool.borrowers--;
+                notifyAll();
+            }
         }
     }
 
@@ -141,7 +149,7 @@ public final class MemoryBudget {
 
     private synchronized void awaitFrees(Pool pool) {
         try {
-            while (pool.leaving > 0) {
+            while (pool.leaving > 0 || pool.borrowers > 0) {
                 wait();
             }
         } catch (InterruptedException e) {

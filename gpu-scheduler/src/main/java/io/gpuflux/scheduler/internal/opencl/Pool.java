@@ -29,6 +29,9 @@ final class Pool {
     /** When freeing last began or made progress. */
     long leftAt;
 
+    /** The tasks that hold room outside any run. Closing waits for them, as no lane does. */
+    int borrowers;
+
     boolean closed;
 
     Pool(Session session) {
