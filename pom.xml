@@ -58,6 +58,13 @@
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
     </dependency>
+    <!-- For @GuardedBy, which only the compiler reads. -->
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.42.0</version>
+      <scope>provided</scope>
+    </dependency>
 
     <dependency>
       <groupId>io.projectreactor</groupId>

@@ -7,6 +7,7 @@ module io.gpuflux.scheduler {
     requires transitive org.jspecify;
     requires transitive org.reactivestreams;
     requires transitive reactor.core;
+    requires static com.google.errorprone.annotations;
     requires static micrometer.core;
     requires com.sun.jna;
     requires jocl;
@@ -14,6 +15,8 @@ module io.gpuflux.scheduler {
 
     exports io.gpuflux.scheduler;
     exports io.gpuflux.scheduler.micrometer;
+    exports io.gpuflux.scheduler.internal.backend to
+            io.gpuflux;
     exports io.gpuflux.scheduler.internal.bins to
             io.gpuflux;
     exports io.gpuflux.scheduler.internal.dispatch to
@@ -22,6 +25,6 @@ module io.gpuflux.scheduler {
             io.gpuflux;
     exports io.gpuflux.scheduler.internal.plan to
             io.gpuflux;
-    exports io.gpuflux.scheduler.internal.sparse to
+    exports io.gpuflux.scheduler.internal.support to
             io.gpuflux;
 }

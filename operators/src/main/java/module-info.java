@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module io.gpuflux {
     requires transitive io.gpuflux.scheduler;
     requires org.objectweb.asm.tree;
+    requires static com.google.errorprone.annotations;
     requires static io.opentelemetry.api;
     requires static io.opentelemetry.sdk.common;
     requires static io.opentelemetry.sdk.metrics;

@@ -4,7 +4,7 @@ import io.gpuflux.internal.flux.FusedFlux;
 import io.gpuflux.internal.flux.Settings;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;
-import io.gpuflux.scheduler.internal.dispatch.Device;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.PlanText;
 import java.util.List;

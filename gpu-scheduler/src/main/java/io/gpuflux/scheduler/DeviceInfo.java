@@ -1,6 +1,6 @@
 package io.gpuflux.scheduler;
 
-import io.gpuflux.scheduler.internal.dispatch.DeviceDescription;
+import io.gpuflux.scheduler.internal.backend.DeviceDescription;
 
 /** An immutable description of one OpenCL device. Two devices with the same name are unequal: their ids differ. */
 public sealed interface DeviceInfo permits DeviceDescription {

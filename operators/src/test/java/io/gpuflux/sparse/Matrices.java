@@ -1,7 +1,7 @@
 package io.gpuflux.sparse;
 
 import io.gpuflux.internal.sparse.CsrMatrix;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 
 /** Plain views of a matrix. */
 final class Matrices {

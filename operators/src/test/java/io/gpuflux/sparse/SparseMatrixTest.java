@@ -6,7 +6,7 @@ import static io.gpuflux.sparse.Matrices.multiply;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;

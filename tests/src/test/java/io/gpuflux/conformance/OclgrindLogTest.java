@@ -3,7 +3,7 @@ package io.gpuflux.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.opencl.ClContext;
 import io.gpuflux.scheduler.internal.opencl.ClQueue;
 import io.gpuflux.scheduler.internal.opencl.Discovery;

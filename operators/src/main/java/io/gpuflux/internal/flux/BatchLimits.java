@@ -2,6 +2,7 @@ package io.gpuflux.internal.flux;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.support.Rounding;
 
 /**
  * How large one subscription's batches are, and how much it may hold. A <em>unit</em> is a row, or before a matrix a
@@ -67,14 +68,10 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
     private static int vectors(Settings settings, Plan plan, int preferred) {
         int widest = Math.max(ARRAY_OVERHEAD, plan.widestVector());
         long wanted = settings.maxValues().isPresent()
-                ? divideUp(
+                ? Rounding.divideUp(
                         settings.maxValues().getAsInt(),
                         Math.max(1, plan.matrices().get(0).columns()))
-                : divideUp(preferred, (long) widest * VECTORS_IN_A_PASS) * VECTORS_IN_A_PASS;
+                : Rounding.divideUp(preferred, (long) widest * VECTORS_IN_A_PASS) * VECTORS_IN_A_PASS;
         return (int) Math.min(wanted, (long) preferred * LONG_VECTOR_ALLOWANCE / widest);
-    }
-
-    private static long divideUp(long dividend, long divisor) {
-        return (dividend + divisor - 1) / divisor;
     }
 }

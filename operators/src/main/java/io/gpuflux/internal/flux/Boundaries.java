@@ -2,8 +2,8 @@ package io.gpuflux.internal.flux;
 
 import io.gpuflux.internal.lambda.Lambdas;
 import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Stage;
-import io.gpuflux.scheduler.internal.sparse.Csr;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

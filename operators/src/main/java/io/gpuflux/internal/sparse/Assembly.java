@@ -1,6 +1,6 @@
 package io.gpuflux.internal.sparse;
 
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Arrays;
 
 /** Puts valid entries in order. Every sort is stable, so that duplicates add up in the order they were given. */

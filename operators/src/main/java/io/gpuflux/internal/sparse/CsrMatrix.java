@@ -1,6 +1,6 @@
 package io.gpuflux.internal.sparse;
 
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.sparse.SparseMatrix;
 
 /** The one implementation of {@link SparseMatrix}, which lets the operators at its data. */

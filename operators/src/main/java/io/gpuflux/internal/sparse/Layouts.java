@@ -1,6 +1,6 @@
 package io.gpuflux.internal.sparse;
 
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.sparse.SparseMatrix;
 import java.util.Arrays;
 import java.util.function.IntFunction;

@@ -1,7 +1,7 @@
 package io.gpuflux.internal.sparse;
 
 import io.gpuflux.internal.sparse.MarketBanner.Symmetry;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.sparse.SparseMatrix;
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.gpuflux.internal.sparse;
 
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Arrays;
 
 /** Collects entries whose indexes the caller has checked. Its memory follows what has been added. */

@@ -2,7 +2,7 @@ package io.gpuflux.bench;
 
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.GpuScheduler;
-import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.opencl.ClContext;
 import io.gpuflux.scheduler.internal.opencl.ClQueue;
 import io.gpuflux.scheduler.internal.opencl.Discovery;

@@ -2,7 +2,7 @@ package io.gpuflux.bench;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;

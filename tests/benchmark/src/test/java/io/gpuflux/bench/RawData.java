@@ -1,7 +1,7 @@
 package io.gpuflux.bench;
 
 import io.gpuflux.internal.sparse.CsrMatrix;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.gpuflux.bench;
 import io.gpuflux.bench.OnGpuflux.Pipeline;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.internal.sparse.CsrMatrix;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.sparse.SparseMatrix;
 import java.util.ArrayList;
 import java.util.List;

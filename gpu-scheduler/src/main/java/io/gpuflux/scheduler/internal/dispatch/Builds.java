@@ -1,7 +1,10 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.Device;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.concurrent.CompletableFuture;

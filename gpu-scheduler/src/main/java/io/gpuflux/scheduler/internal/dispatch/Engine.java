@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import reactor.core.Exceptions;

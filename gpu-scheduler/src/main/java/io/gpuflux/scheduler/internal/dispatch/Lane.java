@@ -1,7 +1,9 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;

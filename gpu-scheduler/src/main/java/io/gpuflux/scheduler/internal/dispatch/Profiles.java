@@ -3,9 +3,8 @@ package io.gpuflux.scheduler.internal.dispatch;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import java.util.LinkedHashMap;
+import io.gpuflux.scheduler.internal.support.LruCache;
 import java.util.List;
-import java.util.Map;
 
 /** Finds the profile of a plan, once for each channel. It keeps the most recently used, and none of their data. */
 final class Profiles {
@@ -15,7 +14,7 @@ final class Profiles {
 
     private record Key(Plan.Code code, Tuning tuning, List<Shape> matrices, List<Integer> spans) {}
 
-    private final Map<Key, Profile> profiles = new LinkedHashMap<>(16, 0.75f, true);
+    private final LruCache<Key, Profile> profiles = new LruCache<>(CAPACITY);
     private final int places;
 
     Profiles(int places) {
@@ -30,12 +29,6 @@ final class Profiles {
                         .map(csr -> new Shape(csr.rows(), csr.columns(), csr.entries(), csr.longestRow()))
                         .toList(),
                 plan.binnings().stream().map(Binning::likelySpan).toList());
-        synchronized (this) {
-            Profile profile = profiles.computeIfAbsent(key, absent -> new Profile(places));
-            if (profiles.size() > CAPACITY) {
-                profiles.remove(profiles.keySet().iterator().next());
-            }
-            return profile;
-        }
+        return profiles.get(key, absent -> new Profile(places));
     }
 }

@@ -4,9 +4,9 @@ import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Interpreter;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Stage;
-import io.gpuflux.scheduler.internal.sparse.Csr;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 

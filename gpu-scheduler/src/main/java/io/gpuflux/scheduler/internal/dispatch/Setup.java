@@ -1,6 +1,8 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.internal.backend.Device;
+import io.gpuflux.scheduler.internal.backend.Meters;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.LongSupplier;

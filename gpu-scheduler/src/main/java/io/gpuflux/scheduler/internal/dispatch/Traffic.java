@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

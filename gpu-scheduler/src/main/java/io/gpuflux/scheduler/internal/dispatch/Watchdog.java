@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

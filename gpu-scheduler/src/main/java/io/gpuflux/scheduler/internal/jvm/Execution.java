@@ -2,8 +2,8 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.sparse.Csr;
 import java.util.Arrays;
 
 /** Takes one batch through a plan's bodies and matrices, to whichever last loop the caller chooses. */

@@ -1,10 +1,10 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.support.LruCache;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.WeakHashMap;
 
@@ -15,7 +15,7 @@ import java.util.WeakHashMap;
 public final class JvmCompiler {
     static final int CACHED_PROGRAMS = 256;
 
-    private final Map<Plan.Code, Program> programs = new LinkedHashMap<>(16, 0.75f, true);
+    private final LruCache<Plan.Code, Program> programs = new LruCache<>(CACHED_PROGRAMS);
     private final Map<Csr, Lazy<float[]>> floatEntries = Collections.synchronizedMap(new WeakHashMap<>());
 
     public JvmCompiler() {}
@@ -38,12 +38,8 @@ public final class JvmCompiler {
     }
 
     /** Takes time in proportion to the code, so a caller should keep the answer. */
-    synchronized Program program(Plan plan) {
-        Program program = programs.computeIfAbsent(plan.code(), Program::new);
-        if (programs.size() > CACHED_PROGRAMS) {
-            programs.remove(programs.keySet().iterator().next());
-        }
-        return program;
+    Program program(Plan plan) {
+        return programs.get(plan.code(), Program::new);
     }
 
     /** Returns a matrix's entries as an array of doubles or floats. */

@@ -2,7 +2,7 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.jvm.ProductWriter.Product;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

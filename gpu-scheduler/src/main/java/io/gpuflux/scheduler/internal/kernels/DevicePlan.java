@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.internal.expr.Table;
 import io.gpuflux.scheduler.internal.opencl.FoundDevice;
 import io.gpuflux.scheduler.internal.opencl.Resident;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.support.Rounding;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -46,7 +47,7 @@ final class DevicePlan {
                 plan.code(),
                 geometry,
                 grid.stated(),
-                (int) Sizes.roundUp((long) plan.captures().scalarCount() * Long.BYTES, Sizes.ALIGNMENT),
+                (int) Rounding.roundUp((long) plan.captures().scalarCount() * Long.BYTES, Sizes.ALIGNMENT),
                 plan.canFail() ? Sizes.ALIGNMENT : 0);
         ring = Geometry.ring(plan);
         counterBytes = Geometry.counterBytes(plan);
@@ -65,14 +66,14 @@ final class DevicePlan {
 
     /** Returns the groups for so many values, which work-items take one by one. */
     long groupsForValues(long values) {
-        return grid.groups(Sizes.divideUp(values, (long) items * geometry.groupSize()));
+        return grid.groups(Rounding.divideUp(values, (long) items * geometry.groupSize()));
     }
 
     /** Returns the groups that multiply a row block by so many blocks of vectors. */
     long groupsForProduct(Product product, RowBlock block, long vectorBlocks) {
         long units = vectorBlocks * block.units(product, geometry.groupSize());
         boolean unitsAreGroups = product.kernel() == Tuning.SpmvKernel.LANES;
-        return grid.groups(unitsAreGroups ? units : Sizes.divideUp(units, geometry.groupSize()));
+        return grid.groups(unitsAreGroups ? units : Rounding.divideUp(units, geometry.groupSize()));
     }
 
     private List<Resident> residents(Plan plan) {

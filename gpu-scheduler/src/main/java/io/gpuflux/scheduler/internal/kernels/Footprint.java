@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.kernels;
 import io.gpuflux.scheduler.Tuning.Counters;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.support.Rounding;
 import java.util.List;
 
 /** The form that one batch takes on a device, and the sizes and offsets that follow. The kernels assume the same. */
@@ -45,10 +46,10 @@ final class Footprint {
         for (Element input : plan.inputs()) {
             widest = Math.max(widest, input.bytes());
         }
-        columnBytes = Sizes.roundUp(rows, WIDEST) * widest;
+        columnBytes = Rounding.roundUp(rows, WIDEST) * widest;
         inputBytes = on.key.scalarBytes() + columnBytes * (plan.inputs().size() + (positions ? 1 : 0));
         samples = vectors ? (long) units * plan.outputLength(0) : units;
-        stride = Sizes.roundUp(samples, WIDEST);
+        stride = Rounding.roundUp(samples, WIDEST);
         groups = vectors ? productGroups(on) : on.groupsForValues(units);
         int columns = plan.binnings().size();
         outputBytes = on.key.flagBytes()
@@ -65,7 +66,7 @@ final class Footprint {
     }
 
     long vectorBlocks() {
-        return Sizes.divideUp(units, width);
+        return Rounding.divideUp(units, width);
     }
 
     /** Whether each buffer is within a size, and all within a budget. Staged transfers need a host copy too. */
@@ -103,7 +104,7 @@ final class Footprint {
             Product product = on.geometry.products().get(matrix);
             for (RowBlock block : product.carries() ? on.blocks.get(matrix) : List.<RowBlock>of()) {
                 long blockUnits = block.units(product, groupSize);
-                most = Math.max(most, blockUnits + Sizes.divideUp(blockUnits, groupSize));
+                most = Math.max(most, blockUnits + Rounding.divideUp(blockUnits, groupSize));
             }
         }
         return most * vectorBlocks() * width * Double.BYTES;

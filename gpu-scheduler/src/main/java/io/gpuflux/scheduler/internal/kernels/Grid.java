@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.kernels;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.Tuning.Shape;
+import io.gpuflux.scheduler.internal.support.Rounding;
 
 /**
  * How many groups a launch has. Kernels loop over their work, so any number is right.
@@ -28,7 +29,7 @@ record Grid(int mostGroups, boolean steady) {
             return new Grid(device.computeUnits() * (geometry.shape() == Shape.CPU ? 1 : GPU_GROUPS_PER_UNIT), steady);
         }
         long usual =
-                Sizes.divideUp(USUAL_BATCH, (long) tuning.itemsPerWorkItem().getAsInt() * geometry.groupSize());
+                Rounding.divideUp(USUAL_BATCH, (long) tuning.itemsPerWorkItem().getAsInt() * geometry.groupSize());
         return new Grid(steady ? (int) Math.min(usual, MOST_STEADY_GROUPS) : Integer.MAX_VALUE, steady);
     }
 

@@ -3,8 +3,9 @@ package io.gpuflux.scheduler.internal.kernels;
 import io.gpuflux.scheduler.internal.opencl.Buffer;
 import io.gpuflux.scheduler.internal.opencl.Local;
 import io.gpuflux.scheduler.internal.opencl.Run;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.support.Rounding;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -64,7 +65,7 @@ record Launches(Plan plan, DevicePlan on, Source source, Footprint footprint, Ru
         arguments.addAll(List.of(vectors(pass - 1), run.scratch(Footprint.CARRIES), footprint.units));
         arguments.addAll(List.of(matrix.columns(), matrix.rows(), block.firstRow(), block.rows(), units));
         if (product.carries()) {
-            long groups = on.grid.groups(footprint.vectorBlocks() * Sizes.divideUp(units, groupSize));
+            long groups = on.grid.groups(footprint.vectorBlocks() * Rounding.divideUp(units, groupSize));
             run.launch(source.carryKernel(pass, footprint.width), groups, groupSize, arguments.toArray());
         }
         long groups = on.groupsForProduct(product, block, footprint.vectorBlocks());

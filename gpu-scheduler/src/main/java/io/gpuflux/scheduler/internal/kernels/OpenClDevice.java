@@ -2,8 +2,8 @@ package io.gpuflux.scheduler.internal.kernels;
 
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;
-import io.gpuflux.scheduler.internal.dispatch.Device;
-import io.gpuflux.scheduler.internal.dispatch.UnfitException;
+import io.gpuflux.scheduler.internal.backend.Device;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.opencl.ClContext;
 import io.gpuflux.scheduler.internal.opencl.ClQueue;
 import io.gpuflux.scheduler.internal.opencl.FoundDevice;
@@ -13,6 +13,7 @@ import io.gpuflux.scheduler.internal.opencl.Transfer;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.support.LruCache;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,7 +27,9 @@ public final class OpenClDevice implements Device {
     private final ClContext context;
     private final FoundDevice device;
     private final long memory;
-    private final Sources sources = new Sources();
+    /** Spares a pipeline that is assembled for each request from being written out each time. */
+    private final LruCache<SourceWriter.Key, Source> sources = new LruCache<>(128);
+
     private final Map<Plan, Map<Tuning, Prepared>> prepared = Collections.synchronizedMap(new WeakHashMap<>());
 
     /** A plan on this device. Its source is written when first needed, which is never inside a signal. */
@@ -45,7 +48,7 @@ public final class OpenClDevice implements Device {
         Source source() {
             Source written = source;
             if (written == null) {
-                written = sources.get(on.key);
+                written = sources.get(on.key, SourceWriter::write);
                 source = written;
             }
             return written;

@@ -4,7 +4,8 @@ import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.Tuning.Shape;
 import io.gpuflux.scheduler.Tuning.SpmvKernel;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
+import io.gpuflux.scheduler.internal.support.Rounding;
 
 /**
  * How one matrix is laid over work-items. The work is a number of <em>units</em>: rows, groups' worth of rows, or
@@ -54,9 +55,9 @@ record Product(SpmvKernel kernel, int lanes, int unitSteps) {
 
     int units(int rows, int entries, int groupSize) {
         if (splits()) {
-            return (int) Sizes.divideUp((long) rows + entries, unitSteps);
+            return (int) Rounding.divideUp((long) rows + entries, unitSteps);
         }
-        return kernel == SpmvKernel.LANES ? (int) Sizes.divideUp(rows, groupSize / lanes) : rows;
+        return kernel == SpmvKernel.LANES ? (int) Rounding.divideUp(rows, groupSize / lanes) : rows;
     }
 
     @Override

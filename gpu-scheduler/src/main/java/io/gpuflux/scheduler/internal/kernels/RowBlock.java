@@ -2,7 +2,7 @@ package io.gpuflux.scheduler.internal.kernels;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.opencl.Resident;
-import io.gpuflux.scheduler.internal.sparse.Csr;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -9,12 +9,4 @@ final class Sizes {
     static final long LARGEST_BUFFER = 1L << 30;
 
     private Sizes() {}
-
-    static long divideUp(long dividend, long divisor) {
-        return (dividend + divisor - 1) / divisor;
-    }
-
-    static long roundUp(long value, long multiple) {
-        return divideUp(value, multiple) * multiple;
-    }
 }

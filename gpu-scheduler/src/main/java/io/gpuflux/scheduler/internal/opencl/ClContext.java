@@ -1,7 +1,8 @@
 package io.gpuflux.scheduler.internal.opencl;
 
 import io.gpuflux.scheduler.DeviceException;
-import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +41,7 @@ public final class ClContext implements AutoCloseable {
         this.budget = budget;
         this.disk = disk;
         this.meters = meters;
-        this.threads = Daemons.pool("gpuflux-opencl-" + device.info().id());
+        this.threads = Daemon.pool("opencl-" + device.info().id());
         this.current = newGeneration();
     }
 

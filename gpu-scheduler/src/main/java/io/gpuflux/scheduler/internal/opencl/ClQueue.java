@@ -28,7 +28,7 @@ public final class ClQueue implements AutoCloseable {
      * uploads the residents that the device lacks. If it throws, it holds nothing.
      *
      * @throws DeviceException if the driver fails, the context is closed or reset meanwhile, or the thread is interrupted
-     * @throws io.gpuflux.scheduler.internal.dispatch.UnfitException if the run could not fit even alone
+     * @throws io.gpuflux.scheduler.internal.backend.UnfitException if the run could not fit even alone
      */
     public Run begin(Needs needs) {
         if (closed || run != null) {

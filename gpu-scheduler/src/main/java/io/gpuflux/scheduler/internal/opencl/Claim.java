@@ -1,6 +1,6 @@
 package io.gpuflux.scheduler.internal.opencl;
 
-import io.gpuflux.scheduler.internal.dispatch.UnfitException;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.opencl.Block.Kind;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.gpuflux.scheduler.internal.opencl;
 
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
-import io.gpuflux.scheduler.internal.dispatch.DeviceDescription;
+import io.gpuflux.scheduler.internal.backend.DeviceDescription;
 import io.gpuflux.scheduler.internal.opencl.Driver.Handle;
 import java.util.ArrayList;
 import java.util.List;

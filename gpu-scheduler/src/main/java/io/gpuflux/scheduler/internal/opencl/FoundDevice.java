@@ -1,7 +1,7 @@
 package io.gpuflux.scheduler.internal.opencl;
 
 import io.gpuflux.scheduler.DeviceException;
-import io.gpuflux.scheduler.internal.dispatch.DeviceDescription;
+import io.gpuflux.scheduler.internal.backend.DeviceDescription;
 
 /**
  * A device that can give Java's answers.

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.opencl;
 
 import com.sun.jna.Platform;
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -33,7 +34,7 @@ final class ProcessGuard {
     /** Has the JVM's exit wait for the calls in progress. */
     void holdExit() {
         try {
-            Runtime.getRuntime().addShutdownHook(Daemons.thread("gpuflux-exit", this::awaitCalls));
+            Runtime.getRuntime().addShutdownHook(new Daemon("exit", this::awaitCalls));
         } catch (IllegalStateException e) {
             LOG.log(Level.DEBUG, "OpenCL was first used while the JVM was exiting", e);
         }
@@ -90,7 +91,7 @@ final class ProcessGuard {
         if (signals != null) {
             signals.restore(calls > 0);
             if (!watched) {
-                Daemons.thread("gpuflux-signals", () -> watch(signals)).start();
+                new Daemon("signals", () -> watch(signals)).start();
                 watched = true;
             }
         }

@@ -1,7 +1,7 @@
 package io.gpuflux.scheduler.internal.opencl;
 
 import io.gpuflux.scheduler.DeviceException;
-import io.gpuflux.scheduler.internal.dispatch.UnfitException;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.opencl.Driver.Handle;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;

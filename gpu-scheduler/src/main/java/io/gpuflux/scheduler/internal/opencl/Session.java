@@ -1,6 +1,6 @@
 package io.gpuflux.scheduler.internal.opencl;
 
-import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.opencl.Driver.Handle;
 import java.nio.ByteBuffer;
 import java.util.Objects;

@@ -4,7 +4,6 @@ import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
-import io.gpuflux.scheduler.internal.sparse.Csr;
 import java.util.List;
 
 /**

@@ -2,7 +2,6 @@ package io.gpuflux.scheduler.internal.plan;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Expression;
-import io.gpuflux.scheduler.internal.sparse.Csr;
 import java.util.List;
 
 /** What one operator asks of a device. */

@@ -3,7 +3,7 @@ package io.gpuflux.scheduler.internal.setup;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo;
-import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
 import io.gpuflux.scheduler.internal.kernels.OpenClDevice;
 import io.gpuflux.scheduler.internal.opencl.ClContext;

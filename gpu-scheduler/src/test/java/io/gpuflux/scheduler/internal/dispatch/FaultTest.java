@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.time.Duration;
 import java.util.List;

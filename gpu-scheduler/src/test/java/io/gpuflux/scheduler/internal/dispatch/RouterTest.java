@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.Meters;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

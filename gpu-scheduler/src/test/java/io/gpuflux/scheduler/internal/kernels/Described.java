@@ -1,16 +1,16 @@
 package io.gpuflux.scheduler.internal.kernels;
 
 import io.gpuflux.scheduler.DeviceInfo.Kind;
+import io.gpuflux.scheduler.internal.backend.DeviceDescription;
 import io.gpuflux.scheduler.internal.bins.SearchBinning;
-import io.gpuflux.scheduler.internal.dispatch.DeviceDescription;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.opencl.FoundDevice;
 import io.gpuflux.scheduler.internal.opencl.Limits;
 import io.gpuflux.scheduler.internal.opencl.Transfer;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Stage;
-import io.gpuflux.scheduler.internal.sparse.Csr;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntUnaryOperator;

@@ -13,8 +13,8 @@ import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.Tuning.Counters;
 import io.gpuflux.scheduler.Tuning.SpmvKernel;
 import io.gpuflux.scheduler.internal.opencl.FoundDevice;
+import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.sparse.Csr;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -2,7 +2,7 @@ package io.gpuflux.scheduler.internal.opencl;
 
 import com.sun.jna.Memory;
 import io.gpuflux.scheduler.DeviceException;
-import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.backend.Meters;
 import java.io.File;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;

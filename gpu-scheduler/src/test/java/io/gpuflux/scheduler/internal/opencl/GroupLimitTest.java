@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.scheduler.DeviceException;
-import io.gpuflux.scheduler.internal.dispatch.UnfitException;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 

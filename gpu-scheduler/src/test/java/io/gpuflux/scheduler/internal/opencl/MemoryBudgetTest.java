@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
-import io.gpuflux.scheduler.internal.dispatch.DeviceDescription;
-import io.gpuflux.scheduler.internal.dispatch.UnfitException;
+import io.gpuflux.scheduler.internal.backend.DeviceDescription;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gpuflux.scheduler.DeviceException;
-import io.gpuflux.scheduler.internal.dispatch.Meters;
+import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.opencl.Driver.Handle;
 import java.nio.IntBuffer;
 import java.util.List;

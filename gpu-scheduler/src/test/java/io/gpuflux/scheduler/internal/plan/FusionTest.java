@@ -12,7 +12,6 @@ import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
-import io.gpuflux.scheduler.internal.sparse.Csr;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
-import io.gpuflux.scheduler.internal.dispatch.DeviceDescription;
+import io.gpuflux.scheduler.internal.backend.DeviceDescription;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,4 +1,4 @@
-package io.gpuflux.scheduler.internal.dispatch;
+package io.gpuflux.scheduler.internal.backend;
 
 /**
  * A healthy device cannot take some work, and trying again there will not help.

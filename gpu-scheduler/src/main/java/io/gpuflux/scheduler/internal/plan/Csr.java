@@ -1,4 +1,4 @@
-package io.gpuflux.scheduler.internal.sparse;
+package io.gpuflux.scheduler.internal.plan;
 
 /**
  * A valid matrix in compressed sparse rows, with each row's columns ascending and distinct. It takes over its arrays,

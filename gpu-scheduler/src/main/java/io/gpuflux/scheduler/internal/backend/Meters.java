@@ -1,4 +1,4 @@
-package io.gpuflux.scheduler.internal.dispatch;
+package io.gpuflux.scheduler.internal.backend;
 
 import java.util.concurrent.atomic.AtomicLong;
 

@@ -1,4 +1,4 @@
-package io.gpuflux.scheduler.internal.dispatch;
+package io.gpuflux.scheduler.internal.backend;
 
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;

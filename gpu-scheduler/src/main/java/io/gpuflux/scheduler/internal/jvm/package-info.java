@@ -1,0 +1,2 @@
+/** Runs plans on the JVM, with no native code. */
+package io.gpuflux.scheduler.internal.jvm;

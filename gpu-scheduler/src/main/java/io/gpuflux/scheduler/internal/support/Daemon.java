@@ -1,0 +1,26 @@
+package io.gpuflux.scheduler.internal.support;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** A thread of gpuflux's. It does not keep the JVM alive, and inherits nothing from the thread that made it. */
+public final class Daemon extends Thread {
+    /** A driver's compiler recurses deeply, and an overflow in native code ends the process. */
+    private static final long STACK_BYTES = 16 << 20;
+
+    @SuppressWarnings("ThreadPriorityCheck") // The priority is set only so as not to inherit one.
+    public Daemon(String name, Runnable task) {
+        super(null, task, "gpuflux-" + name, STACK_BYTES, false);
+        setDaemon(true);
+        setPriority(NORM_PRIORITY);
+        setContextClassLoader(Daemon.class.getClassLoader());
+    }
+
+    /** Returns a pool in which no task waits for another. Its threads end soon after their work, so it needs no closing. */
+    public static Executor pool(String name) {
+        return new ThreadPoolExecutor(
+                0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> new Daemon(name, task));
+    }
+}
