@@ -2,6 +2,7 @@ package io.gpuflux.internal.flux;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.ArrayList;
@@ -105,8 +106,8 @@ final class Backlog {
     private Engine.Outcome unchanged(Batch batch) {
         List<Object> arrays = new ArrayList<>(batch.pieces());
         for (int piece = 0; piece < batch.pieces(); piece++) {
-            arrays.add(plan.inputs().get(0).resize(batch.array(0, piece), batch.length(piece)));
+            arrays.add(plan.inputs().get(0).resize(batch.columns().get(0).piece(piece), batch.length(piece)));
         }
-        return new Engine.Outcome(batch, new Result.Arrays(arrays), null);
+        return new Engine.Outcome(batch, new Result.Outputs(List.of(new Output.Arrays(arrays))), null);
     }
 }

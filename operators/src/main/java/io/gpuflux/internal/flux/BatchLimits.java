@@ -45,7 +45,7 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
                     .orElse(rows(plan, format, chain.outlet().cuts(), preferred));
         }
         int capacity = Math.max(1, Math.min(Math.min(wanted, MOST_UNITS), channel.largestBatch()));
-        int leastWeight = Math.max(ARRAY_OVERHEAD, plan.widestVector());
+        int leastWeight = Math.max(ARRAY_OVERHEAD, plan.grain().widest());
         int depth = channel.concurrency() + 1;
         long fullWeight = plan.matrices().isEmpty() ? Math.max(capacity, leastWeight) : (long) capacity * leastWeight;
         return new BatchLimits(capacity, channel.concurrency(), depth, leastWeight, depth * fullWeight);
@@ -66,7 +66,7 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
     }
 
     private static int vectors(Settings settings, Plan plan, int preferred) {
-        int widest = Math.max(ARRAY_OVERHEAD, plan.widestVector());
+        int widest = Math.max(ARRAY_OVERHEAD, plan.grain().widest());
         long wanted = settings.maxValues().isPresent()
                 ? Rounding.divideUp(
                         settings.maxValues().getAsInt(),

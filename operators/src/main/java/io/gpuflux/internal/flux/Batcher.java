@@ -153,10 +153,10 @@ final class Batcher implements Inlet.Feed {
     }
 
     /** Stops, and returns what had not been sent. */
-    synchronized @Nullable Batch abandon() {
+    synchronized @Nullable Work abandon() {
         catchUp();
         ended = true;
-        return tray.isEmpty() ? null : tray.take(false);
+        return tray.isEmpty() ? null : tray.take(plan, false, 0, arrivals);
     }
 
     /** Takes back the memory of work that has been emitted. Without stages, that memory is what was emitted. */
@@ -164,7 +164,7 @@ final class Batcher implements Inlet.Feed {
         if (!work.batches.isEmpty()
                 && work.batches.get(0).itemwise()
                 && !plan.stages().isEmpty()) {
-            tray.recycle(work.batches.get(0).array(0, 0));
+            tray.recycle(work.columns[0][0]);
         }
     }
 
@@ -252,7 +252,7 @@ final class Batcher implements Inlet.Feed {
         catchUp();
         overdue = false;
         if (!tray.isEmpty()) {
-            Work work = Work.of(List.of(tray.take(passWindows(samples))), weight, arrivals);
+            Work work = tray.take(plan, passWindows(samples), weight, arrivals);
             arrivals = new Arrivals();
             units = 0;
             samples = 0;
@@ -272,12 +272,13 @@ final class Batcher implements Inlet.Feed {
             if (cutsWindows) {
                 size = (int) Math.min(size, windowLeft);
             }
-            slices.add(Batch.ofSlice(columns, offset, size, passWindows(size), whole));
+            slices.add(
+                    Batch.ofSlice(Tray.typed(plan, columns), plan.captures(), offset, size, passWindows(size), whole));
             offset += size;
         }
         Arrivals arrival = new Arrivals();
         arrival.add(0, lastArrival);
-        backlog.add(Work.of(slices, length, arrival));
+        backlog.add(Work.of(slices, columns, length, arrival));
     }
 
     /** Moves on by a batch's samples, and returns whether they all go to one histogram. */

@@ -1,7 +1,6 @@
 package io.gpuflux.internal.flux;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
-import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -197,8 +196,13 @@ final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Sc
         }
     }
 
-    private void discard(Batch batch, int processed) {
-        chain.inlet().discard(batch, processed, element -> Operators.onDiscard(element, currentContext()));
+    private void discard(Work work, int processed) {
+        chain.inlet()
+                .discard(
+                        work.batches.get(0),
+                        work.columns,
+                        processed,
+                        element -> Operators.onDiscard(element, currentContext()));
     }
 
     /** Connects the parts to each other and to the engine. */
@@ -221,7 +225,7 @@ final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Sc
             Work work = backlog.pollFinished();
             if (work != null && !work.batches.isEmpty() && work.error() != null) {
                 stopUpstream();
-                discard(work.batches.get(0), work.processedElements());
+                discard(work, work.processedElements());
             }
             return work;
         }
@@ -242,11 +246,11 @@ final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Sc
 
         @Override
         public void stop() {
-            Batch open = batcher.abandon();
+            Work open = batcher.abandon();
             stopUpstream();
             for (Work work = backlog.pollAny(); work != null; work = backlog.pollAny()) {
                 if (!work.batches.isEmpty()) {
-                    discard(work.batches.get(0), 0);
+                    discard(work, 0);
                 }
             }
             if (open != null) {

@@ -69,5 +69,5 @@ public interface Inlet<T> {
     }
 
     /** Hands over the upstream elements that a batch still holds, but for the first so many. */
-    default void discard(Batch batch, int processed, Consumer<Object> discarded) {}
+    default void discard(Batch batch, Object[][] columns, int processed, Consumer<Object> discarded) {}
 }

@@ -2,10 +2,14 @@ package io.gpuflux.internal.flux;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Column;
+import io.gpuflux.scheduler.internal.plan.Plan;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -133,18 +137,28 @@ final class Tray {
     }
 
     /** Returns what was added, and starts afresh. */
-    Batch take(boolean oneHistogram) {
+    Work take(Plan plan, boolean aggregable, long weight, Arrivals arrivals) {
         Object[][] taken = new Object[columns.length][];
         Arrays.setAll(taken, column -> itemwise ? new Object[] {columns[column]} : (Object[]) columns[column]);
+        int[] starts = new int[itemwise ? 0 : elements + 1];
+        for (int piece = 1; piece < starts.length; piece++) {
+            starts[piece] = starts[piece - 1] + Array.getLength(taken[0][piece - 1]);
+        }
         Batch batch = itemwise
-                ? Batch.ofItems(taken, rows, oneHistogram)
-                : Batch.ofArrays(taken, elements, rows, oneHistogram);
+                ? Batch.ofItems(typed(plan, taken), plan.captures(), rows, aggregable)
+                : Batch.ofArrays(typed(plan, taken), plan.captures(), starts, elements, aggregable);
         columns = new Object[columns.length];
         expectedSlots = Math.max(FEWEST_SLOTS, elements + elements / 4);
         slots = 0;
         elements = 0;
         rows = 0;
-        return batch;
+        return Work.of(List.of(batch), taken, weight, arrivals);
+    }
+
+    static List<Column> typed(Plan plan, Object[][] columns) {
+        return IntStream.range(0, plan.inputs().size())
+                .mapToObj(column -> new Column(plan.inputs().get(column), columns[column]))
+                .toList();
     }
 
     /** Offers the first column of a batch of items that nobody will read again. Any thread may call it. */

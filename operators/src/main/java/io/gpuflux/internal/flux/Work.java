@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Work {
     final List<Batch> batches;
+    final Object[][] columns;
     final long weight;
     final boolean last;
 
@@ -25,12 +26,14 @@ public final class Work {
 
     private Work(
             List<Batch> batches,
+            Object[][] columns,
             long weight,
             Arrivals arrivals,
             OptionalLong tick,
             boolean last,
             @Nullable Throwable upstreamError) {
         this.batches = batches;
+        this.columns = columns;
         this.weight = weight;
         this.arrivals = arrivals;
         this.tick = tick;
@@ -40,22 +43,27 @@ public final class Work {
         this.unfinished = new AtomicInteger(batches.size());
     }
 
-    static Work of(List<Batch> batches, long weight, Arrivals arrivals) {
-        return new Work(batches, weight, arrivals, OptionalLong.empty(), false, null);
+    static Work of(List<Batch> batches, Object[][] columns, long weight, Arrivals arrivals) {
+        return new Work(batches, columns, weight, arrivals, OptionalLong.empty(), false, null);
     }
 
     static Work tick(long millis) {
-        return new Work(List.of(), 0, new Arrivals(), OptionalLong.of(millis), false, null);
+        return new Work(List.of(), new Object[0][], 0, new Arrivals(), OptionalLong.of(millis), false, null);
     }
 
     static Work end(@Nullable Throwable error) {
-        return new Work(List.of(), 0, new Arrivals(), OptionalLong.empty(), true, error);
+        return new Work(List.of(), new Object[0][], 0, new Arrivals(), OptionalLong.empty(), true, error);
     }
 
     /** Returns the outcomes that count, each with a result. More than one are the slices of one element. */
     public List<Outcome> results() {
         boolean empty = outcomes.length == 1 ? outcomes[0].result() == null : error() != null;
         return empty ? List.of() : Arrays.asList(outcomes);
+    }
+
+    /** Returns every column of the inlet, by piece: also the keys, times and items that no back end sees. */
+    public Object[][] columns() {
+        return columns;
     }
 
     public Arrivals arrivals() {

@@ -20,9 +20,9 @@ public record ArrayInlet<A>(Element element) implements Inlet<A> {
     }
 
     @Override
-    public void discard(Batch batch, int processed, Consumer<Object> discarded) {
+    public void discard(Batch batch, Object[][] columns, int processed, Consumer<Object> discarded) {
         for (int piece = processed; piece < batch.pieces(); piece++) {
-            discarded.accept(batch.array(0, piece));
+            discarded.accept(columns[0][piece]);
         }
     }
 }

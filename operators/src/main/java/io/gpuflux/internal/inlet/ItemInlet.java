@@ -77,9 +77,9 @@ public final class ItemInlet<T> implements Inlet<T> {
     }
 
     @Override
-    public void discard(Batch batch, int processed, Consumer<Object> discarded) {
+    public void discard(Batch batch, Object[][] columns, int processed, Consumer<Object> discarded) {
         if (keepsItems) {
-            Arrays.stream((Object[]) batch.array(1, 0), processed, batch.size()).forEach(discarded);
+            Arrays.stream((Object[]) columns[1][0], processed, batch.size()).forEach(discarded);
         }
     }
 }

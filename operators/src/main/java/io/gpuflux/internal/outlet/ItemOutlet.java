@@ -31,15 +31,15 @@ public final class ItemOutlet<R> implements Outlet<R> {
     }
 
     public static <A, R> ItemOutlet<R> of(Class<A> arrayType, Boxer<A, R> boxer) {
-        return new ItemOutlet<>((array, batch, piece) ->
+        return new ItemOutlet<>((array, columns, piece) ->
                 new Values<>(Array.getLength(array), NO_ITEMS, index -> boxer.box(arrayType.cast(array), index)));
     }
 
     /** For an inlet that keeps its items, of type {@code T}, in column 1. */
     @SuppressWarnings("unchecked")
     public static <T, A, R> ItemOutlet<R> joining(Class<A> arrayType, Joiner<T, A, R> joiner) {
-        return new ItemOutlet<>((array, batch, piece) -> {
-            Object[] items = (Object[]) batch.array(1, piece);
+        return new ItemOutlet<>((array, columns, piece) -> {
+            Object[] items = (Object[]) columns[1][piece];
             return new Values<>(
                     Array.getLength(array),
                     items,

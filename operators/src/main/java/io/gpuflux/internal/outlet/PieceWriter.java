@@ -3,9 +3,9 @@ package io.gpuflux.internal.outlet;
 import io.gpuflux.internal.flux.Outlet;
 import io.gpuflux.internal.flux.Work;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
-import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.lang.reflect.Array;
 import java.util.List;
 import java.util.Objects;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 public final class PieceWriter<R> implements Outlet.Writer<R> {
     /** Makes a value of an output array and the input that it came from. */
     public interface Wrapper<R> {
-        R wrap(Object array, Batch batch, int piece);
+        R wrap(Object array, Object[][] columns, int piece);
     }
 
     private final Plan plan;
     private final Wrapper<R> wrapper;
     private List<Object> arrays = List.of();
-    private @Nullable Batch batch;
+    private Object[] @Nullable [] columns;
     private int piece;
 
     PieceWriter(Plan plan, Wrapper<R> wrapper) {
@@ -34,20 +34,22 @@ public final class PieceWriter<R> implements Outlet.Writer<R> {
     public void accept(Work work) {
         List<Outcome> results = work.results();
         if (!results.isEmpty()) {
-            batch = results.get(0).batch();
-            arrays = results.size() > 1 && plan.filters() ? List.of(joined(results)) : arrays(results.get(0));
+            columns = work.columns();
+            arrays = results.size() > 1 && plan.terminals().get(0) instanceof Terminal.Survivors
+                    ? List.of(joined(results))
+                    : arrays(results.get(0));
             piece = 0;
         }
     }
 
     @Override
     public @Nullable R poll() {
-        if (batch == null || piece == arrays.size()) {
-            batch = null;
+        if (columns == null || piece == arrays.size()) {
+            columns = null;
             arrays = List.of();
             return null;
         }
-        return wrapper.wrap(arrays.get(piece), batch, piece++);
+        return wrapper.wrap(arrays.get(piece), columns, piece++);
     }
 
     @Override
@@ -59,8 +61,9 @@ public final class PieceWriter<R> implements Outlet.Writer<R> {
 
     private Object joined(List<Outcome> slices) {
         List<Object> parts = slices.stream().map(slice -> arrays(slice).get(0)).toList();
-        Object whole =
-                plan.output().newArray(parts.stream().mapToInt(Array::getLength).sum());
+        Object whole = Array.newInstance(
+                parts.get(0).getClass().componentType(),
+                parts.stream().mapToInt(Array::getLength).sum());
         int filled = 0;
         for (Object part : parts) {
             System.arraycopy(part, 0, whole, filled, Array.getLength(part));
@@ -70,6 +73,6 @@ public final class PieceWriter<R> implements Outlet.Writer<R> {
     }
 
     private static List<Object> arrays(Outcome outcome) {
-        return ((Result.Arrays) Objects.requireNonNull(outcome.result())).arrays();
+        return ((Output.Arrays) Objects.requireNonNull(outcome.result()).output(0)).arrays();
     }
 }

@@ -4,9 +4,8 @@ import io.gpuflux.histogram.Checkpoint;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.histogram.KeyedAccumulator;
-import io.gpuflux.internal.values.SampleColumns;
 import io.gpuflux.scheduler.internal.plan.Batch;
-import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.Output;
 import java.time.Instant;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,9 +29,9 @@ final class CheckpointCounter<K> implements Counter<Checkpoint<K>> {
     @Override
     @SuppressWarnings("unchecked") // The keys came from Samples<K>.
     public int count(Span span, int from) {
-        Result.Bucketed rows = (Result.Bucketed) span.result();
-        int[] codes = rows.codes().get(0);
-        double[] values = rows.values().get(0);
+        Output.Bucketed rows = (Output.Bucketed) span.result().output(0);
+        int[] codes = rows.codes();
+        double[] values = rows.values();
         Object[] keys = span.keys();
         long[] times = span.times();
         Batch batch = span.batch();
@@ -93,7 +92,7 @@ final class CheckpointCounter<K> implements Counter<Checkpoint<K>> {
 
     /** A span may be just one slice of a large block. */
     private static int blockSize(Span span) {
-        return ((double[]) span.batch().array(SampleColumns.VALUES, span.piece())).length;
+        return span.batch().wholeLength(span.piece());
     }
 
     /** Works in instants, since the first and the last window reach beyond a long of milliseconds. */

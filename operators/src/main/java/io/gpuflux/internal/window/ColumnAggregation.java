@@ -3,7 +3,7 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.internal.histogram.Accumulator;
-import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.Output;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -27,12 +27,11 @@ public record ColumnAggregation<V>(
             @Override
             public void add(Span span, int from, int to) {
                 for (int column = 0; column < columns.size(); column++) {
-                    if (span.result() instanceof Result.Counted counted) {
-                        columns.get(column).add(counted.tallies().get(column));
-                    } else if (span.result() instanceof Result.Bucketed rows) {
+                    if (span.result().output(column) instanceof Output.Counted counted) {
+                        columns.get(column).add(counted.tally());
+                    } else if (span.result().output(column) instanceof Output.Bucketed rows) {
                         int first = span.inResult();
-                        columns.get(column)
-                                .add(rows.codes().get(column), rows.values().get(column), first + from, first + to);
+                        columns.get(column).add(rows.codes(), rows.values(), first + from, first + to);
                     }
                 }
             }

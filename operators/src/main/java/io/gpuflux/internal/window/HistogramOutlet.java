@@ -42,7 +42,8 @@ public record HistogramOutlet<R>(Cuts cuts, Supplier<Counter<R>> counters) imple
                     for (int piece = 0; piece < (cuts.keyed() ? batch.pieces() : 1); piece++) {
                         int size = cuts.keyed() ? batch.length(piece) : plan.outputSize(batch);
                         if (size > 0) {
-                            spans.add(new Span(result, inResult, size, work.arrivals(), inWork, batch, piece));
+                            spans.add(new Span(
+                                    result, inResult, size, work.arrivals(), inWork, batch, work.columns(), piece));
                         }
                         inResult += size;
                         inWork += size;

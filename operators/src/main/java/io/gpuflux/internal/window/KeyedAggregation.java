@@ -3,7 +3,7 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.internal.histogram.KeyedAccumulator;
-import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.Output;
 
 /** A histogram for each key. The device maps and bins the values, and never sees a key. */
 public record KeyedAggregation<K>(Bins bins, int maxKeys) implements Aggregation<KeyedHistograms<K>> {
@@ -25,9 +25,9 @@ public record KeyedAggregation<K>(Bins bins, int maxKeys) implements Aggregation
             @Override
             @SuppressWarnings("unchecked") // The keys came from Samples<K>.
             public void add(Span span, int from, int to) {
-                Result.Bucketed rows = (Result.Bucketed) span.result();
-                int[] codes = rows.codes().get(0);
-                double[] values = rows.values().get(0);
+                Output.Bucketed rows = (Output.Bucketed) span.result().output(0);
+                int[] codes = rows.codes();
+                double[] values = rows.values();
                 Object[] keys = span.keys();
                 int firstKey = span.batch().offset();
                 int first = span.inResult();

@@ -11,18 +11,26 @@ import io.gpuflux.scheduler.internal.plan.Result;
  * @param inResult where the first stands in the result
  * @param inWork where the first stands among the arrivals
  */
-public record Span(Result result, int inResult, int size, Arrivals arrivals, int inWork, Batch batch, int piece) {
+public record Span(
+        Result result,
+        int inResult,
+        int size,
+        Arrivals arrivals,
+        int inWork,
+        Batch batch,
+        Object[][] columns,
+        int piece) {
     long arrival(int sample) {
         return arrivals.of(inWork + sample);
     }
 
     /** Returns the piece's keys, from the batch's offset on. */
     Object[] keys() {
-        return (Object[]) batch.array(SampleColumns.KEYS, piece);
+        return (Object[]) columns[SampleColumns.KEYS][piece];
     }
 
     /** Returns the piece's times, from the batch's offset on. */
     long[] times() {
-        return (long[]) batch.array(SampleColumns.TIMES, piece);
+        return (long[]) columns[SampleColumns.TIMES][piece];
     }
 }

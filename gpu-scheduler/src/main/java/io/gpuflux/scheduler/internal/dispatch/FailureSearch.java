@@ -5,13 +5,14 @@ import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.plan.Stage;
-import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +60,8 @@ final class FailureSearch {
     private Engine.@Nullable Outcome searchArrays(Batch batch) {
         for (int piece = 0; piece < batch.pieces(); piece++) {
             Object[] arrays = arrays(batch, piece);
-            RuntimeException thrown = batch.searchOnce(() -> searchArray(arrays));
+            int length = batch.wholeLength(piece);
+            RuntimeException thrown = batch.searchOnce(() -> searchArray(arrays, length));
             if (thrown != null) {
                 return failedAt(batch, piece, thrown);
             }
@@ -68,9 +70,8 @@ final class FailureSearch {
     }
 
     /** After a failure, only an earlier stage can still come first. */
-    private @Nullable RuntimeException searchArray(Object[] arrays) {
-        int length = Array.getLength(arrays[0]);
-        int chunk = plan.matrices().isEmpty() ? CHUNK : length;
+    private @Nullable RuntimeException searchArray(Object[] arrays, int length) {
+        int chunk = plan.grain().vector() ? length : CHUNK;
         int stages = plan.stages().size();
         RuntimeException first = null;
         int from = 0;
@@ -93,14 +94,12 @@ final class FailureSearch {
     }
 
     private boolean isFlagged(int stages, Object[] arrays, int from, int to) {
-        Object[][] columns = new Object[arrays.length][];
-        for (int column = 0; column < arrays.length; column++) {
-            columns[column] = new Object[] {arrays[column]};
-        }
-        Batch rows = to - from == Array.getLength(arrays[0])
-                ? Batch.ofArrays(columns, 1, to - from, false)
-                : Batch.ofSlice(columns, from, to - from, false, new Batch.SlicedArray());
-        return runner.run(probe(stages), rows) instanceof Result.Flagged;
+        Plan probe = probe(stages);
+        List<Column> columns = IntStream.range(0, arrays.length)
+                .mapToObj(column -> Column.of(plan.inputs().get(column), arrays[column]))
+                .toList();
+        Batch rows = Batch.ofSlice(columns, probe.captures(), from, to - from, false, new Batch.SlicedArray());
+        return runner.run(probe, rows) instanceof Result.Flagged;
     }
 
     /** Returns the first so many stages, followed by two that drop every row. */
@@ -122,10 +121,6 @@ final class FailureSearch {
     }
 
     private Object[] arrays(Batch batch, int piece) {
-        Object[] arrays = new Object[plan.inputs().size()];
-        for (int column = 0; column < arrays.length; column++) {
-            arrays[column] = batch.array(column, piece);
-        }
-        return arrays;
+        return batch.columns().stream().map(column -> column.piece(piece)).toArray();
     }
 }

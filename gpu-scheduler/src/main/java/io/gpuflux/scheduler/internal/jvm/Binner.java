@@ -1,17 +1,19 @@
 package io.gpuflux.scheduler.internal.jvm;
 
+import io.gpuflux.scheduler.internal.backend.Counting;
 import io.gpuflux.scheduler.internal.bins.Binning;
-import io.gpuflux.scheduler.internal.bins.Tally;
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one plan's batches into its histograms, on one thread. It counts where that takes no more counters than there
- * are rows, and otherwise gives each row's bucket. A small layout has a counter for every code. A large one has them
+ * Runs one plan's batches into its histograms, on one thread. It counts where that
+ * pays, and otherwise gives each row's bucket. A small layout has a counter for every code. A large one has them
  * around the buckets that the last batch touched, so its first batch is bucketed, to find those, unless another
  * plan has used the layout: in a server, each request may have a plan of its own.
  */
@@ -38,13 +40,13 @@ final class Binner {
 
     Result run(Execution execution, Pass pass) {
         int rows = execution.plan().outputSize(execution.batch());
-        Result counted = execution.batch().oneHistogram() ? count(execution, pass, rows) : null;
+        Result counted = count(execution, pass, rows);
         return counted != null ? counted : bucket(execution, pass, rows);
     }
 
     private @Nullable Result count(Execution execution, Pass pass, int rows) {
         for (CodeRange window : windows) {
-            if (window.size() > rows) {
+            if (!Counting.pays(execution.batch(), rows, window.size())) {
                 return null;
             }
         }
@@ -60,18 +62,18 @@ final class Binner {
                     new Counter(windows[column], learns[column] ? (int[]) strays[--learners] : NO_STRAYS);
         }
         execution.run(pass, execution.program().last().counting().get());
-        List<Tally> tallies = new ArrayList<>();
+        List<Output> tallies = new ArrayList<>();
         for (int column = 0; column < windows.length; column++) {
             CodeRange touched = pass.counters[column].touched();
-            if (touched.size() > rows) {
+            if (!Counting.pays(execution.batch(), rows, touched.size())) {
                 return null;
             }
-            tallies.add(pass.counters[column].tally(touched, rows));
+            tallies.add(new Output.Counted(pass.counters[column].tally(touched, rows)));
             if (learns[column]) {
                 learn(execution, column, touched);
             }
         }
-        return new Result.Counted(tallies);
+        return new Result.Outputs(tallies);
     }
 
     private Result bucket(Execution execution, Pass pass, int rows) {
@@ -79,11 +81,13 @@ final class Binner {
         pass.values = new double[windows.length][rows];
         execution.run(pass, execution.program().last().loop().get());
         for (int column = 0; column < windows.length; column++) {
-            if (learns[column] && execution.batch().oneHistogram()) {
+            if (learns[column] && execution.batch().aggregable()) {
                 learn(execution, column, CodeRange.ofBuckets(pass.codes[column], rows));
             }
         }
-        return new Result.Bucketed(List.of(pass.codes), List.of(pass.values));
+        return new Result.Outputs(IntStream.range(0, windows.length)
+                .<Output>mapToObj(column -> new Output.Bucketed(pass.codes[column], pass.values[column]))
+                .toList());
     }
 
     private void learn(Execution execution, int column, CodeRange touched) {

@@ -1,7 +1,7 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
-import io.gpuflux.scheduler.internal.plan.Body;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,12 +13,14 @@ final class BucketSink implements Sink {
     private final List<Integer> roots = new ArrayList<>();
     private final List<Local> arrays = new ArrayList<>();
 
-    BucketSink(Assembler<?> code, Body body, Local pass) {
+    BucketSink(Assembler<?> code, List<Terminal.Histogram> terminals, Local pass) {
         this.code = code;
         this.pass = pass;
         filled = code.getField(pass, "filled", int.class);
-        add(body.codes(), code.getField(pass, "codes", int[][].class));
-        add(body.values(), code.getField(pass, "values", double[][].class));
+        add(terminals.stream().map(Terminal.Histogram::code).toList(), code.getField(pass, "codes", int[][].class));
+        add(
+                terminals.stream().map(Terminal.Histogram::summand).toList(),
+                code.getField(pass, "values", double[][].class));
     }
 
     private void add(List<Integer> nodes, Local columns) {

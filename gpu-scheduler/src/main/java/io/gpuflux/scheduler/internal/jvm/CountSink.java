@@ -1,12 +1,11 @@
 package io.gpuflux.scheduler.internal.jvm;
 
-import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
-import io.gpuflux.scheduler.internal.plan.Body;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -19,30 +18,19 @@ import org.objectweb.asm.Opcodes;
  */
 final class CountSink implements Sink {
     private final Assembler<?> code;
-    private final Body body;
+    private final List<Terminal.Histogram> terminals;
     private final int gate;
     private final List<Column> columns;
 
-    CountSink(Assembler<?> code, Body body, Local pass) {
+    CountSink(Assembler<?> code, List<Terminal.Histogram> terminals, Local pass) {
         this.code = code;
-        this.body = body;
-        List<Integer> filters =
-                body.codes().stream().map(this::filterOf).distinct().toList();
-        gate = filters.size() == 1 ? filters.get(0) : Node.NONE;
+        this.terminals = terminals;
+        // The channels of one histogram operator come after the same filters.
+        gate = terminals.get(0).mask();
         Local counters = code.getField(pass, "counters", Counter[].class);
-        columns = IntStream.range(0, body.codes().size())
+        columns = IntStream.range(0, terminals.size())
                 .mapToObj(column -> new Column(counters, column))
                 .toList();
-    }
-
-    /** Returns the condition without which a code is that of a dropped row, if there is one. */
-    private int filterOf(int codeNode) {
-        return body.nodes().get(codeNode) instanceof Node.Apply apply
-                        && apply.op() == Op.SELECT
-                        && body.nodes().get(apply.operands().get(2)) instanceof Node.Constant otherwise
-                        && otherwise.bits() == Binning.DROPPED
-                ? apply.operands().get(0)
-                : Node.NONE;
     }
 
     @Override
@@ -56,15 +44,9 @@ final class CountSink implements Sink {
     }
 
     private List<Integer> results() {
-        return Stream.concat(body.codes().stream(), body.values().stream().map(this::sampleOf))
+        return terminals.stream()
+                .flatMap(terminal -> Stream.of(terminal.code(), terminal.sample()))
                 .toList();
-    }
-
-    /** Returns a summand without its test, of which the gate makes one half and {@link Column#summarise} the other. */
-    private int sampleOf(int summand) {
-        return body.nodes().get(summand) instanceof Node.Apply apply && apply.op() == Op.SELECT
-                ? apply.operands().get(1)
-                : summand;
     }
 
     @Override
@@ -81,9 +63,9 @@ final class CountSink implements Sink {
     private void count(RowWriter row) {
         row.enterGated();
         for (int column = 0; column < columns.size(); column++) {
-            row.push(body.codes().get(column));
+            row.push(terminals.get(column).code());
             columns.get(column).count(code.declare(int.class));
-            row.push(sampleOf(body.values().get(column)));
+            row.push(terminals.get(column).sample());
             columns.get(column).summarise(code.declare(double.class));
         }
     }

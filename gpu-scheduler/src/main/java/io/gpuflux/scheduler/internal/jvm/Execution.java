@@ -2,9 +2,13 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Takes one batch through a plan's bodies and matrices, to whichever last loop the caller chooses. */
 record Execution(Plan plan, Batch batch, Program program, JvmCompiler compiler, Scratch scratch) {
@@ -17,13 +21,12 @@ record Execution(Plan plan, Batch batch, Program program, JvmCompiler compiler, 
     /** Returns the array of each piece, if the last loop makes arrays. */
     Object[] run(Pass pass, Loop last) {
         Object[] outputs = new Object[plan.binnings().isEmpty() ? batch.pieces() : 0];
-        if (plan.matrices().isEmpty()) {
+        if (!plan.grain().vector()) {
             // Only a lone piece can be a slice, with a length of its own and an output that it shares.
-            boolean lone = batch.pieces() == 1;
-            if (lone && outputs.length == 1 && !plan.filters()) {
-                outputs[0] = batch.newOutput(plan, 0);
+            if (batch.pieces() == 1 && plan.terminals().get(0) instanceof Terminal.Values) {
+                outputs[0] = batch.newOutput(plan, program.last().output(), 0);
             }
-            last.run(pass, batch, lone ? batch.length(0) : Loop.WHOLE, outputs);
+            last.run(pass, batch, outputs);
             return outputs;
         }
         int group = groupSize();
@@ -38,25 +41,22 @@ record Execution(Plan plan, Batch batch, Program program, JvmCompiler compiler, 
     }
 
     private int groupSize() {
-        int widest = Math.max(1, plan.widestVector());
+        int widest = plan.grain().widest();
         int cached = Math.max(1, GROUP_VALUES / widest / Products.WIDTH) * Products.WIDTH;
         return Math.max(1, Math.min(cached, MOST_GROUP_VALUES / widest));
     }
 
     private Object[] chain(Pass pass, Loop last, int first, int count) {
-        Object[][] vectors = new Object[plan.inputs().size()][count];
-        for (int column = 0; column < vectors.length; column++) {
-            for (int i = 0; i < count; i++) {
-                vectors[column][i] = batch.array(column, first + i);
-            }
-        }
+        List<Column> vectors = batch.columns().stream()
+                .map(column -> new Column(column.element(), Arrays.copyOfRange(column.pieces(), first, first + count)))
+                .toList();
         int stages = plan.matrices().size();
         int turn = 0;
         for (int stage = 0; stage < stages; stage++) {
             Csr matrix = plan.matrices().get(stage);
             Program.Part before = program.part(stage);
             Element element = before.output();
-            Object[] xs = vectors[0];
+            Object[] xs = vectors.get(0).pieces();
             if (!before.identity()) {
                 xs = workspace(turn++, element, count, matrix.columns());
                 run(before.loop().get(), pass, vectors, count, matrix.columns(), xs);
@@ -68,15 +68,17 @@ record Execution(Plan plan, Batch batch, Program program, JvmCompiler compiler, 
             if (finished) {
                 return ys;
             }
-            vectors = new Object[][] {ys};
+            vectors = List.of(new Column(element, ys));
         }
         Object[] results = new Object[count];
         run(last, pass, vectors, count, plan.outputLength(0), results);
         return results;
     }
 
-    private static void run(Loop loop, Pass pass, Object[][] vectors, int count, int length, Object[] outputs) {
-        loop.run(pass, Batch.ofArrays(vectors, count, count * length, false), length, outputs);
+    private void run(Loop loop, Pass pass, List<Column> vectors, int count, int length, Object[] outputs) {
+        int[] starts =
+                IntStream.rangeClosed(0, count).map(piece -> piece * length).toArray();
+        loop.run(pass, Batch.ofArrays(vectors, batch.captures(), starts, count, false), outputs);
     }
 
     /** Two sets of arrays take turns, so that no step writes to what it reads. */

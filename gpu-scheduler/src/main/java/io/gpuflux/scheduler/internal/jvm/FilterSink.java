@@ -2,7 +2,7 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
-import io.gpuflux.scheduler.internal.plan.Body;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.Arrays;
 import java.util.List;
 import org.objectweb.asm.Opcodes;
@@ -14,12 +14,12 @@ final class FilterSink implements Sink {
     private final int value;
     private final Local survivors;
 
-    FilterSink(Assembler<?> code, Body body, Local pass) {
+    FilterSink(Assembler<?> code, Terminal.Survivors terminal, Element element, Local pass) {
         this.code = code;
-        kept = body.kept();
-        value = body.values().get(0);
+        kept = terminal.mask();
+        value = terminal.value();
         code.load(code.getField(pass, "survivors", Object.class));
-        survivors = code.declareArray(Element.of(body.nodes().get(value).type()));
+        survivors = code.declareArray(element);
     }
 
     @Override

@@ -2,9 +2,12 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 
@@ -23,14 +26,14 @@ public final class JvmRunner {
 
     /** Returns a batch's result, or {@link Result.Flagged} if Java would have thrown for some row. */
     public Result run(Plan plan, Batch batch) {
-        Pass pass = new Pass(plan.captures());
+        Pass pass = new Pass(batch.captures());
         Result result = run(plan, batch, pass);
         return pass.flagged() ? new Result.Flagged() : result;
     }
 
     /** Returns a batch's result whether or not Java would have thrown. */
     public Result runUnchecked(Plan plan, Batch batch) {
-        return run(plan, batch, new Pass(plan.captures()));
+        return run(plan, batch, new Pass(batch.captures()));
     }
 
     private Result run(Plan plan, Batch batch, Pass pass) {
@@ -41,12 +44,13 @@ public final class JvmRunner {
             if (!plan.binnings().isEmpty()) {
                 return known.binner.run(execution, pass);
             }
-            if (plan.filters()) {
+            if (plan.terminals().get(0) instanceof Terminal.Survivors) {
                 int longest = plan.outputLength(longestPiece(batch));
-                pass.survivors = scratch.array(Scratch.Use.SURVIVORS, plan.output(), longest);
+                pass.survivors = scratch.array(
+                        Scratch.Use.SURVIVORS, known.program.last().output(), longest);
             }
-            return new Result.Arrays(Arrays.asList(
-                    execution.run(pass, known.program.last().loop().get())));
+            return new Result.Outputs(List.of(new Output.Arrays(Arrays.asList(
+                    execution.run(pass, known.program.last().loop().get())))));
         } finally {
             scratch.trim();
         }

@@ -5,14 +5,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The generated code that runs one body over every row of some pieces. It has no state. */
 interface Loop {
-    /** As a length, says that each piece is a whole array. */
-    int WHOLE = -1;
 
     /**
      * Runs over the pieces in order.
      *
-     * @param length how many rows each piece has from the batch's offset on, or {@link #WHOLE}
+     *
      * @param outputs takes each piece's array, if the loop makes arrays. A map writes to one that is already there
      */
-    void run(Pass pass, Batch input, int length, @Nullable Object[] outputs);
+    void run(Pass pass, Batch input, @Nullable Object[] outputs);
 }

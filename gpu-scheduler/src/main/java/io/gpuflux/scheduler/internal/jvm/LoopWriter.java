@@ -38,8 +38,8 @@ final class LoopWriter implements RowWriter.Surroundings {
     private final Assembler<Loop> code = new Assembler<>(Loop.class);
     private final Local pass = code.parameter(0);
     private final Local input = code.parameter(1);
-    private final Local length = code.parameter(2);
-    private final Local outputs = code.parameter(3);
+
+    private final Local outputs = code.parameter(2);
     private final Local scalars = code.getField(pass, "scalars", long[].class);
     private final Local tables = code.getField(pass, "tables", Object[].class);
     private final Local position = code.allocate(int.class);
@@ -58,7 +58,7 @@ final class LoopWriter implements RowWriter.Surroundings {
         this.elements = elements;
         this.body = body;
         nodes = body.nodes();
-        sink = sinks.open(code, body, pass);
+        sink = sinks.open(code, pass);
         roots = new ArrayList<>(sink.roots());
         if (body.failed() != Node.NONE) {
             roots.add(body.failed());
@@ -153,9 +153,9 @@ final class LoopWriter implements RowWriter.Surroundings {
         Loop loop = code.define();
         Steps generated = new Steps(
                 nodes, Stream.concat(roots.stream(), sink.gatedRoots().stream()).toList());
-        return (running, batch, rows, arrays) -> {
+        return (running, batch, arrays) -> {
             running.steps = generated;
-            loop.run(running, batch, rows, arrays);
+            loop.run(running, batch, arrays);
         };
     }
 
@@ -170,10 +170,10 @@ final class LoopWriter implements RowWriter.Surroundings {
                 code.load(input);
                 code.push(columns.size());
                 code.load(index);
-                code.call(Batch.class, "array", int.class, int.class);
+                code.call(Pass.class, "array", Batch.class, int.class, int.class);
                 columns.add(code.declareArray(element));
             }
-            Sink.Piece piece = new Sink.Piece(outputs, index, position, end(columns.get(0), offset));
+            Sink.Piece piece = new Sink.Piece(outputs, index, position, end(index, offset));
             code.load(offset);
             code.store(position);
             sink.piece(piece, action -> rows.accept(piece, action));
@@ -187,18 +187,11 @@ final class LoopWriter implements RowWriter.Surroundings {
         return code.declare(int.class);
     }
 
-    private Local end(Local array, Local offset) {
-        code.load(array);
-        code.op(Opcodes.ARRAYLENGTH);
-        Local end = code.declare(int.class);
-        code.load(length);
-        code.push(Loop.WHOLE);
-        code.unless(Opcodes.IF_ICMPEQ, () -> {
-            code.load(offset, length);
-            code.op(Opcodes.IADD);
-            code.store(end);
-        });
-        return end;
+    private Local end(Local piece, Local offset) {
+        code.load(offset, input, piece);
+        code.call(Batch.class, "length", int.class);
+        code.op(Opcodes.IADD);
+        return code.declare(int.class);
     }
 
     private void rows(Local end, Runnable row) {

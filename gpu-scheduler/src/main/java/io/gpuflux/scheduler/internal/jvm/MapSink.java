@@ -2,21 +2,19 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
-import io.gpuflux.scheduler.internal.plan.Body;
 import java.util.List;
 import org.objectweb.asm.Opcodes;
 
 /** Stores each value at its input's index, which is the form that HotSpot vectorises. */
-record MapSink(Assembler<?> code, Body body) implements Sink {
+record MapSink(Assembler<?> code, int value, Element element) implements Sink {
     @Override
     public List<Integer> roots() {
-        return List.of(body.values().get(0));
+        return List.of(value);
     }
 
     @Override
     public void piece(Piece piece, Rows rows) {
-        int value = body.values().get(0);
-        Element element = Element.of(body.nodes().get(value).type());
+
         code.entry(piece.outputs(), piece.index());
         Local output = code.declareArray(element);
         code.load(output);

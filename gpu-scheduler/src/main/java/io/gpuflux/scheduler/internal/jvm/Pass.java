@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Table;
+import io.gpuflux.scheduler.internal.plan.Batch;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,10 @@ final class Pass {
         scalars = new long[captures.scalarCount()];
         Arrays.setAll(scalars, captures::scalar);
         tables = captures.tables().stream().map(Table::array).toArray();
+    }
+
+    static Object array(Batch batch, int column, int piece) {
+        return batch.columns().get(column).piece(piece);
     }
 
     /** Notes that Java would have thrown. */

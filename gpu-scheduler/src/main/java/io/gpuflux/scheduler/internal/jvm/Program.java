@@ -4,6 +4,7 @@ import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -31,20 +32,30 @@ final class Program {
     }
 
     private static Part part(List<Element> inputs, Body body) {
-        Node value = body.nodes().get(body.values().get(0));
-        Element output = Element.of(value.type());
-        boolean maps = body.codes().isEmpty() && body.kept() == Node.NONE;
-        Sink.Factory sink = maps
-                ? (code, mapped, pass) -> new MapSink(code, mapped)
-                : body.codes().isEmpty() ? FilterSink::new : BucketSink::new;
+        Terminal first = body.terminals().get(0);
+        List<Terminal.Histogram> histograms = body.terminals().stream()
+                .filter(Terminal.Histogram.class::isInstance)
+                .map(Terminal.Histogram.class::cast)
+                .toList();
+        Element output = Element.DOUBLE;
+        Sink.Factory sink = (code, pass) -> new BucketSink(code, histograms, pass);
+        boolean identity = false;
+        if (first instanceof Terminal.Values values) {
+            output = body.element(values.value());
+            sink = (code, pass) -> new MapSink(code, values.value(), body.element(values.value()));
+            identity = body.failed() == Node.NONE
+                    && inputs.get(0) == output
+                    && body.nodes().get(values.value()).equals(new Node.Input(output.type(), 0));
+        } else if (first instanceof Terminal.Survivors survivors) {
+            output = body.element(survivors.value());
+            sink = (code, pass) -> new FilterSink(code, survivors, body.element(survivors.value()), pass);
+        }
+        Sink.Factory chosen = sink;
         return new Part(
-                new Lazy<>(() -> LoopWriter.write(inputs, body, sink)),
-                new Lazy<>(() -> LoopWriter.write(inputs, body, CountSink::new)),
+                new Lazy<>(() -> LoopWriter.write(inputs, body, chosen)),
+                new Lazy<>(() -> LoopWriter.write(inputs, body, (code, pass) -> new CountSink(code, histograms, pass))),
                 output,
-                maps
-                        && body.failed() == Node.NONE
-                        && value.equals(new Node.Input(value.type(), 0))
-                        && inputs.get(0) == output);
+                identity);
     }
 
     Part part(int body) {

@@ -1,14 +1,13 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
-import io.gpuflux.scheduler.internal.plan.Body;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Writes what a loop does with each row's results. Its constructor writes what comes before the first piece. */
 sealed interface Sink permits MapSink, FilterSink, CountSink, BucketSink {
     interface Factory {
-        Sink open(Assembler<?> code, Body body, Local pass);
+        Sink open(Assembler<?> code, Local pass);
     }
 
     /** The locals of a loop while it is in a piece. */

@@ -92,20 +92,21 @@ final class BodyCode {
     }
 
     private String kept() {
-        if (body.kept() == Node.NONE) {
+        if (new Ends(body).kept() == Node.NONE) {
             return "";
         }
-        String bytes = "convert_" + vector(Type.BOOLEAN) + "(" + emitted.mask(body.kept(), Type.INT) + " & 1)";
+        String bytes =
+                "convert_" + vector(Type.BOOLEAN) + "(" + emitted.mask(new Ends(body).kept(), Type.INT) + " & 1)";
         return store(Type.BOOLEAN, "RESULTS + stride * sizeof(" + ClTypes.name(valueType(), 1) + ")", bytes);
     }
 
     private String buckets(int column) {
-        int columns = body.codes().size();
+        int columns = new Ends(body).codes().size();
         return store(Type.DOUBLE, "RESULTS + stride * " + column * Double.BYTES + "L", value(column))
                 + store(
                         Type.INT,
                         "RESULTS + stride * " + (columns * Double.BYTES + column * Integer.BYTES) + "L",
-                        emitted.value(body.codes().get(column)));
+                        emitted.value(new Ends(body).codes().get(column)));
     }
 
     private String store(Type type, String to, String value) {
@@ -121,17 +122,20 @@ final class BodyCode {
         }
         return eachColumn(column -> holes.with(Map.of(
                         "c", column,
-                        "columns", body.codes().size(),
+                        "columns", new Ends(body).codes().size(),
                         "private", geometry.counters() == Counters.PRIVATE ? 1 : 0,
                         "local", geometry.counters() == Counters.LOCAL ? 1 : 0,
                         "copies", geometry.copies(),
                         "value", value(column),
-                        "code", emitted.value(body.codes().get(column))))
+                        "code", emitted.value(new Ends(body).codes().get(column))))
                 .fill(snippet));
     }
 
     private String eachColumn(Function<Integer, String> text) {
-        return IntStream.range(0, body.codes().size()).boxed().map(text).collect(Collectors.joining());
+        return IntStream.range(0, new Ends(body).codes().size())
+                .boxed()
+                .map(text)
+                .collect(Collectors.joining());
     }
 
     private boolean canFail() {
@@ -139,11 +143,11 @@ final class BodyCode {
     }
 
     private Type valueType() {
-        return body.nodes().get(body.values().get(0)).type();
+        return body.nodes().get(new Ends(body).values().get(0)).type();
     }
 
     private String value(int column) {
-        return emitted.value(body.values().get(column));
+        return emitted.value(new Ends(body).values().get(column));
     }
 
     private String vector(Type type) {

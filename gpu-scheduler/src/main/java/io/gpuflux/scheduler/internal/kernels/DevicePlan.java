@@ -86,7 +86,7 @@ final class DevicePlan {
                     buffer -> table.element().writer(buffer).copy(table.array(), 0, table.length())));
         }
         for (int matrix = 0; matrix < blocks.size(); matrix++) {
-            Element element = plan.bodies().get(matrix).output();
+            Element element = plan.bodies().get(matrix).vectorElement();
             for (RowBlock block : blocks.get(matrix)) {
                 all.addAll(block.residents(element, geometry.products().get(matrix), geometry.groupSize()));
             }

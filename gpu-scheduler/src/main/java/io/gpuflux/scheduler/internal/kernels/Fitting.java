@@ -44,7 +44,7 @@ final class Fitting {
             return 0;
         }
         int fitting = 1;
-        for (int more = Integer.highestOneBit(MOST_UNITS / Math.max(1, plan.widestVector())); more > 0; more /= 2) {
+        for (int more = Integer.highestOneBit(MOST_UNITS / plan.grain().widest()); more > 0; more /= 2) {
             int units = fitting + more;
             Footprint footprint = new Footprint(plan, on, sink, width(plan, units), units, positions);
             if (footprint.fits(on.largestBuffer, free / LANES, staged)) {
@@ -58,7 +58,7 @@ final class Fitting {
         if (plan.binnings().isEmpty()) {
             return footprint(plan, batch, Sink.ARRAYS, positions);
         }
-        if (batch.oneHistogram() && on.geometry.counters() != Counters.HOST) {
+        if (batch.aggregable() && on.geometry.counters() != Counters.HOST) {
             Footprint counts = footprint(plan, batch, Sink.COUNTS, positions);
             boolean smaller =
                     on.counterBytes <= counts.samples * plan.binnings().size() * Footprint.BUCKET_BYTES;

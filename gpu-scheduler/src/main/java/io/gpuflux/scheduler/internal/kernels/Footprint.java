@@ -56,7 +56,8 @@ final class Footprint {
                 + switch (sink) {
                     case COUNTS -> on.counterBytes + groups * columns * Geometry.SUMMARY_BYTES;
                     case BUCKETS -> stride * columns * BUCKET_BYTES;
-                    default -> stride * (plan.output().bytes() + (plan.filters() ? 1 : 0));
+                    default ->
+                        stride * (new Ends(plan.last()).output().bytes() + (new Ends(plan.last()).filters() ? 1 : 0));
                 };
         Geometry geometry = on.geometry;
         long privateBytes = sink == Sink.COUNTS && geometry.counters() == Counters.PRIVATE
@@ -90,7 +91,7 @@ final class Footprint {
     private long vectorBytes(Plan plan, int buffer) {
         long most = 0;
         for (int matrix = buffer; matrix < plan.matrices().size(); matrix += 2) {
-            int bytes = plan.bodies().get(matrix).output().bytes();
+            int bytes = plan.bodies().get(matrix).vectorElement().bytes();
             most = Math.max(
                     most, vectorBlocks() * width * plan.matrices().get(matrix).columns() * bytes);
         }

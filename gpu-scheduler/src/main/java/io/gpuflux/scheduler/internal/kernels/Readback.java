@@ -4,12 +4,14 @@ import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.Tally;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies a batch's results from a device's output to the heap. {@link Sink} gives the layouts. */
@@ -23,24 +25,24 @@ record Readback(Plan plan, DevicePlan on, Footprint footprint, Batch batch, Byte
         return switch (footprint.sink) {
             case COUNTS -> counts();
             case BUCKETS -> buckets();
-            default -> plan.filters() ? survivors() : arrays();
+            default -> new Ends(plan.last()).filters() ? survivors() : arrays();
         };
     }
 
     private Result arrays() {
-        Element.Cursor cursor = plan.output().reader(at(0));
+        Element.Cursor cursor = new Ends(plan.last()).output().reader(at(0));
         List<Object> arrays = new ArrayList<>(batch.pieces());
         for (int piece = 0; piece < batch.pieces(); piece++) {
-            Object array = batch.newOutput(plan, piece);
+            Object array = batch.newOutput(plan, new Ends(plan.last()).output(), piece);
             cursor.copy(array, batch.offset(), plan.outputLength(batch.length(piece)));
             arrays.add(array);
         }
-        return new Result.Arrays(arrays);
+        return new Result.Outputs(List.of(new Output.Arrays(arrays)));
     }
 
     /** Compacts in place, without a branch for each value: what a filter keeps is often a coin toss. */
     private Result survivors() {
-        Element element = plan.output();
+        Element element = new Ends(plan.last()).output();
         int size = element.bytes();
         int values = on.key.flagBytes();
         int kept = values + (int) footprint.stride * size;
@@ -62,7 +64,7 @@ record Readback(Plan plan, DevicePlan on, Footprint footprint, Batch batch, Byte
             cursor.copy(array, 0, survivors - before);
             arrays.add(array);
         }
-        return new Result.Arrays(arrays);
+        return new Result.Outputs(List.of(new Output.Arrays(arrays)));
     }
 
     private Result buckets() {
@@ -77,19 +79,21 @@ record Readback(Plan plan, DevicePlan on, Footprint footprint, Batch batch, Byte
                     .asIntBuffer()
                     .get(codes.get(column));
         }
-        return new Result.Bucketed(codes, values);
+        return new Result.Outputs(IntStream.range(0, columns)
+                .<Output>mapToObj(column -> new Output.Bucketed(codes.get(column), values.get(column)))
+                .toList());
     }
 
     private @Nullable Result counts() {
-        List<Tally> tallies = new ArrayList<>();
+        List<Output> tallies = new ArrayList<>();
         for (int column = 0; column < plan.binnings().size(); column++) {
             Tally tally = tally(column);
             if (tally == null) {
                 return null;
             }
-            tallies.add(tally);
+            tallies.add(new Output.Counted(tally));
         }
-        return new Result.Counted(tallies);
+        return new Result.Outputs(tallies);
     }
 
     private @Nullable Tally tally(int column) {

@@ -79,7 +79,7 @@ final class SourceWriter {
     private List<Sink> sinks(int pass) {
         if (pass < bodies.size() - 1) {
             return List.of(Sink.VECTORS);
-        } else if (bodies.get(pass).codes().isEmpty()) {
+        } else if (new Ends(bodies.get(pass)).codes().isEmpty()) {
             return List.of(Sink.ARRAYS);
         }
         return geometry.counters() == Counters.HOST ? List.of(Sink.BUCKETS) : List.of(Sink.COUNTS, Sink.BUCKETS);
@@ -134,7 +134,7 @@ final class SourceWriter {
                 : "w.block * " + width + " * allRows + firstRow + row";
         Holes holes = code(pass, width, sink)
                 .with(Map.of(
-                        "real", ClTypes.name(bodies.get(pass - 1).output(), 1),
+                        "real", ClTypes.name(bodies.get(pass - 1).vectorElement(), 1),
                         "L", product.lanes(),
                         "K", product.unitSteps(),
                         "carries", product.carries() ? 1 : 0,

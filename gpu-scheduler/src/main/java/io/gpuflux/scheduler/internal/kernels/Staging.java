@@ -29,7 +29,7 @@ final class Staging {
     }
 
     static void write(Plan plan, DevicePlan on, Footprint footprint, Batch batch, boolean positions, ByteBuffer input) {
-        Captures captures = plan.captures();
+        Captures captures = batch.captures();
         // Hosts and devices are little-endian, so a 32-bit scalar is the first half of its slot.
         for (int slot = 0; slot < captures.scalarCount(); slot++) {
             input.putLong(captures.scalar(slot));
@@ -38,7 +38,7 @@ final class Staging {
         for (int column = 0; column < columns; column++) {
             Element.Cursor cursor = plan.inputs().get(column).writer(at(input, on, footprint, column));
             for (int piece = 0; piece < batch.pieces(); piece++) {
-                cursor.copy(batch.array(column, piece), batch.offset(), batch.length(piece));
+                cursor.copy(batch.columns().get(column).piece(piece), batch.offset(), batch.length(piece));
             }
         }
         if (positions) {

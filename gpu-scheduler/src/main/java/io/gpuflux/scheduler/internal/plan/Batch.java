@@ -1,23 +1,32 @@
 package io.gpuflux.scheduler.internal.plan;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
 import java.lang.reflect.Array;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The input of one run of a plan, held by reference: some whole arrays, or one slice of an array. Each of those is a
- * <em>piece</em>. Before a matrix, every piece is a whole vector of the right length. A batch is immutable, so it can
- * run again anywhere.
+ * All that one run of a plan reads: typed columns, and the values that its lambdas capture. The rows come in
+ * <em>pieces</em>: whole arrays, one slice of a large array, or one run of items. A batch is immutable, so it can run
+ * again anywhere.
  */
 public final class Batch {
-    /** What the slices of one input array share: its output array, or its failure. The first lane to need one makes it. */
+    /** What the slices of one input array share: its output array, or its failure. The first worker to need one makes it. */
     public static final class SlicedArray {
-        // A lock of its own, so that a search holds up no lane that has results to write.
+        // The search has a lock of its own, so that it holds up no worker that has results to write.
         private final Object searchLock = new Object();
+
+        @GuardedBy("searchLock")
         private boolean searched;
+
+        @GuardedBy("searchLock")
         private @Nullable RuntimeException failure;
-        private @Nullable Object array;
+
+        @GuardedBy("this")
+        private @Nullable Object output;
 
         private @Nullable RuntimeException failure(Supplier<@Nullable RuntimeException> search) {
             synchronized (searchLock) {
@@ -29,77 +38,94 @@ public final class Batch {
             }
         }
 
-        private synchronized Object get(Element element, int length) {
-            if (array == null) {
-                array = element.newArray(length);
+        private synchronized Object output(Element element, int length) {
+            if (output == null) {
+                output = element.newArray(length);
             }
-            return array;
+            return output;
         }
     }
 
-    private final Object[][] columns;
+    private final List<Column> columns;
+    private final Captures captures;
+    private final int[] starts;
     private final int pieces;
     private final int offset;
-    private final int size;
-    private final boolean sliced;
     private final boolean itemwise;
-    private final boolean oneHistogram;
-    private final @Nullable SlicedArray shared;
+    private final boolean aggregable;
+    private final @Nullable SlicedArray whole;
 
     private Batch(
-            Object[][] columns,
+            List<Column> columns,
+            Captures captures,
+            int[] starts,
             int pieces,
             int offset,
-            int size,
-            boolean sliced,
             boolean itemwise,
-            boolean oneHistogram,
-            @Nullable SlicedArray shared) {
+            boolean aggregable,
+            @Nullable SlicedArray whole) {
         this.columns = columns;
+        this.captures = captures;
+        this.starts = starts;
         this.pieces = pieces;
         this.offset = offset;
-        this.size = size;
-        this.sliced = sliced;
         this.itemwise = itemwise;
-        this.oneHistogram = oneHistogram;
-        this.shared = shared;
+        this.aggregable = aggregable;
+        this.whole = whole;
     }
 
-    /** Returns the first {@code pieces} arrays of {@code columns[column][piece]}, which hold {@code size} rows. */
-    public static Batch ofArrays(Object[][] columns, int pieces, int size, boolean oneHistogram) {
-        return new Batch(columns, pieces, 0, size, false, false, oneHistogram, null);
+    /** Returns a batch of arrays. Piece i has the rows from {@code starts[i]} up to {@code starts[i + 1]}. */
+    public static Batch ofArrays(
+            List<Column> columns, Captures captures, int[] starts, int pieces, boolean aggregable) {
+        return new Batch(columns, captures, starts, pieces, 0, false, aggregable, null);
     }
 
-    /** Returns a part of one element, whose array for each column is {@code columns[column][0]}. */
-    public static Batch ofSlice(Object[][] columns, int offset, int size, boolean oneHistogram, SlicedArray shared) {
-        return new Batch(columns, 1, offset, size, true, false, oneHistogram, shared);
+    /** Returns a part of one array. */
+    public static Batch ofSlice(
+            List<Column> columns, Captures captures, int offset, int size, boolean aggregable, SlicedArray whole) {
+        return new Batch(columns, captures, new int[] {0, size}, 1, offset, false, aggregable, whole);
     }
 
-    /** Returns the first {@code size} rows of {@code columns[column][0]}, each of which is an element of the stream. */
-    public static Batch ofItems(Object[][] columns, int size, boolean oneHistogram) {
-        return new Batch(columns, 1, 0, size, true, true, oneHistogram, null);
+    /** Returns a batch of one piece, each of whose rows is an element of the stream. */
+    public static Batch ofItems(List<Column> columns, Captures captures, int size, boolean aggregable) {
+        return new Batch(columns, captures, new int[] {0, size}, 1, 0, true, aggregable, null);
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    /** Returns the scalars and tables that the plan's nodes refer to. */
+    public Captures captures() {
+        return captures;
+    }
+
+    /** Returns the same rows with other captured values. */
+    public Batch with(Captures other) {
+        return new Batch(columns, other, starts, pieces, offset, itemwise, aggregable, whole);
     }
 
     public int pieces() {
         return pieces;
     }
 
-    /** Returns the number of rows in all pieces. */
+    /** Returns the rows in all pieces. */
     public int size() {
-        return size;
+        return starts[pieces];
     }
 
-    public Object array(int column, int piece) {
-        return columns[column][piece];
-    }
-
-    /** Returns where each piece starts in its array, which is also the position of its first value. */
-    public int offset() {
-        return offset;
+    /** Returns the rows before a piece. */
+    public int start(int piece) {
+        return starts[piece];
     }
 
     public int length(int piece) {
-        return sliced ? size : Array.getLength(columns[0][piece]);
+        return starts[piece + 1] - starts[piece];
+    }
+
+    /** Returns where each piece begins in its array, which is also the position of its first value. */
+    public int offset() {
+        return offset;
     }
 
     /** Whether each row is an element of the stream, so that it fails alone. Otherwise each array is one. */
@@ -107,32 +133,31 @@ public final class Batch {
         return itemwise;
     }
 
-    /** Whether all rows go to one histogram for each column, so that {@link Result.Counted} will do. */
-    public boolean oneHistogram() {
-        return oneHistogram;
+    /** Whether all its rows go to the same results, as they do within one window and with no keys, so counts will do. */
+    public boolean aggregable() {
+        return aggregable;
     }
 
-    /** Returns the array that takes a piece's values, from {@link #offset} on, in a plan that does not filter. */
-    public Object newOutput(Plan plan, int piece) {
-        return shared != null
-                ? shared.get(plan.output(), Array.getLength(columns[0][0]))
-                : plan.output().newArray(plan.outputLength(length(piece)));
+    /** Returns the length of the array that a piece is, or is a slice of. */
+    public int wholeLength(int piece) {
+        return whole == null ? length(piece) : Array.getLength(columns.get(0).piece(piece));
+    }
+
+    /** Returns the array that takes a piece's {@link Terminal.Values}, from {@link #offset} on. */
+    public Object newOutput(Plan plan, Element element, int piece) {
+        int length = plan.outputLength(wholeLength(piece));
+        return whole == null ? element.newArray(length) : whole.output(element, length);
     }
 
     /** Returns what a search of a piece's whole array finds. The slices of one array make one search between them. */
     public @Nullable RuntimeException searchOnce(Supplier<@Nullable RuntimeException> search) {
-        return shared != null ? shared.failure(search) : search.get();
+        return whole == null ? search.get() : whole.failure(search);
     }
 
     /** Returns the batch of the first so many elements, fewer than it has. */
     public Batch head(int elements) {
-        if (itemwise && elements > 0) {
-            return ofItems(columns, elements, oneHistogram);
-        }
-        int rows = 0;
-        for (int piece = 0; piece < elements; piece++) {
-            rows += length(piece);
-        }
-        return ofArrays(columns, elements, rows, oneHistogram);
+        return itemwise && elements > 0
+                ? ofItems(columns, captures, elements, aggregable)
+                : ofArrays(columns, captures, starts, elements, aggregable);
     }
 }

@@ -9,27 +9,24 @@ import java.util.stream.Stream;
  * What one pass does to each row: all of its maps, filters and binning as one computation. It holds code and no data,
  * so it can key a cache.
  *
- * @param values the result. Before a histogram there is one for each binning: the sample as a double, or NaN if it is
- *     dropped or not finite, which is what a sum, a minimum and a maximum must leave out
- * @param codes the bucket code for each binning, with dropped rows accounted for; empty without a histogram
- * @param kept the boolean that says whether the filters keep a row; {@link Node#NONE} with no filter or with a histogram
+ * @param terminals its results. Before a matrix there is one, of {@link Terminal.Values}
  * @param failed the boolean that says whether Java would have thrown; {@link Node#NONE} if it cannot
  */
-public record Body(List<Node> nodes, List<Integer> values, List<Integer> codes, int kept, int failed) {
+public record Body(List<Node> nodes, List<Terminal> terminals, int failed) {
     /** Returns the nodes that are results of any kind. Some may be {@link Node#NONE}. */
     public List<Integer> roots() {
-        return roots(values, codes, kept, failed);
-    }
-
-    static List<Integer> roots(List<Integer> values, List<Integer> codes, int kept, int failed) {
-        return Stream.of(values, codes, List.of(kept, failed))
-                .flatMap(List::stream)
+        return Stream.concat(terminals.stream().flatMap(terminal -> terminal.roots().stream()), Stream.of(failed))
                 .toList();
     }
 
-    /** Returns the element of the values. */
-    public Element output() {
-        return Element.of(nodes.get(values.get(0)).type());
+    /** Returns the element that stores a node's values. */
+    public Element element(int node) {
+        return Element.of(nodes.get(node).type());
+    }
+
+    /** Returns the element of the vectors that a body before a matrix makes. */
+    public Element vectorElement() {
+        return element(((Terminal.Values) terminals.get(0)).value());
     }
 
     public boolean usesPosition() {

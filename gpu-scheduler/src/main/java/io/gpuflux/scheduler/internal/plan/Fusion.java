@@ -21,7 +21,7 @@ public final class Fusion {
     private final int never = nodes.constant(false);
     private List<Binning> binnings = List.of();
     private List<Integer> values;
-    private List<Integer> codes = List.of();
+
     private int kept = always;
     private int failed = never;
 
@@ -35,7 +35,7 @@ public final class Fusion {
     public static Plan fuse(List<Element> inputs, List<Stage> stages) {
         Fusion fusion = new Fusion(inputs);
         stages.forEach(fusion::add);
-        fusion.endBody();
+        fusion.endBody(fusion.terminals());
         return new Plan(
                 List.copyOf(stages),
                 new Plan.Code(List.copyOf(inputs), List.copyOf(fusion.bodies)),
@@ -50,7 +50,7 @@ public final class Fusion {
         } else if (stage instanceof Stage.Filter filter) {
             kept = nodes.apply(Op.AND, kept, call(filter.predicate(), values));
         } else if (stage instanceof Stage.Spmv spmv) {
-            endBody();
+            endBody(terminals());
             matrices.add(spmv.matrix());
             values = List.of(nodes.input(nodes.type(values.get(0)), 0));
             failed = never;
@@ -62,9 +62,6 @@ public final class Fusion {
                         .map(value -> nodes.apply(Op.AND, value, mask))
                         .toList();
             }
-            codes = IntStream.range(0, values.size()).mapToObj(this::code).toList();
-            values = values.stream().map(this::summand).toList();
-            kept = always;
         }
     }
 
@@ -76,29 +73,39 @@ public final class Fusion {
         return moved[function.result()];
     }
 
-    private int code(int column) {
-        int sample = values.get(column);
-        int code = call(binnings.get(column).code(nodes.type(sample)), List.of(sample));
-        return nodes.select(kept, code, nodes.constant(Binning.DROPPED));
+    private List<Terminal> terminals() {
+        int mask = kept == always ? Node.NONE : kept;
+        if (binnings.isEmpty()) {
+            return List.of(
+                    mask == Node.NONE
+                            ? new Terminal.Values(values.get(0))
+                            : new Terminal.Survivors(mask, values.get(0)));
+        }
+        return IntStream.range(0, binnings.size())
+                .mapToObj(slot -> histogram(slot, mask))
+                .toList();
     }
 
-    private int summand(int sample) {
+    private Terminal histogram(int slot, int mask) {
+        int sample = values.get(slot);
+        int bucket = call(binnings.get(slot).code(nodes.type(sample)), List.of(sample));
+        int code = nodes.select(kept, bucket, nodes.constant(Binning.DROPPED));
         int value = nodes.cast(Type.DOUBLE, sample);
         int finite = nodes.type(sample).isFloating()
                 ? nodes.apply(Op.LESS, nodes.apply(Op.ABS, value), nodes.constant(Double.POSITIVE_INFINITY))
                 : always;
-        return nodes.select(nodes.apply(Op.AND, kept, finite), value, nodes.constant(Double.NaN));
+        int summand = nodes.select(nodes.apply(Op.AND, kept, finite), value, nodes.constant(Double.NaN));
+        return new Terminal.Histogram(slot, mask, value, code, summand);
     }
 
-    private void endBody() {
-        int keptRoot = kept == always ? Node.NONE : kept;
-        int failedRoot = failed == never ? Node.NONE : failed;
-        Nodes.Live live = nodes.live(Body.roots(values, codes, keptRoot, failedRoot));
+    private void endBody(List<Terminal> terminals) {
+        Body whole = new Body(List.of(), terminals, failed == never ? Node.NONE : failed);
+        Nodes.Live live = nodes.live(whole.roots());
         bodies.add(new Body(
                 live.nodes(),
-                live.positions(values),
-                live.positions(codes),
-                live.position(keptRoot),
-                live.position(failedRoot)));
+                terminals.stream()
+                        .map(terminal -> terminal.renumbered(live::position))
+                        .toList(),
+                live.position(whole.failed())));
     }
 }

@@ -8,8 +8,8 @@ import java.util.List;
 
 /**
  * Fused stages, ready for any back end. The first body runs on the input. Each matrix then multiplies the values of
- * the body before it, and the next body runs on each row's sum, with the row as its position. Only the last body can
- * filter or bin. Plans are compared by identity; their {@link Code} is compared by value.
+ * the body before it, and the next body runs on each row's sum, with the row as its position. The plan ends in the last
+ * body's terminals. Plans are compared by identity; their {@link Code} is compared by value.
  */
 public final class Plan {
     /** The part of a plan that decides its kernels and loops. It refers to no data. */
@@ -20,6 +20,7 @@ public final class Plan {
     private final List<Csr> matrices;
     private final List<Binning> binnings;
     private final Captures captures;
+    private final Grain grain;
 
     Plan(List<Stage> stages, Code code, List<Csr> matrices, List<Binning> binnings, Captures captures) {
         this.stages = stages;
@@ -27,6 +28,15 @@ public final class Plan {
         this.matrices = matrices;
         this.binnings = binnings;
         this.captures = captures;
+        this.grain = matrices.isEmpty()
+                ? Grain.ROW
+                : new Grain(
+                        true,
+                        matrices.get(0).columns(),
+                        matrices.get(matrices.size() - 1).rows(),
+                        matrices.stream()
+                                .mapToInt(matrix -> Math.max(matrix.rows(), matrix.columns()))
+                                .reduce(1, Math::max));
     }
 
     public List<Stage> stages() {
@@ -50,50 +60,39 @@ public final class Plan {
         return bodies().get(matrices.size());
     }
 
+    public List<Terminal> terminals() {
+        return last().terminals();
+    }
+
     public List<Csr> matrices() {
         return matrices;
     }
 
-    /** Returns the binning of each column, or nothing if arrays come out. */
+    /** Returns the binnings, by the {@link Terminal.Histogram#slot slots} of the terminals. */
     public List<Binning> binnings() {
         return binnings;
     }
 
-    /** Returns the scalars and tables of all bodies. */
+    /** Returns what the stages captured, for a subscription to put in its batches. Back ends read the batch's. */
     public Captures captures() {
         return captures;
     }
 
-    /** Returns the element of the last body's values. */
-    public Element output() {
-        return last().output();
-    }
-
-    public boolean filters() {
-        return last().kept() != Node.NONE;
+    public Grain grain() {
+        return grain;
     }
 
     public boolean canFail() {
         return bodies().stream().anyMatch(body -> body.failed() != Node.NONE);
     }
 
-    /** Returns how many values reach the last body from an array of this length. */
+    /** Returns how many rows reach the last body from an array of this length. */
     public int outputLength(int inputLength) {
-        return matrices.isEmpty()
-                ? inputLength
-                : matrices.get(matrices.size() - 1).rows();
+        return grain.inArray(inputLength) * grain.outputs();
     }
 
-    /** Returns how many values reach the last body from a batch. */
+    /** Returns how many rows reach the last body from a batch. */
     public int outputSize(Batch batch) {
-        return matrices.isEmpty() ? batch.size() : batch.pieces() * outputLength(0);
-    }
-
-    /** Returns the greatest length that a vector has on its way through the matrices; 0 without any. */
-    public int widestVector() {
-        return matrices.stream()
-                .mapToInt(matrix -> Math.max(matrix.rows(), matrix.columns()))
-                .max()
-                .orElse(0);
+        return grain.inBatch(batch) * grain.outputs();
     }
 }

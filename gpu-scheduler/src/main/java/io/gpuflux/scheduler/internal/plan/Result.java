@@ -1,22 +1,17 @@
 package io.gpuflux.scheduler.internal.plan;
 
-import io.gpuflux.scheduler.internal.bins.Tally;
 import java.util.List;
 
-/** What a back end makes of a batch. It is all on the Java heap, and belongs to the receiver. */
+/** What a back end makes of a batch. */
 public sealed interface Result {
-    /**
-     * An array for each piece. If the plan filters, it holds exactly the piece's survivors; otherwise it is the one that
-     * {@link Batch#newOutput} gave.
-     */
-    record Arrays(List<Object> arrays) implements Result {}
+    /** An output for each of the plan's terminals, in their order. */
+    record Outputs(List<Output> byTerminal) implements Result {}
 
-    /** The counts of each column. Only for a batch that goes to {@link Batch#oneHistogram one histogram}. */
-    record Counted(List<Tally> tallies) implements Result {}
-
-    /** For each column, the last body's code and value of every row, for the host to count. Fits any batch. */
-    record Bucketed(List<int[]> codes, List<double[]> values) implements Result {}
-
-    /** Java would have thrown for some row, so the results are void. */
+    /** Java would have thrown for some row, so there are no outputs. */
     record Flagged() implements Result {}
+
+    /** Returns a terminal's output, from a result that is not flagged. */
+    default Output output(int terminal) {
+        return ((Outputs) this).byTerminal().get(terminal);
+    }
 }

@@ -52,7 +52,7 @@ class DispatcherTest {
         List<Integer> order = new CopyOnWriteArrayList<>();
         Semaphore gate = new Semaphore(0);
         gpu.behaviour = (run, batch, watch) -> {
-            order.add(((int[]) batch.array(0, 0))[0]);
+            order.add(((int[]) batch.columns().get(0).piece(0))[0]);
             gate.acquire();
         };
         try (Rig rig = new Rig(Backend.GPU, gpu)) {

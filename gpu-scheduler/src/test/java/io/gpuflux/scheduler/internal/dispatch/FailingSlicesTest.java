@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.Arrays;
@@ -41,8 +42,8 @@ class FailingSlicesTest {
         Batch.SlicedArray shared = new Batch.SlicedArray();
         return IntStream.range(0, SLICES)
                 .parallel()
-                .mapToObj(index -> Batch.ofSlice(new Object[][] {{array}}, index * SLICE, SLICE, false, shared))
-                .map(slice -> new FailureSearch(plan, countingRunner()).outcome(slice))
+                .mapToObj(index -> Batches.ofSlice(new Object[][] {{array}}, index * SLICE, SLICE, false, shared))
+                .map(slice -> new FailureSearch(plan, countingRunner()).outcome(Batches.bound(plan, slice)))
                 .toList();
     }
 

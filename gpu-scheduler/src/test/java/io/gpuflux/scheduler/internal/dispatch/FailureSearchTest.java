@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
@@ -48,7 +49,7 @@ class FailureSearchTest {
         Arrays.fill(array, 2);
         array[2_900_000] = 1;
         array[2_950_000] = 1;
-        Batch slice = Batch.ofSlice(new Object[][] {{array}}, 1000, 5000, false, new Batch.SlicedArray());
+        Batch slice = Batches.ofSlice(new Object[][] {{array}}, 1000, 5000, false, new Batch.SlicedArray());
         Engine.Outcome outcome = rig.open(Plans.ints(FIRST, SECOND)).run(slice);
 
         assertThat(outcome.error()).hasMessage("first at 2900000");
@@ -62,7 +63,7 @@ class FailureSearchTest {
         items[3000] = 2;
         items[3001] = 1;
         Engine.Outcome outcome =
-                rig.open(Plans.ints(FIRST, SECOND)).run(Batch.ofItems(new Object[][] {{items}}, 4000, false));
+                rig.open(Plans.ints(FIRST, SECOND)).run(Batches.ofItems(new Object[][] {{items}}, 4000, false));
 
         assertThat(outcome.error()).hasMessage("second at 3000");
         assertThat(Plans.arrays(outcome)).containsExactly((Object) new int[3000]);

@@ -7,12 +7,10 @@ import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.plan.Stage;
-import java.lang.reflect.Array;
-import java.util.Arrays;
 import java.util.List;
 
 /** Small plans over ints, and batches for them. */
@@ -50,8 +48,7 @@ public final class Plans {
     }
 
     static Batch batch(Object... arrays) {
-        int size = Arrays.stream(arrays).mapToInt(Array::getLength).sum();
-        return Batch.ofArrays(new Object[][] {arrays}, arrays.length, size, false);
+        return Batches.ofArrays(new Object[][] {arrays}, arrays.length, false);
     }
 
     static Batch one(int value) {
@@ -64,6 +61,6 @@ public final class Plans {
     }
 
     static List<Object> arrays(Engine.Outcome outcome) {
-        return ((Result.Arrays) outcome.result()).arrays();
+        return Batches.arrays(outcome.result());
     }
 }

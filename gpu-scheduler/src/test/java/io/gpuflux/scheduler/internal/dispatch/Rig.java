@@ -6,6 +6,7 @@ import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.SchedulerStats;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.setup.JvmBackend;
 import java.time.Duration;
@@ -51,13 +52,16 @@ public final class Rig implements AutoCloseable {
         final List<RuntimeException> disposals = new CopyOnWriteArrayList<>();
         final Engine.Channel channel;
 
+        private final Plan plan;
+
         Client(Plan plan, Tuning tuning) {
+            this.plan = plan;
             channel = scheduler.open(plan, tuning, this);
         }
 
         CompletableFuture<Engine.Outcome> submit(Batch batch) {
             CompletableFuture<Engine.Outcome> outcome = new CompletableFuture<>();
-            channel.submit(batch, done -> {
+            channel.submit(Batches.bound(plan, batch), done -> {
                 if (!outcome.complete(done)) {
                     repeats.incrementAndGet();
                 }

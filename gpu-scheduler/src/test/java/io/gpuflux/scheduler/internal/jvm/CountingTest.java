@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.scheduler.internal.bins.Tally;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Fusion;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.plan.Stage;
@@ -27,31 +28,29 @@ class CountingTest {
             Arrays.fill(values, choices[combination / 36]);
             values[0] = choices[combination % 6];
             values[1] = choices[combination / 6 % 6];
-            assertThat(check(small, values)).isInstanceOf(Result.Counted.class);
+            assertThat(check(small, values)).isInstanceOf(Output.Counted.class);
         }
     }
 
     @Test
     void aBatchSmallerThanItsLayoutIsBucketed() {
-        assertThat(check(plan(256), around(100, 16))).isInstanceOf(Result.Bucketed.class);
+        assertThat(check(plan(256), around(100, 16))).isInstanceOf(Output.Bucketed.class);
     }
 
     @Test
     void aHugeLayoutCountsOnlyTheSpanThatIsTouched() {
         check(huge, around(9_000_000, 2000));
         for (int centre : new int[] {9_000_000, 9_000_030, 9_000_500, 8_999_900}) {
-            Tally tally = ((Result.Counted) check(huge, around(centre, 2000)))
-                    .tallies()
-                    .get(0);
+            Tally tally = ((Output.Counted) check(huge, around(centre, 2000))).tally();
             assertThat(tally.counts()).hasSize(100);
         }
     }
 
     @Test
     void aNewPlanStartsFromWhatAnotherLearntOfItsLayout() {
-        assertThat(check(huge, around(9_000_000, 2000))).isInstanceOf(Result.Bucketed.class);
+        assertThat(check(huge, around(9_000_000, 2000))).isInstanceOf(Output.Bucketed.class);
 
-        assertThat(check(plan(1 << 24), around(9_000_010, 2000))).isInstanceOf(Result.Counted.class);
+        assertThat(check(plan(1 << 24), around(9_000_010, 2000))).isInstanceOf(Output.Counted.class);
     }
 
     @Test
@@ -60,9 +59,9 @@ class CountingTest {
         double[] scattered = around(50, 2000);
         scattered[7] = 16_000_000;
 
-        assertThat(check(huge, scattered)).isInstanceOf(Result.Bucketed.class);
+        assertThat(check(huge, scattered)).isInstanceOf(Output.Bucketed.class);
         check(huge, around(700, 2000));
-        assertThat(check(huge, around(700, 2000))).isInstanceOf(Result.Counted.class);
+        assertThat(check(huge, around(700, 2000))).isInstanceOf(Output.Counted.class);
     }
 
     @Test
@@ -72,12 +71,13 @@ class CountingTest {
             values[1] = Double.NaN;
             values[2] = -1;
             values[3] = 1e12;
-            assertThat(check(huge, values)).isNotInstanceOf(Result.Flagged.class);
+            assertThat(Oracle.check(runner, huge, Oracle.batchOf((Object) values)))
+                    .isNotInstanceOf(Result.Flagged.class);
         }
     }
 
-    private Result check(Plan plan, double[] values) {
-        return Oracle.check(runner, plan, Oracle.batchOf((Object) values));
+    private Output check(Plan plan, double[] values) {
+        return Oracle.check(runner, plan, Oracle.batchOf((Object) values)).output(0);
     }
 
     private double[] around(int centre, int size) {

@@ -7,10 +7,10 @@ import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -31,12 +31,14 @@ class JvmCompilerTest {
     @Test
     void aNewCapturedValueSharesTheLoop() {
         JvmRunner runner = new JvmRunner(compiler);
-        Batch batch = Batch.ofItems(new Object[][] {{new int[] {3}}}, 1, false);
+        Batch batch = Batches.ofItems(new Object[][] {{new int[] {3}}}, 1, false);
 
         assertThat(loop(affine(2, 10))).isSameAs(loop(affine(2, 20))).isNotSameAs(loop(affine(3, 10)));
-        assertThat(((Result.Arrays) runner.run(affine(2, 10), batch)).arrays().get(0))
+        assertThat(Batches.arrays(runner.run(affine(2, 10), Batches.bound(affine(2, 10), batch)))
+                        .get(0))
                 .isEqualTo(new int[] {16});
-        assertThat(((Result.Arrays) runner.run(affine(2, 20), batch)).arrays().get(0))
+        assertThat(Batches.arrays(runner.run(affine(2, 20), Batches.bound(affine(2, 20), batch)))
+                        .get(0))
                 .isEqualTo(new int[] {26});
     }
 
@@ -94,7 +96,7 @@ class JvmCompilerTest {
     private WeakReference<Csr> multiplyOnce(JvmRunner runner) {
         Csr matrix = new Csr(1, new int[] {0, 1}, new int[] {0}, new double[] {0.1});
         Plan plan = Fusion.fuse(List.of(Element.FLOAT), List.of(new Stage.Spmv(matrix)));
-        runner.run(plan, Batch.ofArrays(new Object[][] {{new float[] {1}}}, 1, 1, false));
+        runner.run(plan, Batches.ofArrays(new Object[][] {{new float[] {1}}}, 1, false));
         assertThat(compiler.entries(matrix, Element.FLOAT))
                 .isEqualTo(new float[] {0.1f})
                 .isSameAs(compiler.entries(matrix, Element.FLOAT));

@@ -10,7 +10,9 @@ import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Fusion;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.plan.Stage;
@@ -51,7 +53,7 @@ class LoopTest {
             }
             for (int result : results) {
                 Plan plan = Fusion.fuse(inputs, List.of(new Stage.Map(nodes.build(result, List.of()))));
-                Oracle.check(runner, plan, Batch.ofItems(columns(inputs, 1000), 1000, false));
+                Oracle.check(runner, plan, Batches.ofItems(columns(inputs, 1000), 1000, false));
             }
         }
     }
@@ -64,9 +66,15 @@ class LoopTest {
                     .mapToObj(i -> Element.values()[i])
                     .toList();
             Plan plan = chain(inputs, 1 + random.nextInt(30), random.nextBoolean(), random.nextBoolean());
-            outcomes.add(Oracle.check(runner, plan, batch(inputs)).getClass());
+            Result result = Oracle.check(runner, plan, batch(inputs));
+            outcomes.add(
+                    result instanceof Result.Flagged
+                            ? result.getClass()
+                            : result.output(0).getClass());
         }
-        assertThat(outcomes).containsExactlyInAnyOrder(Result.class.getPermittedSubclasses());
+        assertThat(outcomes)
+                .containsExactlyInAnyOrder(
+                        Result.Flagged.class, Output.Arrays.class, Output.Counted.class, Output.Bucketed.class);
     }
 
     @ParameterizedTest
@@ -76,7 +84,7 @@ class LoopTest {
         for (int form = 0; form < 4; form++) {
             Plan plan = chain(inputs, operations, form % 2 == 0, form < 2);
             for (boolean oneHistogram : new boolean[] {true, false}) {
-                Oracle.check(runner, plan, Batch.ofArrays(columns(inputs, 30, 0, 9), 3, 39, oneHistogram));
+                Oracle.check(runner, plan, Batches.ofArrays(columns(inputs, 30, 0, 9), 3, oneHistogram));
             }
         }
     }
@@ -90,9 +98,9 @@ class LoopTest {
         }
         Plan plan = Fusion.fuse(List.of(Element.LONG), List.of(new Stage.Map(nodes.build(sum, List.of()))));
 
-        Result.Arrays result = (Result.Arrays) runner.run(plan, Oracle.batchOf((Object) new long[] {0, 5}));
+        Result result = runner.run(plan, Oracle.batchOf((Object) new long[] {0, 5}));
 
-        assertThat(result.arrays().get(0)).isEqualTo(new long[] {800_020_000, 800_020_005});
+        assertThat(Batches.arrays(result).get(0)).isEqualTo(new long[] {800_020_000, 800_020_005});
     }
 
     @Test
@@ -135,10 +143,12 @@ class LoopTest {
         Object[][] columns = {{new int[] {10, 20, 30, 40, 50}}};
         Batch.SlicedArray shared = new Batch.SlicedArray();
 
-        Result.Arrays tail = (Result.Arrays) runner.run(plan, Batch.ofSlice(columns, 2, 3, false, shared));
-        Result.Arrays head = (Result.Arrays) runner.run(plan, Batch.ofSlice(columns, 0, 2, false, shared));
+        Result tail = runner.run(plan, Batches.ofSlice(columns, 2, 3, false, shared));
+        Result head = runner.run(plan, Batches.ofSlice(columns, 0, 2, false, shared));
 
-        assertThat(head.arrays().get(0)).isSameAs(tail.arrays().get(0)).isEqualTo(new int[] {10, 21, 32, 43, 54});
+        assertThat(Batches.arrays(head).get(0))
+                .isSameAs(Batches.arrays(tail).get(0))
+                .isEqualTo(new int[] {10, 21, 32, 43, 54});
     }
 
     private Plan chain(List<Element> inputs, int operations, boolean filters, boolean bins) {
@@ -165,11 +175,11 @@ class LoopTest {
     private Batch batch(List<Element> inputs) {
         boolean one = random.nextInt(4) > 0;
         return switch (random.nextInt(8)) {
-            case 0 -> Batch.ofItems(columns(inputs, 50), 33, one);
-            case 1, 2 -> Batch.ofSlice(columns(inputs, 300), 11, 270, one, new Batch.SlicedArray());
-            case 3 -> Batch.ofArrays(columns(inputs, 4), 0, 0, one);
-            case 4 -> Batch.ofArrays(columns(inputs, 128), 1, 128, one);
-            default -> Batch.ofArrays(columns(inputs, 16, 0, 1, 37, 99), 4, 54, one);
+            case 0 -> Batches.ofItems(columns(inputs, 50), 33, one);
+            case 1, 2 -> Batches.ofSlice(columns(inputs, 300), 11, 270, one, new Batch.SlicedArray());
+            case 3 -> Batches.ofArrays(columns(inputs, 4), 0, one);
+            case 4 -> Batches.ofArrays(columns(inputs, 128), 1, one);
+            default -> Batches.ofArrays(columns(inputs, 16, 0, 1, 37, 99), 4, one);
         };
     }
 

@@ -11,10 +11,13 @@ import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Csr;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,7 +42,7 @@ final class Oracle {
             List<Row> rows = evaluate(plan.bodies().get(0), read(piece));
             for (int stage = 0; stage < plan.matrices().size(); stage++) {
                 Body before = plan.bodies().get(stage);
-                Type type = before.nodes().get(before.values().get(0)).type();
+                Type type = before.vectorElement().type();
                 rows = evaluate(
                         plan.bodies().get(stage + 1), multiply(plan.matrices().get(stage), type, rows));
             }
@@ -48,7 +51,8 @@ final class Oracle {
     }
 
     /** Checks both ways to run a batch, and returns what {@link JvmRunner#run} gave. */
-    static Result check(JvmRunner runner, Plan plan, Batch batch) {
+    static Result check(JvmRunner runner, Plan plan, Batch rows) {
+        Batch batch = Batches.bound(plan, rows);
         Oracle oracle = new Oracle(plan, batch);
         Result result = runner.run(plan, batch);
         assertThat(result instanceof Result.Flagged).as("flagged").isEqualTo(oracle.failed);
@@ -60,14 +64,14 @@ final class Oracle {
     }
 
     static Batch batchOf(Object... arrays) {
-        int size = Arrays.stream(arrays).mapToInt(Array::getLength).sum();
-        return Batch.ofArrays(new Object[][] {arrays}, arrays.length, size, true);
+        return Batches.ofArrays(new Object[][] {arrays}, arrays.length, true);
     }
 
     private List<long[]> read(int piece) {
         return IntStream.range(0, batch.length(piece))
                 .mapToObj(i -> IntStream.range(0, plan.inputs().size())
-                        .mapToLong(c -> plan.inputs().get(c).get(batch.array(c, piece), batch.offset() + i))
+                        .mapToLong(c ->
+                                plan.inputs().get(c).get(batch.columns().get(c).piece(piece), batch.offset() + i))
                         .toArray())
                 .toList();
     }
@@ -78,12 +82,23 @@ final class Oracle {
         for (long[] input : inputs) {
             interpreter.run(batch.offset() + rows.size(), input);
             failed |= body.failed() != Node.NONE && interpreter.value(body.failed()) != 0;
+            int mask = body.terminals().get(0).mask();
             rows.add(new Row(
-                    body.values().stream().mapToLong(interpreter::value).toArray(),
-                    body.codes().stream().mapToLong(interpreter::value).toArray(),
-                    body.kept() == Node.NONE || interpreter.value(body.kept()) != 0));
+                    body.terminals().stream()
+                            .mapToLong(terminal -> interpreter.value(value(terminal)))
+                            .toArray(),
+                    body.terminals().stream()
+                            .mapToLong(terminal -> terminal instanceof Terminal.Histogram histogram
+                                    ? interpreter.value(histogram.code())
+                                    : 0)
+                            .toArray(),
+                    mask == Node.NONE || interpreter.value(mask) != 0));
         }
         return rows;
+    }
+
+    private static int value(Terminal terminal) {
+        return terminal.roots().get(terminal.roots().size() - 1);
     }
 
     private static List<long[]> multiply(Csr matrix, Type type, List<Row> vector) {
@@ -105,7 +120,7 @@ final class Oracle {
     private void compare(Result result) {
         List<Row> rows = pieces.stream().flatMap(List::stream).toList();
         if (plan.binnings().isEmpty()) {
-            compareArrays(((Result.Arrays) result).arrays());
+            compareArrays(Batches.arrays(result));
         }
         for (int column = 0; column < plan.binnings().size(); column++) {
             int c = column;
@@ -113,28 +128,33 @@ final class Oracle {
             double[] values = rows.stream()
                     .mapToDouble(row -> Double.longBitsToDouble(row.values[c]))
                     .toArray();
-            if (result instanceof Result.Counted counted) {
-                assertThat(batch.oneHistogram()).isTrue();
-                compareTally(counted.tallies().get(c), codes, values);
+            if (result.output(c) instanceof Output.Counted counted) {
+                assertThat(batch.aggregable()).isTrue();
+                compareTally(counted.tally(), codes, values);
             } else {
-                assertThat(((Result.Bucketed) result).codes().get(c)).isEqualTo(codes);
-                assertThat(((Result.Bucketed) result).values().get(c)).isEqualTo(values);
+                assertThat(((Output.Bucketed) result.output(c)).codes()).isEqualTo(codes);
+                assertThat(((Output.Bucketed) result.output(c)).values()).isEqualTo(values);
             }
         }
     }
 
     private void compareArrays(List<Object> arrays) {
         assertThat(arrays).hasSameSizeAs(pieces);
-        Element element = plan.output();
+        Element element = plan.last().element(value(plan.terminals().get(0)));
+        boolean filters = plan.terminals().get(0) instanceof Terminal.Survivors;
         for (int piece = 0; piece < pieces.size(); piece++) {
             List<Row> kept = pieces.get(piece).stream().filter(Row::kept).toList();
-            int offset = plan.filters() ? 0 : batch.offset();
-            int length = batch.itemwise() ? batch.size() : Array.getLength(batch.array(0, piece));
-            Object expected = element.newArray(plan.filters() ? kept.size() : plan.outputLength(length));
+            int offset = filters ? 0 : batch.offset();
+            int length = batch.itemwise()
+                    ? batch.size()
+                    : Array.getLength(batch.columns().get(0).piece(piece));
+            Object expected = element.newArray(filters ? kept.size() : plan.outputLength(length));
             for (int i = 0; i < kept.size(); i++) {
                 element.set(expected, offset + i, kept.get(i).values[0]);
             }
-            assertThat(arrays.get(piece)).isEqualTo(expected).isNotSameAs(batch.array(0, piece));
+            assertThat(arrays.get(piece))
+                    .isEqualTo(expected)
+                    .isNotSameAs(batch.columns().get(0).piece(piece));
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
@@ -27,9 +28,9 @@ class ProductTest {
         Csr matrix = new Csr(4, new int[] {0, 0, 2, 3, 4}, new int[] {0, 1, 2, 1}, new double[] {5, 8, 3, 6});
         Plan plan = Fusion.fuse(List.of(Element.DOUBLE), List.of(new Stage.Spmv(matrix)));
 
-        Result.Arrays result = (Result.Arrays) runner.run(plan, Oracle.batchOf((Object) new double[] {1, 2, 3, 4}));
+        Result result = runner.run(plan, Oracle.batchOf((Object) new double[] {1, 2, 3, 4}));
 
-        assertThat(result.arrays().get(0)).isEqualTo(new double[] {0, 21, 9, 12});
+        assertThat(Batches.arrays(result).get(0)).isEqualTo(new double[] {0, 21, 9, 12});
     }
 
     @ParameterizedTest
@@ -39,9 +40,8 @@ class ProductTest {
         for (Element element : List.of(Element.DOUBLE, Element.FLOAT)) {
             Plan plan = Fusion.fuse(List.of(element), List.of(spmv));
             for (int count : new int[] {0, 1, 3, 4, 8, 23}) {
-                Result.Arrays result =
-                        (Result.Arrays) Oracle.check(runner, plan, Oracle.batchOf(vectors(element, count, columns)));
-                assertThat(result.arrays().stream().distinct()).hasSize(count);
+                Result result = Oracle.check(runner, plan, Oracle.batchOf(vectors(element, count, columns)));
+                assertThat(Batches.arrays(result).stream().distinct()).hasSize(count);
             }
         }
     }

@@ -11,6 +11,7 @@ import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.Tuning.SpmvKernel;
 import io.gpuflux.scheduler.internal.opencl.FoundDevice;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.Collections;
@@ -39,7 +40,7 @@ class FittingTest {
             for (RowBlock block : RowBlock.split(matrix, allocation)) {
                 assertThat(block.firstRow()).isEqualTo(next);
                 assertThat(block.rows()).isPositive();
-                assertThat(block.residents(PRODUCT.output(), new Product(SpmvKernel.MERGE, 1, 1), 1))
+                assertThat(block.residents(PRODUCT.last().vectorElement(), new Product(SpmvKernel.MERGE, 1, 1), 1))
                         .as("seed %d", seed)
                         .allMatch(array -> array.bytes() <= allocation);
                 next += block.rows();
@@ -108,10 +109,10 @@ class FittingTest {
 
     private static Batch vectors(int count) {
         Object[] arrays = Collections.nCopies(count, new double[SIZE]).toArray();
-        return Batch.ofArrays(new Object[][] {arrays}, count, count * SIZE, false);
+        return Batches.ofArrays(new Object[][] {arrays}, count, false);
     }
 
     private static Batch samples(int count, boolean oneHistogram) {
-        return Batch.ofArrays(new Object[][] {{new double[count]}}, 1, count, oneHistogram);
+        return Batches.ofArrays(new Object[][] {{new double[count]}}, 1, oneHistogram);
     }
 }

@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.opencl;
 import com.sun.jna.Memory;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.io.File;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
@@ -54,7 +55,7 @@ final class ForkedHost {
 
     private static void signals() throws Exception {
         for (int i = 0; i < 2; i++) {
-            Daemons.thread("busy", ForkedHost::allocateAndDivide).start();
+            new Daemon("busy", ForkedHost::allocateAndDivide).start();
         }
         List<Long> before = handlers();
         try (ClContext context = context(null, new Meters());
@@ -76,7 +77,7 @@ final class ForkedHost {
     private static void exit(boolean abruptly) throws InterruptedException {
         ClContext context = context(null, new Meters());
         CountDownLatch running = new CountDownLatch(1);
-        Daemons.thread("launcher", () -> {
+        new Daemon("launcher", () -> {
                     ClQueue queue = context.openQueue();
                     while (true) {
                         Rig.job(queue, Rig.SOURCE, 1);
@@ -85,7 +86,7 @@ final class ForkedHost {
                 })
                 .start();
         running.await();
-        Daemons.thread("compiler", () -> {
+        new Daemon("compiler", () -> {
                     for (int i = 0; ; i++) {
                         Rig.job(context.openQueue(), Rig.variant(i), 1);
                     }
@@ -103,7 +104,7 @@ final class ForkedHost {
         ProcessGuard guard = new ProcessGuard();
         guard.holdExit();
         CompletableFuture<Boolean> entered = new CompletableFuture<>();
-        Daemons.thread(
+        new Daemon(
                         "compiler",
                         () -> guard.call(() -> {
                             entered.complete(true);

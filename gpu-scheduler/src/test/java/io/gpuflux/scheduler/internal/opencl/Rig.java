@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.opencl.Driver.Handle;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.nio.IntBuffer;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -107,7 +108,7 @@ final class Rig implements AutoCloseable {
 
     static <T> CompletableFuture<T> async(Callable<T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        Daemons.thread("test-lane", () -> {
+        new Daemon("test-lane", () -> {
                     try {
                         result.complete(work.call());
                     } catch (Throwable e) {

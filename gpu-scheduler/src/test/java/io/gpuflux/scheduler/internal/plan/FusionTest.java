@@ -26,8 +26,10 @@ class FusionTest {
 
         assertThat(plan.bodies()).hasSize(1);
         assertThat(plan.canFail()).isFalse();
-        assertThat(evaluate(plan, 3, plan.last().values().get(0))).isEqualTo(104);
-        assertThat(Stream.of(3, 4, 9).map(x -> evaluate(plan, x, plan.last().kept())))
+        assertThat(evaluate(plan, 3, ((Terminal.Survivors) plan.terminals().get(0)).value()))
+                .isEqualTo(104);
+        assertThat(Stream.of(3, 4, 9)
+                        .map(x -> evaluate(plan, x, plan.terminals().get(0).mask())))
                 .containsExactly(1L, 0L, 0L);
     }
 
@@ -53,7 +55,7 @@ class FusionTest {
         Plan plan = fuse(reciprocal(), new Stage.Map(function((nodes, x) -> nodes.constant(1.0))));
 
         assertThat(evaluate(plan, 0, plan.last().failed())).isOne();
-        assertThat(plan.output()).isEqualTo(Element.DOUBLE);
+        assertThat(plan.last().vectorElement()).isEqualTo(Element.DOUBLE);
     }
 
     @Test
@@ -65,17 +67,17 @@ class FusionTest {
         assertThat(plan.last().failed()).isEqualTo(Node.NONE);
         assertThat(plan.last().nodes()).containsExactly(new Node.Input(Type.FLOAT, 0));
         assertThat(plan.outputLength(3)).isEqualTo(2);
-        assertThat(plan.widestVector()).isEqualTo(3);
+        assertThat(plan.grain().widest()).isEqualTo(3);
     }
 
     @Test
     void aFilterBeforeAHistogramBecomesTheCodeForDropped() {
         Plan plan = fuse(below(5), new Stage.Bin(List.of(SearchBinning.halfOpen(new double[] {0, 2, 10}))));
-        int summand = plan.last().values().get(0);
+        int summand = histogram(plan).summand();
 
-        assertThat(plan.filters()).isFalse();
+        assertThat(plan.terminals()).singleElement().isInstanceOf(Terminal.Histogram.class);
         assertThat(Stream.of(-1, 1, 4, 5)
-                        .map(x -> (int) evaluate(plan, x, plan.last().codes().get(0))))
+                        .map(x -> (int) evaluate(plan, x, histogram(plan).code())))
                 .containsExactly(Binning.UNDERFLOW, Binning.FIRST_BUCKET, Binning.FIRST_BUCKET + 1, Binning.DROPPED);
         assertThat(Double.longBitsToDouble(evaluate(plan, 4, summand))).isEqualTo(4);
         assertThat(Double.longBitsToDouble(evaluate(plan, 5, summand))).isNaN();
@@ -87,7 +89,11 @@ class FusionTest {
                 List.of(Element.BYTE),
                 List.of(new Stage.Bin(List.of(SearchBinning.halfOpen(new double[] {0, 128, 256})), Byte.SIZE)));
 
-        assertThat(evaluate(plan, -1, plan.last().codes().get(0))).isEqualTo(Binning.FIRST_BUCKET + 1);
+        assertThat(evaluate(plan, -1, histogram(plan).code())).isEqualTo(Binning.FIRST_BUCKET + 1);
+    }
+
+    private static Terminal.Histogram histogram(Plan plan) {
+        return (Terminal.Histogram) plan.terminals().get(0);
     }
 
     private static Plan fuse(Stage... stages) {

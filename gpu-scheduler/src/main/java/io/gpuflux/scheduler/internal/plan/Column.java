@@ -1,0 +1,20 @@
+package io.gpuflux.scheduler.internal.plan;
+
+import io.gpuflux.scheduler.internal.expr.Element;
+
+/**
+ * One input of a plan, held by reference.
+ *
+ * @param pieces an array of the element for each piece of a batch. It and its arrays may be longer than the batch needs
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Column(Element element, Object[] pieces) {
+    /** Returns a column of one piece. */
+    public static Column of(Element element, Object array) {
+        return new Column(element, new Object[] {array});
+    }
+
+    public Object piece(int index) {
+        return pieces[index];
+    }
+}

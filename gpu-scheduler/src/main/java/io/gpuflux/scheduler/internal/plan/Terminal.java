@@ -1,0 +1,75 @@
+package io.gpuflux.scheduler.internal.plan;
+
+import io.gpuflux.scheduler.internal.expr.Node;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * One result that a body ends in, stated as positions among the body's nodes. A back end has one class for each kind,
+ * and gives an {@link Output} for each terminal.
+ */
+public sealed interface Terminal {
+    /** Returns the boolean that says whether a row counts, or {@link Node#NONE} if every row does. */
+    int mask();
+
+    /** Returns the nodes that it names. Some may be {@link Node#NONE}. */
+    List<Integer> roots();
+
+    Terminal renumbered(IntUnaryOperator moved);
+
+    /** A value for every row, as {@link Output.Arrays}. */
+    record Values(int value) implements Terminal {
+        @Override
+        public int mask() {
+            return Node.NONE;
+        }
+
+        @Override
+        public List<Integer> roots() {
+            return List.of(value);
+        }
+
+        @Override
+        public Terminal renumbered(IntUnaryOperator moved) {
+            return new Values(moved.applyAsInt(value));
+        }
+    }
+
+    /** The values of the rows that the filters keep, in order, as {@link Output.Arrays}. */
+    record Survivors(int mask, int value) implements Terminal {
+        @Override
+        public List<Integer> roots() {
+            return List.of(mask, value);
+        }
+
+        @Override
+        public Terminal renumbered(IntUnaryOperator moved) {
+            return new Survivors(moved.applyAsInt(mask), moved.applyAsInt(value));
+        }
+    }
+
+    /**
+     * A column counted into bins, as {@link Output.Counted} or {@link Output.Bucketed}.
+     *
+     * @param slot which of the plan's binnings it uses. Binnings are data, so they are no part of the code
+     * @param sample the value that is counted, as a double
+     * @param code the sample's bucket code, or that for a dropped row where the mask is false
+     * @param summand the sample, or NaN where a sum, a minimum and a maximum leave it out: if it is dropped or not finite
+     */
+    record Histogram(int slot, int mask, int sample, int code, int summand) implements Terminal {
+        @Override
+        public List<Integer> roots() {
+            return List.of(mask, sample, code, summand);
+        }
+
+        @Override
+        public Terminal renumbered(IntUnaryOperator moved) {
+            return new Histogram(
+                    slot,
+                    moved.applyAsInt(mask),
+                    moved.applyAsInt(sample),
+                    moved.applyAsInt(code),
+                    moved.applyAsInt(summand));
+        }
+    }
+}
