@@ -5,14 +5,14 @@ import io.gpuflux.histogram.Channels;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
-import io.gpuflux.internal.flux.Outlet;
-import io.gpuflux.internal.flux.Settings;
-import io.gpuflux.internal.inlet.ChannelInlet;
-import io.gpuflux.internal.link.Links;
-import io.gpuflux.internal.link.Values;
-import io.gpuflux.internal.values.ChannelLayout;
-import io.gpuflux.internal.window.Aggregation;
-import io.gpuflux.internal.window.ColumnAggregation;
+import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.ColumnAggregation;
+import io.gpuflux.internal.assembly.ArrayKind;
+import io.gpuflux.internal.assembly.OperatorFactory;
+import io.gpuflux.internal.io.ChannelInlet;
+import io.gpuflux.internal.io.ChannelLayout;
+import io.gpuflux.internal.stream.Outlet;
+import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.internal.window.HistogramOutlet;
 import io.gpuflux.internal.window.WindowRule;
 import java.nio.ByteBuffer;
@@ -35,26 +35,26 @@ import java.util.function.Function;
  * @param <A> the type of the arrays
  */
 public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, LongOperators, IntOperators {
-    final Links<A> links;
+    final OperatorFactory<A> factory;
 
-    ArrayOperators(Settings settings, Values<A> values) {
-        links = new Links<>(settings, values);
+    ArrayOperators(Settings settings, ArrayKind<A> values) {
+        factory = new OperatorFactory<>(settings, values);
     }
 
     /** Counts the whole stream, and emits one histogram when it completes. If it fails, only the error comes. */
     public final GpuOperator<A, Histogram> histogram(Bins bins) {
-        return links.histogram(
+        return factory.histogram(
                 bins.toString(),
-                links.arraysIn(),
+                factory.arraysIn(),
                 List.of(bins),
                 HistogramOutlet.whole(ColumnAggregation.single(bins)));
     }
 
     /** Emits a histogram for each window that has a sample. */
     public final GpuOperator<A, Windowed<Histogram>> histogram(Bins bins, Window window) {
-        return links.histogram(
+        return factory.histogram(
                 bins + ", " + window,
-                links.arraysIn(),
+                factory.arraysIn(),
                 List.of(bins),
                 HistogramOutlet.windowed(ColumnAggregation.single(bins), (WindowRule) window));
     }
@@ -83,7 +83,7 @@ public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, L
      * be pooled, and its position and byte order are left as they are.
      */
     public final GpuOperator<ByteBuffer, A> decode(ByteOrder order) {
-        return links.decode(order);
+        return factory.decode(order);
     }
 
     private <R> GpuOperator<A, R> channels(
@@ -92,9 +92,9 @@ public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, L
         if (bins.isEmpty()) {
             throw new IllegalArgumentException("No channel is counted: call Channels.count for at least one");
         }
-        return links.histogram(
+        return factory.histogram(
                 layout + window,
-                new ChannelInlet<>(links.element(), layout),
+                new ChannelInlet<>(factory.element(), layout),
                 bins,
                 outlet.apply(ColumnAggregation.several(bins)));
     }

@@ -1,6 +1,6 @@
 package io.gpuflux;
 
-import io.gpuflux.internal.values.ColumnArrays;
+import io.gpuflux.internal.io.ColumnArrays;
 import java.util.List;
 
 /**

@@ -10,8 +10,8 @@ import io.gpuflux.function.DoubleMap4;
 import io.gpuflux.function.DoubleToFloatMap;
 import io.gpuflux.function.DoubleToIntMap;
 import io.gpuflux.function.DoubleToLongMap;
-import io.gpuflux.internal.flux.Settings;
-import io.gpuflux.internal.link.Values;
+import io.gpuflux.internal.assembly.ArrayKind;
+import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.sparse.SparseMatrix;
 import java.util.List;
 import java.util.Objects;
@@ -23,52 +23,52 @@ import java.util.function.ToLongFunction;
  */
 public final class DoubleOperators extends ArrayOperators<double[]> {
     DoubleOperators(Settings settings) {
-        super(settings, Values.DOUBLES);
+        super(settings, ArrayKind.DOUBLES);
     }
 
     /** Applies a function to every value. */
     public GpuOperator<double[], double[]> fusedMap(DoubleMap function) {
-        return links.map(function, Values.DOUBLES);
+        return factory.map(function, ArrayKind.DOUBLES);
     }
 
     /** Applies a function to every value and its position within its array. */
     public GpuOperator<double[], double[]> fusedMapIndexed(DoubleIndexedMap function) {
-        return links.mapIndexed(function);
+        return factory.mapIndexed(function);
     }
 
     /** Turns every value into a float. */
     public GpuOperator<double[], float[]> fusedMapToFloat(DoubleToFloatMap function) {
-        return links.map(function, Values.FLOATS);
+        return factory.map(function, ArrayKind.FLOATS);
     }
 
     /** Turns every value into a long. */
     public GpuOperator<double[], long[]> fusedMapToLong(DoubleToLongMap function) {
-        return links.map(function, Values.LONGS);
+        return factory.map(function, ArrayKind.LONGS);
     }
 
     /** Turns every value into an int. */
     public GpuOperator<double[], int[]> fusedMapToInt(DoubleToIntMap function) {
-        return links.map(function, Values.INTS);
+        return factory.map(function, ArrayKind.INTS);
     }
 
     /** Applies a function to every row of two columns. */
     public GpuOperator<Columns<double[]>, double[]> fusedMapColumns(DoubleMap2 function) {
-        return links.mapColumns(function, 2);
+        return factory.mapColumns(function, 2);
     }
 
     /** Applies a function to every row of three columns. */
     public GpuOperator<Columns<double[]>, double[]> fusedMapColumns(DoubleMap3 function) {
-        return links.mapColumns(function, 3);
+        return factory.mapColumns(function, 3);
     }
 
     /** Applies a function to every row of four columns. */
     public GpuOperator<Columns<double[]>, double[]> fusedMapColumns(DoubleMap4 function) {
-        return links.mapColumns(function, 4);
+        return factory.mapColumns(function, 4);
     }
 
     /** Keeps the values that pass a test. An array with none comes out empty. */
     public GpuOperator<double[], double[]> filter(DoubleFilter predicate) {
-        return links.filter(predicate);
+        return factory.filter(predicate);
     }
 
     /**
@@ -76,7 +76,7 @@ public final class DoubleOperators extends ArrayOperators<double[]> {
      * columns fails the stream with an {@link IllegalArgumentException}.
      */
     public GpuOperator<double[], double[]> spmv(SparseMatrix matrix) {
-        return links.spmv(matrix);
+        return factory.spmv(matrix);
     }
 
     /**
@@ -84,24 +84,24 @@ public final class DoubleOperators extends ArrayOperators<double[]> {
      * goes by position is refused. When a function fails for an item, the results of all earlier items still come.
      */
     public <T> GpuOperator<T, double[]> pack(ToDoubleFunction<? super T> extractor) {
-        return links.pack(bits(extractor));
+        return factory.pack(bits(extractor));
     }
 
     /** Packs a value of each item into arrays of one length. Items left over at the end fail the stream. */
     public <T> GpuOperator<T, double[]> pack(ToDoubleFunction<? super T> extractor, int length) {
-        return links.pack(bits(extractor), length);
+        return factory.pack(bits(extractor), length);
     }
 
     /** Packs two values of each item into columns, for {@link #fusedMapColumns(DoubleMap2)}. */
     public <T> GpuOperator<T, Columns<double[]>> packColumns(
             ToDoubleFunction<? super T> first, ToDoubleFunction<? super T> second) {
-        return links.packColumns(List.of(bits(first), bits(second)));
+        return factory.packColumns(List.of(bits(first), bits(second)));
     }
 
     /** Packs three values of each item into columns, for {@link #fusedMapColumns(DoubleMap3)}. */
     public <T> GpuOperator<T, Columns<double[]>> packColumns(
             ToDoubleFunction<? super T> first, ToDoubleFunction<? super T> second, ToDoubleFunction<? super T> third) {
-        return links.packColumns(List.of(bits(first), bits(second), bits(third)));
+        return factory.packColumns(List.of(bits(first), bits(second), bits(third)));
     }
 
     /** Packs four values of each item into columns, for {@link #fusedMapColumns(DoubleMap4)}. */
@@ -110,12 +110,12 @@ public final class DoubleOperators extends ArrayOperators<double[]> {
             ToDoubleFunction<? super T> second,
             ToDoubleFunction<? super T> third,
             ToDoubleFunction<? super T> fourth) {
-        return links.packColumns(List.of(bits(first), bits(second), bits(third), bits(fourth)));
+        return factory.packColumns(List.of(bits(first), bits(second), bits(third), bits(fourth)));
     }
 
     /** Emits every value as an item of its own. */
     public GpuOperator<double[], Double> unpack() {
-        return links.unpack((array, index) -> array[index]);
+        return factory.unpack((array, index) -> array[index]);
     }
 
     /** Applies a function to a value of each item, and emits, in order, what the combiner makes of item and result. */
@@ -124,7 +124,8 @@ public final class DoubleOperators extends ArrayOperators<double[]> {
             DoubleMap function,
             DoubleCombiner<? super T, ? extends R> combiner) {
         Objects.requireNonNull(combiner, "combiner");
-        return links.mapItems(bits(extractor), function, (item, array, index) -> combiner.combine(item, array[index]));
+        return factory.mapItems(
+                bits(extractor), function, (item, array, index) -> combiner.combine(item, array[index]));
     }
 
     private static <T> ToLongFunction<T> bits(ToDoubleFunction<? super T> extractor) {

@@ -1,7 +1,7 @@
 package io.gpuflux;
 
-import io.gpuflux.internal.flux.FusedFlux;
-import io.gpuflux.internal.flux.Settings;
+import io.gpuflux.internal.assembly.FusedFlux;
+import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.Device;

@@ -11,8 +11,8 @@ import io.gpuflux.function.FloatToDoubleMap;
 import io.gpuflux.function.FloatToIntMap;
 import io.gpuflux.function.FloatToLongMap;
 import io.gpuflux.function.ToFloatFunction;
-import io.gpuflux.internal.flux.Settings;
-import io.gpuflux.internal.link.Values;
+import io.gpuflux.internal.assembly.ArrayKind;
+import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.sparse.SparseMatrix;
 import java.util.List;
 import java.util.Objects;
@@ -23,52 +23,52 @@ import java.util.function.ToLongFunction;
  */
 public final class FloatOperators extends ArrayOperators<float[]> {
     FloatOperators(Settings settings) {
-        super(settings, Values.FLOATS);
+        super(settings, ArrayKind.FLOATS);
     }
 
     /** Applies a function to every value. */
     public GpuOperator<float[], float[]> fusedMap(FloatMap function) {
-        return links.map(function, Values.FLOATS);
+        return factory.map(function, ArrayKind.FLOATS);
     }
 
     /** Applies a function to every value and its position within its array. */
     public GpuOperator<float[], float[]> fusedMapIndexed(FloatIndexedMap function) {
-        return links.mapIndexed(function);
+        return factory.mapIndexed(function);
     }
 
     /** Turns every value into a double. */
     public GpuOperator<float[], double[]> fusedMapToDouble(FloatToDoubleMap function) {
-        return links.map(function, Values.DOUBLES);
+        return factory.map(function, ArrayKind.DOUBLES);
     }
 
     /** Turns every value into a long. */
     public GpuOperator<float[], long[]> fusedMapToLong(FloatToLongMap function) {
-        return links.map(function, Values.LONGS);
+        return factory.map(function, ArrayKind.LONGS);
     }
 
     /** Turns every value into an int. */
     public GpuOperator<float[], int[]> fusedMapToInt(FloatToIntMap function) {
-        return links.map(function, Values.INTS);
+        return factory.map(function, ArrayKind.INTS);
     }
 
     /** Applies a function to every row of two columns. */
     public GpuOperator<Columns<float[]>, float[]> fusedMapColumns(FloatMap2 function) {
-        return links.mapColumns(function, 2);
+        return factory.mapColumns(function, 2);
     }
 
     /** Applies a function to every row of three columns. */
     public GpuOperator<Columns<float[]>, float[]> fusedMapColumns(FloatMap3 function) {
-        return links.mapColumns(function, 3);
+        return factory.mapColumns(function, 3);
     }
 
     /** Applies a function to every row of four columns. */
     public GpuOperator<Columns<float[]>, float[]> fusedMapColumns(FloatMap4 function) {
-        return links.mapColumns(function, 4);
+        return factory.mapColumns(function, 4);
     }
 
     /** Keeps the values that pass a test. An array with none comes out empty. */
     public GpuOperator<float[], float[]> filter(FloatFilter predicate) {
-        return links.filter(predicate);
+        return factory.filter(predicate);
     }
 
     /**
@@ -76,7 +76,7 @@ public final class FloatOperators extends ArrayOperators<float[]> {
      * columns fails the stream with an {@link IllegalArgumentException}.
      */
     public GpuOperator<float[], float[]> spmv(SparseMatrix matrix) {
-        return links.spmv(matrix);
+        return factory.spmv(matrix);
     }
 
     /**
@@ -84,24 +84,24 @@ public final class FloatOperators extends ArrayOperators<float[]> {
      * goes by position is refused. When a function fails for an item, the results of all earlier items still come.
      */
     public <T> GpuOperator<T, float[]> pack(ToFloatFunction<? super T> extractor) {
-        return links.pack(bits(extractor));
+        return factory.pack(bits(extractor));
     }
 
     /** Packs a value of each item into arrays of one length. Items left over at the end fail the stream. */
     public <T> GpuOperator<T, float[]> pack(ToFloatFunction<? super T> extractor, int length) {
-        return links.pack(bits(extractor), length);
+        return factory.pack(bits(extractor), length);
     }
 
     /** Packs two values of each item into columns, for {@link #fusedMapColumns(FloatMap2)}. */
     public <T> GpuOperator<T, Columns<float[]>> packColumns(
             ToFloatFunction<? super T> first, ToFloatFunction<? super T> second) {
-        return links.packColumns(List.of(bits(first), bits(second)));
+        return factory.packColumns(List.of(bits(first), bits(second)));
     }
 
     /** Packs three values of each item into columns, for {@link #fusedMapColumns(FloatMap3)}. */
     public <T> GpuOperator<T, Columns<float[]>> packColumns(
             ToFloatFunction<? super T> first, ToFloatFunction<? super T> second, ToFloatFunction<? super T> third) {
-        return links.packColumns(List.of(bits(first), bits(second), bits(third)));
+        return factory.packColumns(List.of(bits(first), bits(second), bits(third)));
     }
 
     /** Packs four values of each item into columns, for {@link #fusedMapColumns(FloatMap4)}. */
@@ -110,19 +110,20 @@ public final class FloatOperators extends ArrayOperators<float[]> {
             ToFloatFunction<? super T> second,
             ToFloatFunction<? super T> third,
             ToFloatFunction<? super T> fourth) {
-        return links.packColumns(List.of(bits(first), bits(second), bits(third), bits(fourth)));
+        return factory.packColumns(List.of(bits(first), bits(second), bits(third), bits(fourth)));
     }
 
     /** Emits every value as an item of its own. */
     public GpuOperator<float[], Float> unpack() {
-        return links.unpack((array, index) -> array[index]);
+        return factory.unpack((array, index) -> array[index]);
     }
 
     /** Applies a function to a value of each item, and emits, in order, what the combiner makes of item and result. */
     public <T, R> GpuOperator<T, R> mapItems(
             ToFloatFunction<? super T> extractor, FloatMap function, FloatCombiner<? super T, ? extends R> combiner) {
         Objects.requireNonNull(combiner, "combiner");
-        return links.mapItems(bits(extractor), function, (item, array, index) -> combiner.combine(item, array[index]));
+        return factory.mapItems(
+                bits(extractor), function, (item, array, index) -> combiner.combine(item, array[index]));
     }
 
     private static <T> ToLongFunction<T> bits(ToFloatFunction<? super T> extractor) {

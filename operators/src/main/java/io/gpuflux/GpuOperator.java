@@ -1,6 +1,6 @@
 package io.gpuflux;
 
-import io.gpuflux.internal.flux.Link;
+import io.gpuflux.internal.assembly.ChainOperator;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
 
@@ -14,4 +14,4 @@ import reactor.core.publisher.Flux;
  * @param <A> what the operator takes
  * @param <B> what it emits
  */
-public sealed interface GpuOperator<A, B> extends Function<Flux<A>, Flux<B>> permits Link {}
+public sealed interface GpuOperator<A, B> extends Function<Flux<A>, Flux<B>> permits ChainOperator {}

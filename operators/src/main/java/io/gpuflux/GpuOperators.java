@@ -1,8 +1,8 @@
 package io.gpuflux;
 
-import io.gpuflux.internal.flux.FusedFlux;
-import io.gpuflux.internal.flux.Settings;
-import io.gpuflux.internal.link.Values;
+import io.gpuflux.internal.assembly.ArrayKind;
+import io.gpuflux.internal.assembly.FusedFlux;
+import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.dispatch.Engine;
@@ -94,22 +94,22 @@ public final class GpuOperators {
 
     /** Returns histograms of shorts, from -32,768 to 32,767. */
     public ArrayOperators<short[]> shorts() {
-        return new ArrayOperators<>(settings, Values.SHORTS);
+        return new ArrayOperators<>(settings, ArrayKind.SHORTS);
     }
 
     /** Returns histograms of shorts read as 0 to 65,535. */
     public ArrayOperators<short[]> unsignedShorts() {
-        return new ArrayOperators<>(settings, Values.UNSIGNED_SHORTS);
+        return new ArrayOperators<>(settings, ArrayKind.UNSIGNED_SHORTS);
     }
 
     /** Returns histograms of bytes, from -128 to 127. */
     public ArrayOperators<byte[]> bytes() {
-        return new ArrayOperators<>(settings, Values.BYTES);
+        return new ArrayOperators<>(settings, ArrayKind.BYTES);
     }
 
     /** Returns histograms of bytes read as 0 to 255. */
     public ArrayOperators<byte[]> unsignedBytes() {
-        return new ArrayOperators<>(settings, Values.UNSIGNED_BYTES);
+        return new ArrayOperators<>(settings, ArrayKind.UNSIGNED_BYTES);
     }
 
     /** Returns the operators on keyed, time-stamped values. */

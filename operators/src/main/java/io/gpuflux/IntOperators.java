@@ -10,8 +10,8 @@ import io.gpuflux.function.IntMap4;
 import io.gpuflux.function.IntToDoubleMap;
 import io.gpuflux.function.IntToFloatMap;
 import io.gpuflux.function.IntToLongMap;
-import io.gpuflux.internal.flux.Settings;
-import io.gpuflux.internal.link.Values;
+import io.gpuflux.internal.assembly.ArrayKind;
+import io.gpuflux.internal.stream.Settings;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ToIntFunction;
@@ -22,52 +22,52 @@ import java.util.function.ToLongFunction;
  */
 public final class IntOperators extends ArrayOperators<int[]> {
     IntOperators(Settings settings) {
-        super(settings, Values.INTS);
+        super(settings, ArrayKind.INTS);
     }
 
     /** Applies a function to every value. */
     public GpuOperator<int[], int[]> fusedMap(IntMap function) {
-        return links.map(function, Values.INTS);
+        return factory.map(function, ArrayKind.INTS);
     }
 
     /** Applies a function to every value and its position within its array. */
     public GpuOperator<int[], int[]> fusedMapIndexed(IntIndexedMap function) {
-        return links.mapIndexed(function);
+        return factory.mapIndexed(function);
     }
 
     /** Turns every value into a double. */
     public GpuOperator<int[], double[]> fusedMapToDouble(IntToDoubleMap function) {
-        return links.map(function, Values.DOUBLES);
+        return factory.map(function, ArrayKind.DOUBLES);
     }
 
     /** Turns every value into a float. */
     public GpuOperator<int[], float[]> fusedMapToFloat(IntToFloatMap function) {
-        return links.map(function, Values.FLOATS);
+        return factory.map(function, ArrayKind.FLOATS);
     }
 
     /** Turns every value into a long. */
     public GpuOperator<int[], long[]> fusedMapToLong(IntToLongMap function) {
-        return links.map(function, Values.LONGS);
+        return factory.map(function, ArrayKind.LONGS);
     }
 
     /** Applies a function to every row of two columns. */
     public GpuOperator<Columns<int[]>, int[]> fusedMapColumns(IntMap2 function) {
-        return links.mapColumns(function, 2);
+        return factory.mapColumns(function, 2);
     }
 
     /** Applies a function to every row of three columns. */
     public GpuOperator<Columns<int[]>, int[]> fusedMapColumns(IntMap3 function) {
-        return links.mapColumns(function, 3);
+        return factory.mapColumns(function, 3);
     }
 
     /** Applies a function to every row of four columns. */
     public GpuOperator<Columns<int[]>, int[]> fusedMapColumns(IntMap4 function) {
-        return links.mapColumns(function, 4);
+        return factory.mapColumns(function, 4);
     }
 
     /** Keeps the values that pass a test. An array with none comes out empty. */
     public GpuOperator<int[], int[]> filter(IntFilter predicate) {
-        return links.filter(predicate);
+        return factory.filter(predicate);
     }
 
     /**
@@ -75,24 +75,24 @@ public final class IntOperators extends ArrayOperators<int[]> {
      * goes by position is refused. When a function fails for an item, the results of all earlier items still come.
      */
     public <T> GpuOperator<T, int[]> pack(ToIntFunction<? super T> extractor) {
-        return links.pack(bits(extractor));
+        return factory.pack(bits(extractor));
     }
 
     /** Packs a value of each item into arrays of one length. Items left over at the end fail the stream. */
     public <T> GpuOperator<T, int[]> pack(ToIntFunction<? super T> extractor, int length) {
-        return links.pack(bits(extractor), length);
+        return factory.pack(bits(extractor), length);
     }
 
     /** Packs two values of each item into columns, for {@link #fusedMapColumns(IntMap2)}. */
     public <T> GpuOperator<T, Columns<int[]>> packColumns(
             ToIntFunction<? super T> first, ToIntFunction<? super T> second) {
-        return links.packColumns(List.of(bits(first), bits(second)));
+        return factory.packColumns(List.of(bits(first), bits(second)));
     }
 
     /** Packs three values of each item into columns, for {@link #fusedMapColumns(IntMap3)}. */
     public <T> GpuOperator<T, Columns<int[]>> packColumns(
             ToIntFunction<? super T> first, ToIntFunction<? super T> second, ToIntFunction<? super T> third) {
-        return links.packColumns(List.of(bits(first), bits(second), bits(third)));
+        return factory.packColumns(List.of(bits(first), bits(second), bits(third)));
     }
 
     /** Packs four values of each item into columns, for {@link #fusedMapColumns(IntMap4)}. */
@@ -101,19 +101,20 @@ public final class IntOperators extends ArrayOperators<int[]> {
             ToIntFunction<? super T> second,
             ToIntFunction<? super T> third,
             ToIntFunction<? super T> fourth) {
-        return links.packColumns(List.of(bits(first), bits(second), bits(third), bits(fourth)));
+        return factory.packColumns(List.of(bits(first), bits(second), bits(third), bits(fourth)));
     }
 
     /** Emits every value as an item of its own. */
     public GpuOperator<int[], Integer> unpack() {
-        return links.unpack((array, index) -> array[index]);
+        return factory.unpack((array, index) -> array[index]);
     }
 
     /** Applies a function to a value of each item, and emits, in order, what the combiner makes of item and result. */
     public <T, R> GpuOperator<T, R> mapItems(
             ToIntFunction<? super T> extractor, IntMap function, IntCombiner<? super T, ? extends R> combiner) {
         Objects.requireNonNull(combiner, "combiner");
-        return links.mapItems(bits(extractor), function, (item, array, index) -> combiner.combine(item, array[index]));
+        return factory.mapItems(
+                bits(extractor), function, (item, array, index) -> combiner.combine(item, array[index]));
     }
 
     private static <T> ToLongFunction<T> bits(ToIntFunction<? super T> extractor) {

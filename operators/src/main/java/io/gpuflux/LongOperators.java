@@ -10,8 +10,8 @@ import io.gpuflux.function.LongMap4;
 import io.gpuflux.function.LongToDoubleMap;
 import io.gpuflux.function.LongToFloatMap;
 import io.gpuflux.function.LongToIntMap;
-import io.gpuflux.internal.flux.Settings;
-import io.gpuflux.internal.link.Values;
+import io.gpuflux.internal.assembly.ArrayKind;
+import io.gpuflux.internal.stream.Settings;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
@@ -21,52 +21,52 @@ import java.util.function.ToLongFunction;
  */
 public final class LongOperators extends ArrayOperators<long[]> {
     LongOperators(Settings settings) {
-        super(settings, Values.LONGS);
+        super(settings, ArrayKind.LONGS);
     }
 
     /** Applies a function to every value. */
     public GpuOperator<long[], long[]> fusedMap(LongMap function) {
-        return links.map(function, Values.LONGS);
+        return factory.map(function, ArrayKind.LONGS);
     }
 
     /** Applies a function to every value and its position within its array. */
     public GpuOperator<long[], long[]> fusedMapIndexed(LongIndexedMap function) {
-        return links.mapIndexed(function);
+        return factory.mapIndexed(function);
     }
 
     /** Turns every value into a double. */
     public GpuOperator<long[], double[]> fusedMapToDouble(LongToDoubleMap function) {
-        return links.map(function, Values.DOUBLES);
+        return factory.map(function, ArrayKind.DOUBLES);
     }
 
     /** Turns every value into a float. */
     public GpuOperator<long[], float[]> fusedMapToFloat(LongToFloatMap function) {
-        return links.map(function, Values.FLOATS);
+        return factory.map(function, ArrayKind.FLOATS);
     }
 
     /** Turns every value into an int. */
     public GpuOperator<long[], int[]> fusedMapToInt(LongToIntMap function) {
-        return links.map(function, Values.INTS);
+        return factory.map(function, ArrayKind.INTS);
     }
 
     /** Applies a function to every row of two columns. */
     public GpuOperator<Columns<long[]>, long[]> fusedMapColumns(LongMap2 function) {
-        return links.mapColumns(function, 2);
+        return factory.mapColumns(function, 2);
     }
 
     /** Applies a function to every row of three columns. */
     public GpuOperator<Columns<long[]>, long[]> fusedMapColumns(LongMap3 function) {
-        return links.mapColumns(function, 3);
+        return factory.mapColumns(function, 3);
     }
 
     /** Applies a function to every row of four columns. */
     public GpuOperator<Columns<long[]>, long[]> fusedMapColumns(LongMap4 function) {
-        return links.mapColumns(function, 4);
+        return factory.mapColumns(function, 4);
     }
 
     /** Keeps the values that pass a test. An array with none comes out empty. */
     public GpuOperator<long[], long[]> filter(LongFilter predicate) {
-        return links.filter(predicate);
+        return factory.filter(predicate);
     }
 
     /**
@@ -74,24 +74,24 @@ public final class LongOperators extends ArrayOperators<long[]> {
      * goes by position is refused. When a function fails for an item, the results of all earlier items still come.
      */
     public <T> GpuOperator<T, long[]> pack(ToLongFunction<? super T> extractor) {
-        return links.pack(bits(extractor));
+        return factory.pack(bits(extractor));
     }
 
     /** Packs a value of each item into arrays of one length. Items left over at the end fail the stream. */
     public <T> GpuOperator<T, long[]> pack(ToLongFunction<? super T> extractor, int length) {
-        return links.pack(bits(extractor), length);
+        return factory.pack(bits(extractor), length);
     }
 
     /** Packs two values of each item into columns, for {@link #fusedMapColumns(LongMap2)}. */
     public <T> GpuOperator<T, Columns<long[]>> packColumns(
             ToLongFunction<? super T> first, ToLongFunction<? super T> second) {
-        return links.packColumns(List.of(bits(first), bits(second)));
+        return factory.packColumns(List.of(bits(first), bits(second)));
     }
 
     /** Packs three values of each item into columns, for {@link #fusedMapColumns(LongMap3)}. */
     public <T> GpuOperator<T, Columns<long[]>> packColumns(
             ToLongFunction<? super T> first, ToLongFunction<? super T> second, ToLongFunction<? super T> third) {
-        return links.packColumns(List.of(bits(first), bits(second), bits(third)));
+        return factory.packColumns(List.of(bits(first), bits(second), bits(third)));
     }
 
     /** Packs four values of each item into columns, for {@link #fusedMapColumns(LongMap4)}. */
@@ -100,19 +100,20 @@ public final class LongOperators extends ArrayOperators<long[]> {
             ToLongFunction<? super T> second,
             ToLongFunction<? super T> third,
             ToLongFunction<? super T> fourth) {
-        return links.packColumns(List.of(bits(first), bits(second), bits(third), bits(fourth)));
+        return factory.packColumns(List.of(bits(first), bits(second), bits(third), bits(fourth)));
     }
 
     /** Emits every value as an item of its own. */
     public GpuOperator<long[], Long> unpack() {
-        return links.unpack((array, index) -> array[index]);
+        return factory.unpack((array, index) -> array[index]);
     }
 
     /** Applies a function to a value of each item, and emits, in order, what the combiner makes of item and result. */
     public <T, R> GpuOperator<T, R> mapItems(
             ToLongFunction<? super T> extractor, LongMap function, LongCombiner<? super T, ? extends R> combiner) {
         Objects.requireNonNull(combiner, "combiner");
-        return links.mapItems(bits(extractor), function, (item, array, index) -> combiner.combine(item, array[index]));
+        return factory.mapItems(
+                bits(extractor), function, (item, array, index) -> combiner.combine(item, array[index]));
     }
 
     private static <T> ToLongFunction<T> bits(ToLongFunction<? super T> extractor) {

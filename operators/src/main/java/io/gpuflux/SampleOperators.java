@@ -8,16 +8,16 @@ import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.histogram.Samples;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
-import io.gpuflux.internal.flux.Settings;
-import io.gpuflux.internal.inlet.ItemInlet;
-import io.gpuflux.internal.inlet.SamplesInlet;
-import io.gpuflux.internal.link.Links;
-import io.gpuflux.internal.link.Values;
-import io.gpuflux.internal.outlet.ArrayOutlet;
+import io.gpuflux.internal.aggregate.KeyedAggregation;
+import io.gpuflux.internal.assembly.ArrayKind;
+import io.gpuflux.internal.assembly.OperatorFactory;
+import io.gpuflux.internal.io.ArrayOutlet;
+import io.gpuflux.internal.io.ItemInlet;
+import io.gpuflux.internal.io.SamplesInlet;
+import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.internal.window.CheckpointRule;
 import io.gpuflux.internal.window.HistogramOutlet;
-import io.gpuflux.internal.window.KeyedAggregation;
-import io.gpuflux.internal.window.Steps;
+import io.gpuflux.internal.window.TimeGrid;
 import io.gpuflux.internal.window.WindowRule;
 import io.gpuflux.scheduler.internal.expr.Type;
 import java.time.Duration;
@@ -36,10 +36,10 @@ public final class SampleOperators {
     private static final int DEFAULT_MAX_KEYS = 2000;
     private static final int DEFAULT_MAX_SERIES = 20_000;
 
-    private final Links<double[]> links;
+    private final OperatorFactory<double[]> factory;
 
     SampleOperators(Settings settings) {
-        links = new Links<>(settings, Values.DOUBLES);
+        factory = new OperatorFactory<>(settings, ArrayKind.DOUBLES);
     }
 
     /** Packs each item's key, time and value into columns, on the host. A null key fails the stream. */
@@ -51,15 +51,15 @@ public final class SampleOperators {
                 Objects.requireNonNull(key, "key"),
                 Objects.requireNonNull(epochMillis, "epochMillis"),
                 Objects.requireNonNull(value, "value"));
-        return links.link("pack", inlet, List.of(), ArrayOutlet.ofSamples());
+        return factory.link("pack", inlet, List.of(), ArrayOutlet.ofSamples());
     }
 
     /** Applies a function to every value, as {@link DoubleOperators#fusedMap} does. Keys and times stay. */
     public <K> GpuOperator<Samples<K>, Samples<K>> fusedMap(DoubleMap function) {
-        return links.link(
+        return factory.link(
                 "fusedMap",
                 new SamplesInlet<>(),
-                List.of(links.mapStage(function, Type.DOUBLE)),
+                List.of(factory.mapStage(function, Type.DOUBLE)),
                 ArrayOutlet.ofSamples());
     }
 
@@ -107,12 +107,12 @@ public final class SampleOperators {
     /** Does what {@link #partialHistograms(Bins, Duration, Window)} does, with another limit on series. */
     public <K> GpuOperator<Samples<K>, Checkpoint<K>> partialHistograms(
             Bins bins, Duration window, Window checkpoints, int maxSeries) {
-        CheckpointRule rule = new CheckpointRule(bins, Steps.of(window, window), checkpoints, maxSeries);
-        return links.histogram("partial, " + rule, new SamplesInlet<>(), List.of(bins), rule.outlet());
+        CheckpointRule rule = new CheckpointRule(bins, TimeGrid.of(window, window), checkpoints, maxSeries);
+        return factory.histogram("partial, " + rule, new SamplesInlet<>(), List.of(bins), rule.outlet());
     }
 
     private <K> GpuOperator<Samples<K>, Windowed<KeyedHistograms<K>>> keyed(Bins bins, WindowRule window, int maxKeys) {
-        return links.histogram(
+        return factory.histogram(
                 bins + ", " + window + ", " + maxKeys + " keys",
                 new SamplesInlet<>(),
                 List.of(bins),

@@ -1,6 +1,6 @@
 package io.gpuflux.histogram;
 
-import io.gpuflux.internal.values.ChannelLayout;
+import io.gpuflux.internal.io.ChannelLayout;
 
 /**
  * Interleaved channels, each with its own bins, as in an image or a multi-channel recording. Immutable.

@@ -1,6 +1,6 @@
 package io.gpuflux.histogram;
 
-import io.gpuflux.internal.values.SampleColumns;
+import io.gpuflux.internal.io.SampleColumns;
 
 /**
  * A block of keyed, time-stamped values, stored as columns. Keys are compared with {@code equals}.

@@ -2,7 +2,7 @@ package io.gpuflux.histogram;
 
 import io.gpuflux.internal.window.CountWindow;
 import io.gpuflux.internal.window.EventTimeWindow;
-import io.gpuflux.internal.window.Steps;
+import io.gpuflux.internal.window.TimeGrid;
 import io.gpuflux.internal.window.TimeWindow;
 import java.time.Duration;
 
@@ -31,7 +31,7 @@ public sealed interface Window permits CountWindow, TimeWindow {
      * 3,600 whole steps. Each sample is counted once, and windows are merged from the steps' counts.
      */
     static Window time(Duration size, Duration step) {
-        return new TimeWindow(Steps.of(size, step));
+        return new TimeWindow(TimeGrid.of(size, step));
     }
 
     /** Returns windows [start, end), aligned to the epoch, that go by each sample's own time. */
@@ -44,7 +44,7 @@ public sealed interface Window permits CountWindow, TimeWindow {
      * is 1 to 3,600 whole steps. A sample is late, and in no window, once the first of its windows has closed.
      */
     static EventWindow eventTime(Duration size, Duration step) {
-        return new EventTimeWindow(Steps.of(size, step), 0, 0, 0);
+        return new EventTimeWindow(TimeGrid.of(size, step), 0, 0, 0);
     }
 
     /**

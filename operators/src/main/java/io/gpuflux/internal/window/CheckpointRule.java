@@ -3,13 +3,13 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Checkpoint;
 import io.gpuflux.histogram.Window;
-import io.gpuflux.internal.flux.Cuts;
-import io.gpuflux.internal.flux.Outlet;
+import io.gpuflux.internal.stream.Cuts;
+import io.gpuflux.internal.stream.Outlet;
 import java.time.Duration;
 import java.util.Objects;
 
 /** What partial histograms count, and when they are emitted. */
-public record CheckpointRule(Bins bins, Steps steps, Window checkpoints, int maxSeries) {
+public record CheckpointRule(Bins bins, TimeGrid steps, Window checkpoints, int maxSeries) {
     public CheckpointRule {
         Objects.requireNonNull(bins, "bins");
         Objects.requireNonNull(checkpoints, "checkpoints");
@@ -25,7 +25,7 @@ public record CheckpointRule(Bins bins, Steps steps, Window checkpoints, int max
     public <K> Outlet<Checkpoint<K>> outlet() {
         // Counts need no cuts, since the host assigns keyed samples one by one.
         Cuts cuts = checkpoints instanceof TimeWindow time ? time.cuts(true) : new Cuts(0, 0, 0, 0, false, true);
-        return new HistogramOutlet<>(cuts, () -> new CheckpointCounter<K>(this));
+        return new HistogramOutlet<>(cuts, () -> new CheckpointAssigner<K>(this));
     }
 
     long maxSamples() {

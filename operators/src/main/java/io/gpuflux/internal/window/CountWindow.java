@@ -2,7 +2,9 @@ package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
-import io.gpuflux.internal.flux.Cuts;
+import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.Span;
+import io.gpuflux.internal.stream.Cuts;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +27,9 @@ public record CountWindow(long samples, boolean accumulates) implements Window, 
     }
 
     @Override
-    public <V> Counter<Windowed<V>> open(Aggregation<V> aggregation) {
-        Presenter<V> presenter = new Tumbling<>(aggregation, accumulates);
-        return new Counter<>() {
+    public <V> WindowAssigner<Windowed<V>> open(Aggregation<V> aggregation) {
+        PaneMerger<V> presenter = new Tumbling<>(aggregation, accumulates);
+        return new WindowAssigner<>() {
             private Aggregation.Pane<V> pane = aggregation.open();
             private long filled;
             private long firstArrival;

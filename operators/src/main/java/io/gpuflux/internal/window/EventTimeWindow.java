@@ -2,25 +2,26 @@ package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.EventWindow;
 import io.gpuflux.histogram.Windowed;
-import io.gpuflux.internal.flux.Cuts;
+import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.stream.Cuts;
 import java.time.Duration;
 
 /** Windows by the samples' own times. An idle timeout or a jump of 0 means that there is none. */
-public record EventTimeWindow(Steps steps, long latenessMillis, long idleMillis, long jumpMillis)
+public record EventTimeWindow(TimeGrid steps, long latenessMillis, long idleMillis, long jumpMillis)
         implements EventWindow, WindowRule {
     @Override
     public EventWindow lateness(Duration lateness) {
-        return new EventTimeWindow(steps, Steps.millis("lateness", lateness, 0), idleMillis, jumpMillis);
+        return new EventTimeWindow(steps, TimeGrid.millis("lateness", lateness, 0), idleMillis, jumpMillis);
     }
 
     @Override
     public EventWindow idleTimeout(Duration timeout) {
-        return new EventTimeWindow(steps, latenessMillis, Steps.millis("idleTimeout", timeout, 1), jumpMillis);
+        return new EventTimeWindow(steps, latenessMillis, TimeGrid.millis("idleTimeout", timeout, 1), jumpMillis);
     }
 
     @Override
     public EventWindow maxJump(Duration jump) {
-        return new EventTimeWindow(steps, latenessMillis, idleMillis, Steps.millis("maxJump", jump, 1));
+        return new EventTimeWindow(steps, latenessMillis, idleMillis, TimeGrid.millis("maxJump", jump, 1));
     }
 
     @Override
@@ -34,8 +35,8 @@ public record EventTimeWindow(Steps steps, long latenessMillis, long idleMillis,
     }
 
     @Override
-    public <V> Counter<Windowed<V>> open(Aggregation<V> aggregation) {
-        return new EventTimeCounter<>(this, aggregation);
+    public <V> WindowAssigner<Windowed<V>> open(Aggregation<V> aggregation) {
+        return new EventTimeAssigner<>(this, aggregation);
     }
 
     @Override

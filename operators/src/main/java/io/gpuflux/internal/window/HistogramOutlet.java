@@ -1,9 +1,11 @@
 package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Windowed;
-import io.gpuflux.internal.flux.Cuts;
-import io.gpuflux.internal.flux.Outlet;
-import io.gpuflux.internal.flux.Work;
+import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.Span;
+import io.gpuflux.internal.stream.Cuts;
+import io.gpuflux.internal.stream.Outlet;
+import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
@@ -15,9 +17,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up the batches' counts, each once and in stream order, and emits the histograms. */
-public record HistogramOutlet<R>(Cuts cuts, Supplier<Counter<R>> counters) implements Outlet<R> {
+public record HistogramOutlet<R>(Cuts cuts, Supplier<WindowAssigner<R>> counters) implements Outlet<R> {
     public static <V> HistogramOutlet<V> whole(Aggregation<V> aggregation) {
-        return new HistogramOutlet<>(Cuts.NONE, () -> new WholeCounter<>(aggregation.open()));
+        return new HistogramOutlet<>(Cuts.NONE, () -> new WholeStreamAssigner<>(aggregation.open()));
     }
 
     public static <V> HistogramOutlet<Windowed<V>> windowed(Aggregation<V> aggregation, WindowRule window) {
@@ -26,13 +28,13 @@ public record HistogramOutlet<R>(Cuts cuts, Supplier<Counter<R>> counters) imple
 
     @Override
     public Writer<R> open(Plan plan) {
-        Counter<R> counter = counters.get();
+        WindowAssigner<R> counter = counters.get();
         Queue<Span> spans = new ArrayDeque<>();
         return new Writer<>() {
             private int counted;
 
             @Override
-            public void accept(Work work) {
+            public void accept(PendingResult work) {
                 work.tick().ifPresent(counter::tick);
                 int inWork = 0;
                 for (Outcome outcome : work.results()) {

@@ -1,6 +1,7 @@
 package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Windowed;
+import io.gpuflux.internal.aggregate.Aggregation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Gives overlapping windows by merging panes on the host, so that a device sees each sample once. Aligned blocks of
  * sqrt(n) panes are merged once and kept, so a window of n panes takes about 2 sqrt(n) merges, for twice the memory.
  */
-final class Sliding<V> implements Presenter<V> {
+final class Sliding<V> implements PaneMerger<V> {
     private final Aggregation<V> aggregation;
     private final Duration size;
     private final Duration step;

@@ -2,12 +2,14 @@ package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
-import io.gpuflux.internal.flux.Cuts;
+import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.Span;
+import io.gpuflux.internal.stream.Cuts;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Windows by time of arrival. The batcher sees to it that a span lies in one pane. */
-public record TimeWindow(Steps steps) implements Window, WindowRule {
+public record TimeWindow(TimeGrid steps) implements Window, WindowRule {
     @Override
     public Window cumulative() {
         return new TimeWindow(steps.accumulated());
@@ -19,9 +21,9 @@ public record TimeWindow(Steps steps) implements Window, WindowRule {
     }
 
     @Override
-    public <V> Counter<Windowed<V>> open(Aggregation<V> aggregation) {
-        Presenter<V> presenter = steps.presenter(aggregation);
-        return new Counter<>() {
+    public <V> WindowAssigner<Windowed<V>> open(Aggregation<V> aggregation) {
+        PaneMerger<V> presenter = steps.presenter(aggregation);
+        return new WindowAssigner<>() {
             private Aggregation.Pane<V> pane = aggregation.open();
             private long index = Long.MIN_VALUE;
 

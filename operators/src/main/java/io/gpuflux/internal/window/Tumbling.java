@@ -1,12 +1,13 @@
 package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Windowed;
+import io.gpuflux.internal.aggregate.Aggregation;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a window for each pane: the pane itself, or the running total up to its end. */
-final class Tumbling<V> implements Presenter<V> {
+final class Tumbling<V> implements PaneMerger<V> {
     private final Aggregation<V> aggregation;
     private final boolean cumulative;
     private final Queue<WindowValue<V>> panes = new ArrayDeque<>();

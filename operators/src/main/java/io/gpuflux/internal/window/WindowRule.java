@@ -1,11 +1,12 @@
 package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Windowed;
-import io.gpuflux.internal.flux.Cuts;
+import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.stream.Cuts;
 
 /** What each kind of window gives its outlet. */
 public interface WindowRule {
     Cuts cuts(boolean keyed);
 
-    <V> Counter<Windowed<V>> open(Aggregation<V> aggregation);
+    <V> WindowAssigner<Windowed<V>> open(Aggregation<V> aggregation);
 }

@@ -1,0 +1,81 @@
+package io.gpuflux.internal.assembly;
+
+import io.gpuflux.internal.lambda.Lambdas;
+import io.gpuflux.internal.stream.Chain;
+import io.gpuflux.internal.stream.Inlet;
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.plan.Csr;
+import io.gpuflux.scheduler.internal.plan.Stage;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rules for which adjacent operators fuse. */
+final class Boundaries {
+    /** Past this, a driver's compiler takes longer than a second trip to the device ever would. */
+    private static final int MOST_NODES = 20_000;
+
+    private Boundaries() {}
+
+    /** Refuses what could only give wrong results. */
+    static void requireFit(FusedFlux<?, ?> previous, ChainOperator<?, ?> next) {
+        if (next.positional() && previous.hasUnpredictableLengths()) {
+            throw new IllegalArgumentException(next + " cannot follow pack(extractor), whose array lengths depend on"
+                    + " timing. Use pack(extractor, length).");
+        }
+        int columns = next.chain().inlet().format().device().size();
+        int packed = previous.chain().inlet().format().device().size();
+        if (continues(previous.chain(), next.chain())
+                && previous.chain().stages().isEmpty()
+                && columns != packed) {
+            throw new IllegalArgumentException(next + " takes " + columns + " columns, but " + packed + " were packed");
+        }
+    }
+
+    /** Returns why an operator cannot join the chain before it, or null if it can. */
+    static @Nullable String between(Chain<?, ?> previous, ChainOperator<?, ?> link) {
+        Chain<?, ?> next = link.chain();
+        if (!previous.settings().engine().equals(next.settings().engine())) {
+            return "the operators have different schedulers";
+        } else if (!previous.settings().tuning().equals(next.settings().tuning())) {
+            return "the operators have different tunings";
+        } else if (!previous.settings().equals(next.settings())) {
+            return "the operators have different batching";
+        } else if (!continues(previous, next)) {
+            return (previous.outlet().passesArrays() ? link + " reads its input" : "the results before it are made")
+                    + " on the host";
+        }
+        boolean filters = previous.stages().stream().anyMatch(Stage.Filter.class::isInstance);
+        if (filters && (link.positional() || next.outlet().cuts().samples() > 0)) {
+            return "a filter before " + link + " moves values, which needs their new places";
+        }
+        List<Stage> stages = previous.then(next).stages();
+        List<Csr> matrices = stages.stream()
+                .flatMap(stage -> stage instanceof Stage.Spmv spmv ? Stream.of(spmv.matrix()) : Stream.empty())
+                .toList();
+        for (int i = 1; i < matrices.size(); i++) {
+            if (matrices.get(i - 1).rows() != matrices.get(i).columns()) {
+                return "the matrices' sizes do not match, so the first vector will fail";
+            }
+        }
+        List<Expression> functions =
+                stages.stream().flatMap(Boundaries::function).toList();
+        if (functions.stream().mapToInt(f -> f.captures().tables().size()).sum() > Lambdas.MAX_TABLES) {
+            return "one kernel takes at most " + Lambdas.MAX_TABLES + " captured arrays";
+        } else if (functions.stream().mapToInt(f -> f.nodes().size()).sum() > MOST_NODES) {
+            return "one kernel takes at most " + MOST_NODES + " operations";
+        }
+        return null;
+    }
+
+    private static boolean continues(Chain<?, ?> previous, Chain<?, ?> next) {
+        return previous.outlet().passesArrays() && next.inlet().format().kind() == Inlet.Kind.ARRAYS;
+    }
+
+    private static Stream<Expression> function(Stage stage) {
+        if (stage instanceof Stage.Map map) {
+            return Stream.of(map.function());
+        }
+        return stage instanceof Stage.Filter filter ? Stream.of(filter.predicate()) : Stream.empty();
+    }
+}

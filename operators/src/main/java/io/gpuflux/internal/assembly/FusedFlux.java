@@ -1,0 +1,145 @@
+package io.gpuflux.internal.assembly;
+
+import io.gpuflux.internal.stream.Chain;
+import io.gpuflux.internal.stream.FusedSubscriber;
+import io.gpuflux.internal.stream.Inlet;
+import io.gpuflux.scheduler.internal.plan.Fusion;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.CoreSubscriber;
+import reactor.core.Scannable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.FluxOperator;
+import reactor.core.publisher.Operators;
+
+/** The one Flux operator: a chain over a source. Immutable, so fusing makes a new one and leaves the old one usable. */
+public final class FusedFlux<A, B> extends FluxOperator<A, B> {
+    private final Chain<A, B> chain;
+    private final @Nullable String boundary;
+    private final boolean unpredictableLengths;
+
+    /** What users hold: this, or under automatic context propagation Reactor's wrappers around it. */
+    private final Flux<B> published;
+
+    /** Made when first needed, since all but the last of a run of operators are never subscribed to. */
+    private volatile @Nullable Plan plan;
+
+    private FusedFlux(Flux<? extends A> source, Chain<A, B> chain, @Nullable String boundary, boolean packedUpstream) {
+        super(source);
+        this.chain = chain;
+        this.boundary = boundary;
+        Inlet.Kind kind = chain.inlet().format().kind();
+        this.unpredictableLengths = chain.outlet().passesArrays()
+                && (kind == Inlet.Kind.ITEMS || (kind == Inlet.Kind.ARRAYS && packedUpstream));
+        this.published = Flux.from(this);
+    }
+
+    static <A, B> Flux<B> publish(
+            Flux<? extends A> source, Chain<A, B> chain, @Nullable String boundary, boolean packedUpstream) {
+        return new FusedFlux<>(source, chain, boundary, packedUpstream).published;
+    }
+
+    /**
+     * Returns the operator that a flux comes straight from, if it is ours. Only the tracing steps of Reactor's debug
+     * mode are passed over; a wrapper counts only if it is the very one that was published, since a user's
+     * {@code contextWrite} has the same class.
+     */
+    static @Nullable FusedFlux<?, ?> adjacentTo(Flux<?> flux) {
+        FusedFlux<?, ?> nearest = nearestTo(flux);
+        for (Scannable step = Scannable.from(flux); nearest != null && step != null; step = step.scan(Attr.PARENT)) {
+            if (step.equals(nearest.published) || step.equals(nearest)) {
+                return nearest;
+            }
+            if (!Boolean.TRUE.equals(step.scanUnsafe(Attr.ACTUAL_METADATA))) {
+                return null;
+            }
+        }
+        return null;
+    }
+
+    private static @Nullable FusedFlux<?, ?> nearestTo(Publisher<?> pipeline) {
+        for (Scannable step = Scannable.from(pipeline); step != null; step = step.scan(Attr.PARENT)) {
+            if (step instanceof FusedFlux<?, ?> fused) {
+                return fused;
+            }
+        }
+        return null;
+    }
+
+    /** Returns our operators in a pipeline, from the source down, as far up as Reactor lets it be scanned. */
+    public static List<FusedFlux<?, ?>> allIn(Publisher<?> pipeline) {
+        Deque<FusedFlux<?, ?>> found = new ArrayDeque<>();
+        for (FusedFlux<?, ?> fused = nearestTo(pipeline); fused != null; fused = nearestTo(fused.source)) {
+            found.addFirst(fused);
+        }
+        return List.copyOf(found);
+    }
+
+    <C> Flux<C> extendedBy(Chain<?, C> next) {
+        return publish(source, chain.then(next), boundary, unpredictableLengths);
+    }
+
+    public Chain<A, B> chain() {
+        return chain;
+    }
+
+    public Plan plan() {
+        Plan fused = plan;
+        if (fused == null) {
+            fused = Fusion.fuse(chain.inlet().format().device(), chain.stages());
+            plan = fused;
+        }
+        return fused;
+    }
+
+    /** Returns why this is not fused with the nearest of our operators further up, if there is one. */
+    public Optional<String> boundary() {
+        if (boundary != null || nearestTo(source) == null) {
+            return Optional.ofNullable(boundary);
+        }
+        return Optional.of("another operator stands between them: "
+                + Scannable.from(source).stepName());
+    }
+
+    boolean hasUnpredictableLengths() {
+        return unpredictableLengths;
+    }
+
+    @Override
+    public void subscribe(CoreSubscriber<? super B> actual) {
+        FusedSubscriber<A, B> subscriber;
+        try {
+            subscriber = new FusedSubscriber<>(actual, chain, plan());
+        } catch (RuntimeException refused) {
+            refuse(actual, refused);
+            return;
+        }
+        subscriber.start();
+        subscriber.subscribeTo(source);
+    }
+
+    /** Unlike {@link Operators#error}, it tells nothing to one that has cancelled, where the error would be logged. */
+    private static void refuse(CoreSubscriber<?> actual, RuntimeException reason) {
+        Operators.DeferredSubscription subscription = new Operators.DeferredSubscription();
+        actual.onSubscribe(subscription);
+        if (!Boolean.TRUE.equals(subscription.scan(Attr.CANCELLED))) {
+            actual.onError(reason);
+        }
+    }
+
+    @Override
+    @SuppressWarnings("rawtypes") // Scannable declares it so.
+    public @Nullable Object scanUnsafe(Attr key) {
+        return key == Attr.RUN_STYLE ? Attr.RunStyle.ASYNC : super.scanUnsafe(key);
+    }
+
+    @Override
+    public String stepName() {
+        return chain.name();
+    }
+}

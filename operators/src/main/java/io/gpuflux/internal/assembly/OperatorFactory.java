@@ -1,0 +1,135 @@
+package io.gpuflux.internal.assembly;
+
+import io.gpuflux.Columns;
+import io.gpuflux.GpuOperator;
+import io.gpuflux.histogram.Bins;
+import io.gpuflux.internal.histogram.Layouts;
+import io.gpuflux.internal.io.ArrayInlet;
+import io.gpuflux.internal.io.ArrayOutlet;
+import io.gpuflux.internal.io.ByteBufferInlet;
+import io.gpuflux.internal.io.ColumnsInlet;
+import io.gpuflux.internal.io.GatheringInlet;
+import io.gpuflux.internal.io.ItemInlet;
+import io.gpuflux.internal.io.ItemOutlet;
+import io.gpuflux.internal.lambda.Lambdas;
+import io.gpuflux.internal.sparse.CsrMatrix;
+import io.gpuflux.internal.stream.Chain;
+import io.gpuflux.internal.stream.Inlet;
+import io.gpuflux.internal.stream.Outlet;
+import io.gpuflux.internal.stream.Settings;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.plan.Csr;
+import io.gpuflux.scheduler.internal.plan.Stage;
+import io.gpuflux.sparse.SparseMatrix;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.ToLongFunction;
+
+/** Makes each operator, for any kind of array, from an inlet, a stage and an outlet. The typed facades only add types. */
+public final class OperatorFactory<A> {
+    private final Settings settings;
+    private final ArrayKind<A> values;
+    private final Element element;
+
+    public OperatorFactory(Settings settings, ArrayKind<A> values) {
+        this.settings = settings;
+        this.values = values;
+        this.element = values.element();
+    }
+
+    public <B> GpuOperator<A, B> map(Serializable function, ArrayKind<B> result) {
+        Stage stage = mapStage(function, result.element().type());
+        return link("fusedMap", arraysIn(), List.of(stage), ArrayOutlet.of(result.arrayType()));
+    }
+
+    public GpuOperator<A, A> mapIndexed(Serializable function) {
+        return positional(
+                "fusedMapIndexed", new Stage.Map(Lambdas.translate(function, types(1), true, element.type())));
+    }
+
+    public GpuOperator<Columns<A>, A> mapColumns(Serializable function, int columns) {
+        Stage stage = new Stage.Map(Lambdas.translate(function, types(columns), false, element.type()));
+        return link("fusedMapColumns", new ColumnsInlet<>(element, columns), List.of(stage), arraysOut());
+    }
+
+    public GpuOperator<A, A> filter(Serializable predicate) {
+        Stage stage = new Stage.Filter(Lambdas.translate(predicate, types(1), false, Type.BOOLEAN));
+        return link("filter", arraysIn(), List.of(stage), arraysOut());
+    }
+
+    public GpuOperator<A, A> spmv(SparseMatrix matrix) {
+        Csr csr = ((CsrMatrix) Objects.requireNonNull(matrix, "matrix")).csr();
+        return positional("spmv(" + csr + ")", new Stage.Spmv(csr));
+    }
+
+    public <T> GpuOperator<T, A> pack(ToLongFunction<T> bits) {
+        return link("pack", ItemInlet.of(element, bits), List.of(), arraysOut());
+    }
+
+    public <T> GpuOperator<T, A> pack(ToLongFunction<T> bits, int length) {
+        return link("pack(" + length + ")", new GatheringInlet<>(element, bits, length), List.of(), arraysOut());
+    }
+
+    public <T> GpuOperator<T, Columns<A>> packColumns(List<ToLongFunction<T>> bits) {
+        Outlet<Columns<A>> outlet = ArrayOutlet.ofColumns(values.arrayType(), element, bits.size());
+        return link("packColumns", ItemInlet.ofColumns(element, bits), List.of(), outlet);
+    }
+
+    public GpuOperator<ByteBuffer, A> decode(ByteOrder order) {
+        Inlet<ByteBuffer> inlet = new ByteBufferInlet(element, Objects.requireNonNull(order, "order"));
+        return link("decode(" + order + ")", inlet, List.of(), arraysOut());
+    }
+
+    public <R> GpuOperator<A, R> unpack(ItemOutlet.Boxer<A, R> boxer) {
+        return link("unpack", arraysIn(), List.of(), ItemOutlet.of(values.arrayType(), boxer));
+    }
+
+    public <T, R> GpuOperator<T, R> mapItems(
+            ToLongFunction<T> bits, Serializable function, ItemOutlet.Joiner<T, A, R> joiner) {
+        return link(
+                "mapItems",
+                ItemInlet.keeping(element, bits),
+                List.of(mapStage(function, element.type())),
+                ItemOutlet.joining(values.arrayType(), joiner));
+    }
+
+    public Stage mapStage(Serializable function, Type result) {
+        return new Stage.Map(Lambdas.translate(function, types(1), false, result));
+    }
+
+    /** Makes a histogram operator with bins for each of the inlet's columns. */
+    public <T, R> GpuOperator<T, R> histogram(String arguments, Inlet<T> inlet, List<Bins> bins, Outlet<R> outlet) {
+        Stage stage = new Stage.Bin(
+                bins.stream().map(Layouts::binning).toList(), values.unsigned() ? element.bytes() * Byte.SIZE : 0);
+        return link("histogram(" + arguments + ")", inlet, List.of(stage), outlet);
+    }
+
+    public <T, R> GpuOperator<T, R> link(String name, Inlet<T> inlet, List<Stage> stages, Outlet<R> outlet) {
+        return new ChainOperator<>(new Chain<>(settings, List.of(name), inlet, stages, outlet), false);
+    }
+
+    public Inlet<A> arraysIn() {
+        return new ArrayInlet<>(element);
+    }
+
+    public Element element() {
+        return element;
+    }
+
+    private GpuOperator<A, A> positional(String name, Stage stage) {
+        return new ChainOperator<>(new Chain<>(settings, List.of(name), arraysIn(), List.of(stage), arraysOut()), true);
+    }
+
+    private Outlet<A> arraysOut() {
+        return ArrayOutlet.of(values.arrayType());
+    }
+
+    private List<Type> types(int columns) {
+        return Collections.nCopies(columns, element.type());
+    }
+}

@@ -1,0 +1,97 @@
+package io.gpuflux.internal.io;
+
+import io.gpuflux.internal.stream.Inlet;
+import io.gpuflux.scheduler.internal.expr.Element;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.Collections;
+
+/**
+ * Separates interleaved channels into columns. Padding and ignored channels stay behind, so they never cross to a
+ * device. Pixels and rows may straddle arrays.
+ */
+public record ChannelInlet<A>(Element element, ChannelLayout layout) implements Inlet<A> {
+    @Override
+    public Format format() {
+        return new Format(Kind.BLOCKS, Collections.nCopies(layout.counted().size(), element));
+    }
+
+    @Override
+    public Reader<A> open(Feed feed) {
+        return new Separator(feed);
+    }
+
+    private final class Separator implements Reader<A> {
+        private final Feed feed;
+        private final int channels = layout.channels();
+        private final int[] counted =
+                layout.counted().keySet().stream().mapToInt(Integer::intValue).toArray();
+        private final Object partialPixel = element.newArray(channels);
+        private int partialLength;
+        private long placeInRow;
+
+        private Object[] columns = {};
+        private int pixels;
+
+        Separator(Feed feed) {
+            this.feed = feed;
+        }
+
+        @Override
+        public boolean read(A array) {
+            int length = Array.getLength(array);
+            columns = new Object[counted.length];
+            Arrays.setAll(columns, column -> element.newArray((int) (((long) length + partialLength) / channels)));
+            pixels = 0;
+            int at = 0;
+            while (at < length) {
+                boolean padding = placeInRow >= layout.rowValues();
+                int run = (int) Math.min(length - at, (padding ? layout.rowStride() : layout.rowValues()) - placeInRow);
+                if (!padding) {
+                    readPixels(array, at, at + run);
+                }
+                at += run;
+                placeInRow = (placeInRow + run) % layout.rowStride();
+            }
+            Arrays.setAll(columns, column -> element.resize(columns[column], pixels));
+            return feed.addArrays(columns, pixels);
+        }
+
+        @Override
+        public void finish() {
+            if (partialLength > 0) {
+                throw new IllegalArgumentException(
+                        "The stream ended " + partialLength + " values into a pixel of " + channels + " channels");
+            }
+        }
+
+        private void readPixels(Object array, int from, int to) {
+            int at = partialLength > 0 ? from + addToPartial(array, from, to) : from;
+            int whole = (to - at) / channels;
+            separate(array, at, whole);
+            addToPartial(array, at + whole * channels, to);
+        }
+
+        private int addToPartial(Object array, int from, int to) {
+            int taken = Math.min(to - from, channels - partialLength);
+            System.arraycopy(array, from, partialPixel, partialLength, taken);
+            partialLength += taken;
+            if (partialLength == channels) {
+                partialLength = 0;
+                separate(partialPixel, 0, 1);
+            }
+            return taken;
+        }
+
+        private void separate(Object array, int from, int count) {
+            for (int column = 0; column < counted.length; column++) {
+                Object target = columns[column];
+                int first = from + counted[column];
+                for (int pixel = 0; pixel < count; pixel++) {
+                    element.set(target, pixels + pixel, element.get(array, first + pixel * channels));
+                }
+            }
+            pixels += count;
+        }
+    }
+}

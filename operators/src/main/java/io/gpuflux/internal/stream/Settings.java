@@ -1,0 +1,12 @@
+package io.gpuflux.internal.stream;
+
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.dispatch.Engine;
+import java.util.OptionalInt;
+
+/**
+ * What operators must have in common to fuse.
+ *
+ * @param maxValues the most values in a batch; empty to suit the devices
+ */
+public record Settings(Engine engine, OptionalInt maxValues, long maxDelayNanos, Tuning tuning) {}

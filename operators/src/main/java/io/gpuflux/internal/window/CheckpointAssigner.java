@@ -1,0 +1,108 @@
+package io.gpuflux.internal.window;
+
+import io.gpuflux.histogram.Checkpoint;
+import io.gpuflux.histogram.KeyedHistograms;
+import io.gpuflux.histogram.Windowed;
+import io.gpuflux.internal.aggregate.Span;
+import io.gpuflux.internal.histogram.KeyedAccumulator;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Output;
+import java.time.Instant;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Counts samples by their own times and keys, and hands over everything at each checkpoint. No window ever closes. */
+final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
+    private final CheckpointRule rule;
+    private final long maxSamples;
+    private final Map<Long, KeyedAccumulator<K>> panes = new TreeMap<>();
+    private long series;
+    private long counted;
+    private long covered;
+    private boolean due;
+
+    CheckpointAssigner(CheckpointRule rule) {
+        this.rule = rule;
+        this.maxSamples = rule.maxSamples();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The keys came from Samples<K>.
+    public int count(Span span, int from) {
+        Output.Bucketed rows = (Output.Bucketed) span.result().output(0);
+        int[] codes = rows.codes();
+        double[] values = rows.values();
+        Object[] keys = span.keys();
+        long[] times = span.times();
+        Batch batch = span.batch();
+        int offset = batch.offset();
+        long step = rule.steps().stepMillis();
+
+        KeyedAccumulator<K> pane = null;
+        long first = 0;
+        long last = 0;
+        int next = from;
+        do {
+            long time = times[offset + next];
+            if (pane == null || time < first || time > last) {
+                pane = panes.computeIfAbsent(
+                        rule.steps().pane(time), absent -> new KeyedAccumulator<>(rule.bins(), Integer.MAX_VALUE));
+                // At the two ends of time these overflow, which only makes every sample look its pane up.
+                first = time - Math.floorMod(time, step);
+                last = first + step - 1;
+            }
+            int known = pane.keys();
+            pane.forKey((K) keys[offset + next]).add(codes[span.inResult() + next], values[span.inResult() + next]);
+            series += pane.keys() - known;
+            counted++;
+            next++;
+        } while (next < span.size() && !(batch.itemwise() && isFull()));
+
+        due = isFull() && (batch.itemwise() || offset + next == blockSize(span));
+        return next;
+    }
+
+    @Override
+    public void tick(long epochMillis) {
+        due = counted > covered;
+    }
+
+    @Override
+    public void finish(boolean failed) {
+        due = counted > covered;
+    }
+
+    @Override
+    public @Nullable Checkpoint<K> poll() {
+        if (!due) {
+            return null;
+        }
+        Checkpoint<K> checkpoint = new CheckpointValue<>(
+                panes.entrySet().stream().map(this::window).toList(), counted);
+        panes.clear();
+        series = 0;
+        covered = counted;
+        due = false;
+        return checkpoint;
+    }
+
+    private boolean isFull() {
+        return series >= rule.maxSeries() || counted - covered >= maxSamples;
+    }
+
+    /** A span may be just one slice of a large block. */
+    private static int blockSize(Span span) {
+        return span.batch().wholeLength(span.piece());
+    }
+
+    /** Works in instants, since the first and the last window reach beyond a long of milliseconds. */
+    private Windowed<KeyedHistograms<K>> window(Map.Entry<Long, KeyedAccumulator<K>> pane) {
+        long step = rule.steps().stepMillis();
+        long index = pane.getKey();
+        Instant start = index < 0
+                ? rule.steps().start(index + 1).minusMillis(step)
+                : rule.steps().start(index);
+        return new WindowValue<>(pane.getValue().snapshot(), start, start.plusMillis(step), 0, 0);
+    }
+}

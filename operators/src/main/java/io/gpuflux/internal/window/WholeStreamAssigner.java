@@ -1,0 +1,35 @@
+package io.gpuflux.internal.window;
+
+import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.Span;
+import org.jspecify.annotations.Nullable;
+
+/** Counts a whole stream, and gives one result if it completes. */
+final class WholeStreamAssigner<V> implements WindowAssigner<V> {
+    private final Aggregation.Pane<V> pane;
+    private boolean ready;
+
+    WholeStreamAssigner(Aggregation.Pane<V> pane) {
+        this.pane = pane;
+    }
+
+    @Override
+    public int count(Span span, int from) {
+        pane.add(span, from, span.size());
+        return span.size();
+    }
+
+    @Override
+    public void finish(boolean failed) {
+        ready = !failed;
+    }
+
+    @Override
+    public @Nullable V poll() {
+        if (!ready) {
+            return null;
+        }
+        ready = false;
+        return pane.snapshot();
+    }
+}
