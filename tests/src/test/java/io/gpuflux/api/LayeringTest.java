@@ -18,8 +18,8 @@ class LayeringTest {
 
     @ParameterizedTest
     @CsvSource({
-        "org.jocl.., io.gpuflux.scheduler.internal.opencl",
-        "com.sun.jna.., io.gpuflux.scheduler.internal.opencl",
+        "org.jocl.., io.gpuflux.scheduler.internal.device.opencl",
+        "com.sun.jna.., io.gpuflux.scheduler.internal.device.opencl",
         "reactor.blockhound.., io.gpuflux.internal.blockhound",
         "io.micrometer.., io.gpuflux.scheduler.micrometer",
         "io.opentelemetry.., io.gpuflux.export",

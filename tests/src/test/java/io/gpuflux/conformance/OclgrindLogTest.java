@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.scheduler.internal.backend.Meters;
-import io.gpuflux.scheduler.internal.opencl.ClContext;
-import io.gpuflux.scheduler.internal.opencl.ClQueue;
-import io.gpuflux.scheduler.internal.opencl.Discovery;
-import io.gpuflux.scheduler.internal.opencl.Driver;
-import io.gpuflux.scheduler.internal.opencl.FoundDevice;
-import io.gpuflux.scheduler.internal.opencl.MemoryBudget;
-import io.gpuflux.scheduler.internal.opencl.Needs;
-import io.gpuflux.scheduler.internal.opencl.OpenCl;
-import io.gpuflux.scheduler.internal.opencl.Run;
+import io.gpuflux.scheduler.internal.device.opencl.Discovery;
+import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
+import io.gpuflux.scheduler.internal.device.runtime.CommandQueue;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
+import io.gpuflux.scheduler.internal.device.runtime.Driver;
+import io.gpuflux.scheduler.internal.device.runtime.Execution;
+import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
+import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
+import io.gpuflux.scheduler.internal.device.runtime.Requirements;
 import io.gpuflux.testing.Invariants;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,9 +37,10 @@ class OclgrindLogTest {
         invariants.begin();
         Driver driver = OpenCl.load();
         FoundDevice device = Discovery.find(driver).devices().get(0);
-        try (ClContext context = new ClContext(driver, device, new MemoryBudget(1 << 24), null, new Meters());
-                ClQueue queue = context.openQueue();
-                Run run = queue.begin(new Needs(RACY, Integer.BYTES, Integer.BYTES, List.of(), List.of(), () -> {}))) {
+        try (DeviceRuntime context = new DeviceRuntime(driver, device, new MemoryBudget(1 << 24), null, new Meters());
+                CommandQueue queue = context.openQueue();
+                Execution run = queue.begin(
+                        new Requirements(RACY, Integer.BYTES, Integer.BYTES, List.of(), List.of(), () -> {}))) {
             run.launch("racy", 1, 2, run.outputBuffer());
             run.download(0, Integer.BYTES);
 

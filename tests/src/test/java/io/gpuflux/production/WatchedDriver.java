@@ -1,10 +1,10 @@
 package io.gpuflux.production;
 
 import io.gpuflux.scheduler.DeviceException;
-import io.gpuflux.scheduler.internal.opencl.DeviceProperty;
-import io.gpuflux.scheduler.internal.opencl.Driver;
-import io.gpuflux.scheduler.internal.opencl.Driver.Handle;
-import io.gpuflux.scheduler.internal.opencl.OpenCl;
+import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceProperty;
+import io.gpuflux.scheduler.internal.device.runtime.Driver;
+import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

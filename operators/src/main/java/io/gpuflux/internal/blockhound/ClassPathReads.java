@@ -11,6 +11,6 @@ public final class ClassPathReads implements BlockHoundIntegration {
     @Override
     public void applyTo(BlockHound.Builder builder) {
         builder.allowBlockingCallsInside("io.gpuflux.internal.lambda.ClassFiles", "read")
-                .allowBlockingCallsInside("io.gpuflux.scheduler.internal.clc.Template", "read");
+                .allowBlockingCallsInside("io.gpuflux.scheduler.internal.device.codegen.ClTemplate", "read");
     }
 }

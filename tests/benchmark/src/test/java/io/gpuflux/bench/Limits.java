@@ -3,15 +3,15 @@ package io.gpuflux.bench;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.backend.Meters;
-import io.gpuflux.scheduler.internal.opencl.ClContext;
-import io.gpuflux.scheduler.internal.opencl.ClQueue;
-import io.gpuflux.scheduler.internal.opencl.Discovery;
-import io.gpuflux.scheduler.internal.opencl.FoundDevice;
-import io.gpuflux.scheduler.internal.opencl.MemoryBudget;
-import io.gpuflux.scheduler.internal.opencl.Needs;
-import io.gpuflux.scheduler.internal.opencl.OpenCl;
-import io.gpuflux.scheduler.internal.opencl.Run;
-import io.gpuflux.scheduler.internal.opencl.Transfer;
+import io.gpuflux.scheduler.internal.device.opencl.Discovery;
+import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
+import io.gpuflux.scheduler.internal.device.runtime.CommandQueue;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
+import io.gpuflux.scheduler.internal.device.runtime.Execution;
+import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
+import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
+import io.gpuflux.scheduler.internal.device.runtime.Requirements;
+import io.gpuflux.scheduler.internal.device.runtime.Transfer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
@@ -63,12 +63,12 @@ final class Limits {
 
     /** Calls the default scheduler's first device through the OpenCL layer, with no plan and no Flux. */
     private static final class OnQueue implements Contender {
-        private final ClContext context;
-        private final ClQueue queue;
-        private final Run run;
-        private final Consumer<Run> work;
+        private final DeviceRuntime context;
+        private final CommandQueue queue;
+        private final Execution run;
+        private final Consumer<Execution> work;
 
-        OnQueue(boolean pinned, Consumer<Run> work) {
+        OnQueue(boolean pinned, Consumer<Execution> work) {
             DeviceInfo info;
             try (GpuScheduler scheduler = GpuScheduler.create()) {
                 info = scheduler.devices().get(0);
@@ -78,10 +78,10 @@ final class Limits {
                     .findFirst()
                     .orElseThrow();
             FoundDevice reached = pinned ? device.withTransfer(Transfer.PINNED) : device;
-            this.context = new ClContext(OpenCl.load(), reached, new MemoryBudget(1L << 30), null, new Meters());
+            this.context = new DeviceRuntime(OpenCl.load(), reached, new MemoryBudget(1L << 30), null, new Meters());
             this.queue = context.openQueue();
             this.run = queue.begin(
-                    new Needs(EMPTY_KERNEL, (long) BATCH * Double.BYTES, 4, List.of(), List.of(), () -> {}));
+                    new Requirements(EMPTY_KERNEL, (long) BATCH * Double.BYTES, 4, List.of(), List.of(), () -> {}));
             this.work = work;
         }
 

@@ -4,15 +4,15 @@ import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.device.OpenClDevice;
+import io.gpuflux.scheduler.internal.device.opencl.Discovery;
+import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
+import io.gpuflux.scheduler.internal.device.runtime.DiskCache;
+import io.gpuflux.scheduler.internal.device.runtime.Driver;
+import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
+import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
-import io.gpuflux.scheduler.internal.kernels.OpenClDevice;
-import io.gpuflux.scheduler.internal.opencl.ClContext;
-import io.gpuflux.scheduler.internal.opencl.Discovery;
-import io.gpuflux.scheduler.internal.opencl.DiskCache;
-import io.gpuflux.scheduler.internal.opencl.Driver;
-import io.gpuflux.scheduler.internal.opencl.FoundDevice;
-import io.gpuflux.scheduler.internal.opencl.MemoryBudget;
-import io.gpuflux.scheduler.internal.opencl.OpenCl;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,13 +50,13 @@ record OpenClHardware(
                 : choice.defaultMemoryLimit(Runtime.getRuntime().maxMemory());
         MemoryBudget budget = new MemoryBudget(limit);
         DiskCache disk = diskCache
-                ? new DiskCache(cacheDirectory != null ? cacheDirectory : DiskCache.defaultDirectory())
+                ? new DiskCache(cacheDirectory != null ? cacheDirectory : DiskCache.defaultDirectory(), OpenCl::userId)
                 : null;
         List<Setup.Metered> devices = new ArrayList<>();
         for (FoundDevice found : discovery.devices()) {
             if (choice.chosen().contains(found.info())) {
                 Meters meters = new Meters();
-                ClContext context = new ClContext(driver, found, budget, disk, meters);
+                DeviceRuntime context = new DeviceRuntime(driver, found, budget, disk, meters);
                 devices.add(new Setup.Metered(new OpenClDevice(context, found, limit), meters, context::reset));
             }
         }

@@ -1,0 +1,167 @@
+package io.gpuflux.scheduler.internal.device.codegen;
+
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Type;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Writes nodes as OpenCL C 1.2 that gives Java's results, on a vector of rows at a time.
+ *
+ * <p>The statements expect these names in scope: {@code in0}, {@code in1}, ... for the columns and {@code position}, as
+ * vectors; {@code a0}, {@code a1}, ... for the arguments, as scalars; and {@code t0}, {@code t1}, ... for the tables,
+ * as global pointers. They declare {@code node0}, {@code node1}, ...
+ */
+public final class Emitter implements Emitted {
+    private final List<Node> nodes;
+    private final int width;
+    private final Operations operations;
+    private final StringBuilder statements = new StringBuilder();
+
+    // A boolean stays a mask as wide as what was compared, since changing a mask's width costs shuffles.
+    private final Type[] declared;
+
+    private Emitter(List<Node> nodes, int width, HelperLibrary library) {
+        this.nodes = nodes;
+        this.width = ClTypes.requireWidth(width);
+        this.operations = new Operations(width, library);
+        this.declared = new Type[nodes.size()];
+    }
+
+    /** Writes nodes at a vector width, and adds the functions that they call to the library. */
+    public static Emitted emit(List<Node> nodes, int width, HelperLibrary library) {
+        return emit(nodes, IntStream.range(0, nodes.size()).boxed().toList(), width, library);
+    }
+
+    /** Writes nodes of which only the roots are used afterwards, so that rare work can wait until a lane needs it. */
+    public static Emitted emit(List<Node> nodes, List<Integer> roots, int width, HelperLibrary library) {
+        Emitter emitter = new Emitter(nodes, width, library);
+        RareWork rare = new RareWork(nodes, roots);
+        for (int id = 0; id < nodes.size(); id++) {
+            if (!rare.isPutOff(id)) {
+                emitter.declare(id, rare.of(id));
+            }
+        }
+        return emitter;
+    }
+
+    @Override
+    public String statements() {
+        return statements.toString();
+    }
+
+    @Override
+    public String value(int node) {
+        if (nodes.get(node).type() == Type.BOOLEAN) {
+            throw new IllegalStateException("Node " + node + " is a boolean, which has only a mask");
+        }
+        return name(node);
+    }
+
+    @Override
+    public String mask(int node, Type like) {
+        if (nodes.get(node).type() != Type.BOOLEAN) {
+            throw new IllegalStateException("Node " + node + " is a number, which has no mask");
+        }
+        Type wanted = ClTypes.integer(like);
+        return declared[node] == wanted
+                ? name(node)
+                : "convert_" + ClTypes.name(wanted, width) + "(" + name(node) + ")";
+    }
+
+    private static String name(int node) {
+        return "node" + node;
+    }
+
+    private void declare(int id, List<Integer> rareWork) {
+        if (rareWork.isEmpty()) {
+            declare(id);
+            return;
+        }
+        Node.Apply usually = (Node.Apply) nodes.get(id);
+        int condition = usually.operands().get(0);
+        declared[id] = usually.type();
+        statements.append(ClTypes.name(usually.type(), width) + " " + name(id) + " = "
+                + name(usually.operands().get(1)) + ";\n");
+        String usual = inEveryLane(condition, id);
+        statements.append("if (!" + usual + ") {\n");
+        int block = statements.length();
+        rareWork.forEach(this::declare);
+        statements.append(name(id) + " = " + apply(usually, usually.type()) + ";\n");
+        statements
+                .replace(block, statements.length(), statements.substring(block).indent(4))
+                .append("}\n");
+    }
+
+    /** Folds the halves together, since PoCL's own {@code all} tests lane by lane. */
+    private String inEveryLane(int condition, int owner) {
+        String mask = name(condition);
+        for (int lanes = width / 2; lanes > 0; lanes /= 2) {
+            String half = name(owner) + "_usual" + lanes;
+            statements.append("const " + ClTypes.name(declared[condition], lanes) + " " + half + " = " + mask + ".lo & "
+                    + mask + ".hi;\n");
+            mask = half;
+        }
+        return mask;
+    }
+
+    private void declare(int id) {
+        Node node = nodes.get(id);
+        Type type = node.type() == Type.BOOLEAN ? maskType(node) : node.type();
+        declared[id] = type;
+        statements.append(
+                "const " + ClTypes.name(type, width) + " " + name(id) + " = " + expression(node, type) + ";\n");
+    }
+
+    private Type maskType(Node node) {
+        return node.operands().isEmpty()
+                ? Type.INT
+                : ClTypes.integer(declared[node.operands().get(0)]);
+    }
+
+    private String expression(Node node, Type type) {
+        if (node instanceof Node.Apply apply) {
+            return apply(apply, type);
+        } else if (node instanceof Node.Constant constant) {
+            return vector(type, literal(constant));
+        } else if (node instanceof Node.Argument argument) {
+            return vector(type, "a" + argument.slot());
+        } else if (node instanceof Node.Input input) {
+            return "in" + input.column();
+        } else if (node instanceof Node.Lookup lookup) {
+            return vector(type, gather(lookup));
+        }
+        return "position";
+    }
+
+    private String apply(Node.Apply apply, Type type) {
+        List<String> operands = apply.operands().stream()
+                .map(operand -> nodes.get(operand).type() == Type.BOOLEAN ? mask(operand, type) : name(operand))
+                .toList();
+        if (apply.op() == Op.NOT && apply.type() == Type.BOOLEAN) {
+            return "!" + operands.get(0);
+        }
+        return operations.apply(apply.op(), type, declared[apply.operands().get(0)], operands);
+    }
+
+    private String literal(Node.Constant constant) {
+        if (constant.type() == Type.BOOLEAN) {
+            return Long.toString(width == 1 ? constant.bits() : -constant.bits());
+        }
+        return Literals.of(constant.type(), constant.bits());
+    }
+
+    private String gather(Node.Lookup lookup) {
+        return IntStream.range(0, width)
+                .mapToObj(lane -> width == 1 ? "" : ".s" + Integer.toHexString(lane))
+                .map(lane -> "t" + lookup.table() + "[" + name(lookup.index()) + lane + "]")
+                .collect(Collectors.joining(", "));
+    }
+
+    /** Makes a vector from one scalar for each lane, or from one for all. */
+    private String vector(Type type, String lanes) {
+        return width == 1 ? lanes : "(" + ClTypes.name(type, width) + ")(" + lanes + ")";
+    }
+}

@@ -1,0 +1,142 @@
+package io.gpuflux.scheduler.internal.device.codegen;
+
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.Tuning.Counters;
+import io.gpuflux.scheduler.Tuning.Shape;
+import io.gpuflux.scheduler.Tuning.SpmvKernel;
+import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceLimits;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The choices that shape a plan's source on a device: a pure function of plan, tuning and device. Whatever decides the
+ * order of a row's sum depends on the matrix, the tuning and the device alone, so that fused equals unfused.
+ *
+ * @param width the rows in a vector, or before a matrix the vectors that share a pass over it
+ * @param counters {@link Counters#HOST} where the plan has no histogram too
+ * @param copies how many copies of each private counter there are
+ * @param products the kernel of each matrix
+ */
+public record Geometry(Shape shape, int groupSize, int width, Counters counters, int copies, List<Product> products) {
+    public static final int SUMMARY_BYTES = 32;
+
+    private static final int GPU_GROUP_SIZE = 256;
+    private static final int CPU_GROUP_SIZE_FOR_LANES = 8;
+
+    /** Four registers of AVX2 doubles: enough independent work to hide the latency of a polynomial. */
+    private static final int CPU_WIDTH = 16;
+
+    /** Past this many operations, wide vectors only spill registers and slow the build. */
+    private static final int MOST_NODES_FOR_WIDE_VECTORS = 600;
+
+    private static final int CPU_WIDTH_OF_LARGE_BODIES = 4;
+
+    // A cache line of doubles on a CPU, and a memory sector of them on a GPU.
+    private static final int CPU_VECTORS = 8;
+    private static final int GPU_VECTORS = 4;
+
+    /** More private counters than this fall out of a core's cache. */
+    private static final int MOST_PRIVATE_COUNTERS = 1 << 16;
+
+    private static final int COPIES = 4;
+    private static final int MOST_COUNTERS_TO_COPY = 1 << 10;
+
+    /** Throws {@link IllegalArgumentException} if the device cannot run the tuning. */
+    public static Geometry choose(Plan plan, Tuning tuning, DeviceInfo device, DeviceLimits limits) {
+        Shape shape = tuning.shape().orElse(device.kind() == DeviceInfo.Kind.CPU ? Shape.CPU : Shape.GPU);
+        int vectors = tuning.vectorWidth().orElse(shape == Shape.CPU ? CPU_VECTORS : GPU_VECTORS);
+        int groupSize = groupSize(shape, vectors, tuning, device, limits);
+        List<Product> products = plan.matrices().stream()
+                .map(matrix -> Product.choose(matrix, shape, groupSize, tuning, device))
+                .toList();
+        int width = products.isEmpty() ? tuning.vectorWidth().orElse(mapWidth(plan, shape)) : vectors;
+        Geometry uncounted = new Geometry(shape, groupSize, width, Counters.HOST, 1, products);
+        Geometry chosen = plan.binnings().isEmpty() ? uncounted : uncounted.counting(plan, tuning, limits);
+        long local = chosen.sharedBytes(plan) + chosen.partialBytes();
+        if (local > limits.localMemory()) {
+            throw new IllegalArgumentException(tuning + " needs " + local + " bytes of local memory, but "
+                    + device.name() + " has " + limits.localMemory());
+        }
+        return chosen;
+    }
+
+    /** Returns the buckets that get a counter in each column. */
+    public static int ring(Plan plan) {
+        int span = plan.binnings().stream().mapToInt(Binning::likelySpan).max().orElse(0);
+        // At least 8, which keeps what follows the counters aligned.
+        return Math.max(Binning.FIRST_BUCKET, Integer.highestOneBit(Math.max(1, span - 1)) << 1);
+    }
+
+    /** Returns the bytes of one set of counters for all columns. */
+    public static long counterBytes(Plan plan) {
+        return (long) plan.binnings().size() * (Binning.FIRST_BUCKET + ring(plan)) * Integer.BYTES;
+    }
+
+    /** Returns the local memory that a counting kernel is given. */
+    public long sharedBytes(Plan plan) {
+        return counters == Counters.HOST
+                ? 0
+                : (long) groupSize * SUMMARY_BYTES + (counters == Counters.LOCAL ? counterBytes(plan) : 0);
+    }
+
+    /** Returns the tuning with these choices filled in; for several matrices, those of the first. */
+    public Tuning filledIn(Tuning tuning, Plan plan, int items) {
+        Tuning filled = tuning.withShape(shape).withGroupSize(groupSize).withVectorWidth(width);
+        if (!plan.binnings().isEmpty()) {
+            filled = filled.withCounters(counters);
+        }
+        if (products.isEmpty()) {
+            return filled.withItemsPerWorkItem(items);
+        }
+        Product first = products.get(0);
+        filled = filled.withSpmvKernel(first.kernel());
+        filled = first.splits() ? filled.withItemsPerWorkItem(first.unitSteps()) : filled;
+        return first.kernel() == SpmvKernel.LANES ? filled.withLanesPerRow(first.lanes()) : filled;
+    }
+
+    private long partialBytes() {
+        boolean lanes = products.stream().anyMatch(product -> product.kernel() == SpmvKernel.LANES);
+        return lanes ? (long) groupSize * width * Double.BYTES : 0;
+    }
+
+    private Geometry counting(Plan plan, Tuning tuning, DeviceLimits limits) {
+        int ring = ring(plan);
+        Counters usual;
+        if (shape == Shape.CPU) {
+            usual = ring <= MOST_PRIVATE_COUNTERS ? Counters.PRIVATE : Counters.HOST;
+        } else {
+            // Leave some local memory to the driver, which may keep a kernel's arguments there.
+            long needed = counterBytes(plan) + (long) groupSize * SUMMARY_BYTES + partialBytes();
+            usual = needed <= limits.localMemory() * 7 / 8 ? Counters.LOCAL : Counters.GLOBAL;
+        }
+        int copied = ring <= MOST_COUNTERS_TO_COPY ? Math.min(COPIES, width) : 1;
+        return new Geometry(shape, groupSize, width, tuning.counters().orElse(usual), copied, products);
+    }
+
+    private static int mapWidth(Plan plan, Shape shape) {
+        if (shape == Shape.GPU) {
+            return 1;
+        }
+        return plan.last().nodes().size() > MOST_NODES_FOR_WIDE_VECTORS ? CPU_WIDTH_OF_LARGE_BODIES : CPU_WIDTH;
+    }
+
+    private static int groupSize(Shape shape, int vectors, Tuning tuning, DeviceInfo device, DeviceLimits limits) {
+        int lanes = tuning.lanesPerRow().orElse(1);
+        boolean sharesRows = lanes > 1 || tuning.spmvKernel().equals(Optional.of(SpmvKernel.LANES));
+        long usual = shape == Shape.GPU ? GPU_GROUP_SIZE : sharesRows ? CPU_GROUP_SIZE_FOR_LANES : 1;
+        long fitting =
+                Math.min(limits.maxGroupSize(), limits.localMemory() / (SUMMARY_BYTES + (long) vectors * Double.BYTES));
+        int size = tuning.groupSize().orElse(Math.max(lanes, Integer.highestOneBit((int) Math.min(usual, fitting))));
+        if (size > limits.maxGroupSize()) {
+            throw new IllegalArgumentException(tuning + " needs groups of " + size
+                    + " work-items, but the largest that " + device.name() + " runs has " + limits.maxGroupSize());
+        }
+        if (lanes > size) {
+            throw new IllegalArgumentException(tuning + " has more lanes for a row than a group has work-items");
+        }
+        return size;
+    }
+}

@@ -1,0 +1,102 @@
+package io.gpuflux.scheduler.internal.device.opencl;
+
+import com.sun.jna.Memory;
+import io.gpuflux.scheduler.DeviceException;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
+import org.jocl.CL;
+import org.jocl.CLException;
+import org.jocl.Pointer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns each way in which a JOCL call fails into a {@link DeviceException}. Whether JOCL returns a code or throws is a
+ * global switch that belongs to the application, so both are handled.
+ */
+final class JoclCalls {
+    private static final int PLATFORM_NOT_FOUND = -1001;
+
+    private JoclCalls() {}
+
+    /** One of the {@code clGet...Info} calls, with its subject and question filled in. */
+    interface Query {
+        int ask(long size, @Nullable Pointer answer, long @Nullable [] sizeOfAnswer);
+    }
+
+    static int status(String name, IntSupplier call) {
+        try {
+            return call.getAsInt();
+        } catch (CLException e) {
+            return e.getStatus();
+        } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+            throw new DeviceException(name + " failed: " + e, e);
+        }
+    }
+
+    static void check(String name, IntSupplier call) {
+        check(name, status(name, call));
+    }
+
+    static void check(String name, int status) {
+        if (status != CL.CL_SUCCESS) {
+            throw new DeviceException(describe(name, status));
+        }
+    }
+
+    static String describe(String name, int status) {
+        return name + " failed with " + CL.stringFor_errorCode(status) + " (" + status + ")";
+    }
+
+    /** Makes a call that counts platforms or devices, and returns whether there are any. */
+    static boolean anyFound(String name, IntSupplier call) {
+        int status = status(name, call);
+        if (status == PLATFORM_NOT_FOUND || status == CL.CL_DEVICE_NOT_FOUND) {
+            return false;
+        }
+        check(name, status);
+        return true;
+    }
+
+    /** Makes a call that returns a new object, and its status through an array. */
+    static <T> T create(String name, Function<int[], T> call) {
+        int[] status = {CL.CL_SUCCESS};
+        T made;
+        try {
+            made = call.apply(status);
+        } catch (CLException e) {
+            throw new DeviceException(describe(name, e.getStatus()), e);
+        } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+            throw new DeviceException(name + " failed: " + e, e);
+        }
+        check(name, status[0]);
+        return made;
+    }
+
+    static String text(String name, Query query) {
+        return new String(bytes(name, query), StandardCharsets.UTF_8).trim();
+    }
+
+    /** Returns an unsigned answer of up to 8 bytes, or the first of several sizes. */
+    static long number(String name, Query query) {
+        byte[] answer = bytes(name, query);
+        long value = 0;
+        for (int i = Math.min(answer.length, Long.BYTES) - 1; i >= 0; i--) {
+            value = (value << 8) | Byte.toUnsignedLong(answer[i]);
+        }
+        return value;
+    }
+
+    /** Asks through native memory: under -Xcheck:jni, answers written to heap arrays are lost. */
+    private static byte[] bytes(String name, Query query) {
+        long[] size = new long[1];
+        check(name, () -> query.ask(0, null, size));
+        if (size[0] == 0) {
+            return new byte[0];
+        }
+        try (Memory answer = new Memory(size[0])) {
+            check(name, () -> query.ask(size[0], Pointer.to(answer.getByteBuffer(0, size[0])), null));
+            return answer.getByteArray(0, (int) size[0]);
+        }
+    }
+}

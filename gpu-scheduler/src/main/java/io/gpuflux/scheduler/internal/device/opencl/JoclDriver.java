@@ -1,0 +1,288 @@
+package io.gpuflux.scheduler.internal.device.opencl;
+
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Context;
+import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Device;
+import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Host;
+import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Kernel;
+import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Mem;
+import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Platform;
+import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Program;
+import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Queue;
+import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Shape;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceProperty;
+import io.gpuflux.scheduler.internal.device.runtime.Driver;
+import io.gpuflux.scheduler.internal.device.runtime.LocalMemory;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jocl.CL;
+import org.jocl.Pointer;
+import org.jocl.Sizeof;
+import org.jocl.cl_command_queue;
+import org.jocl.cl_context;
+import org.jocl.cl_context_properties;
+import org.jocl.cl_device_id;
+import org.jocl.cl_mem;
+import org.jocl.cl_platform_id;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The real driver. It makes no event, no callback and no non-blocking transfer: under JOCL those leak, park threads or
+ * crash runtimes.
+ */
+final class JoclDriver implements Driver {
+    /** From this many work-items on, PoCL compiles a second form of a kernel. */
+    private static final long LARGE_GRID = 65_535;
+
+    private final ProcessGuard guard;
+
+    JoclDriver(ProcessGuard guard) {
+        this.guard = guard;
+    }
+
+    // Listing is synchronized because loaders and runtimes start up in it, and not all can do so on two threads.
+    @Override
+    public synchronized List<Handle> platforms() {
+        return guard.call(() -> {
+            int[] count = new int[1];
+            if (!JoclCalls.anyFound("clGetPlatformIDs", () -> CL.clGetPlatformIDs(0, null, count)) || count[0] == 0) {
+                return List.of();
+            }
+            guard.disarmCompilers();
+            cl_platform_id[] ids = new cl_platform_id[count[0]];
+            JoclCalls.check("clGetPlatformIDs", () -> CL.clGetPlatformIDs(ids.length, ids, null));
+            return Arrays.stream(ids).<Handle>map(Platform::new).toList();
+        });
+    }
+
+    @Override
+    public String platformName(Handle platform) {
+        cl_platform_id id = ((Platform) platform).id();
+        return JoclCalls.text(
+                "clGetPlatformInfo",
+                (room, answer, used) -> CL.clGetPlatformInfo(id, CL.CL_PLATFORM_NAME, room, answer, used));
+    }
+
+    @Override
+    public synchronized List<Handle> devices(Handle platform) {
+        cl_platform_id id = ((Platform) platform).id();
+        return guard.call(() -> {
+            int[] count = new int[1];
+            if (!JoclCalls.anyFound(
+                            "clGetDeviceIDs", () -> CL.clGetDeviceIDs(id, CL.CL_DEVICE_TYPE_ALL, 0, null, count))
+                    || count[0] == 0) {
+                return List.of();
+            }
+            guard.disarmCompilers();
+            cl_device_id[] ids = new cl_device_id[count[0]];
+            JoclCalls.check(
+                    "clGetDeviceIDs", () -> CL.clGetDeviceIDs(id, CL.CL_DEVICE_TYPE_ALL, ids.length, ids, null));
+            return Arrays.stream(ids).<Handle>map(Device::new).toList();
+        });
+    }
+
+    @Override
+    public String text(Handle device, DeviceProperty property) {
+        return JoclCalls.text("clGetDeviceInfo(" + property + ")", query(device, property));
+    }
+
+    @Override
+    public long number(Handle device, DeviceProperty property) {
+        return JoclCalls.number("clGetDeviceInfo(" + property + ")", query(device, property));
+    }
+
+    @Override
+    public Handle createContext(Handle platform, Handle device) {
+        cl_context_properties properties = new cl_context_properties();
+        properties.addProperty(CL.CL_CONTEXT_PLATFORM, ((Platform) platform).id());
+        cl_device_id[] devices = {device(device)};
+        return guard.call(() -> new Context(JoclCalls.create(
+                "clCreateContext", status -> CL.clCreateContext(properties, 1, devices, null, null, status))));
+    }
+
+    @Override
+    @SuppressWarnings("deprecation") // its successor is not in OpenCL 1.2
+    public Handle createQueue(Handle context, Handle device) {
+        return guard.call(() -> new Queue(JoclCalls.create(
+                "clCreateCommandQueue",
+                status -> CL.clCreateCommandQueue(context(context), device(device), 0, status))));
+    }
+
+    @Override
+    public Handle allocateHost(long bytes) {
+        return Host.allocate(bytes);
+    }
+
+    @Override
+    public ByteBuffer view(Handle host) {
+        return ((Host) host).view().duplicate();
+    }
+
+    @Override
+    public Handle createBuffer(Handle context, long bytes) {
+        return newBuffer(context, 0, bytes, null);
+    }
+
+    @Override
+    public Handle createSharedBuffer(Handle context, Handle host) {
+        ByteBuffer view = view(host);
+        return newBuffer(context, CL.CL_MEM_USE_HOST_PTR, view.capacity(), Pointer.to(view));
+    }
+
+    @Override
+    public Handle createPinnedBuffer(Handle context, long bytes) {
+        return newBuffer(context, CL.CL_MEM_ALLOC_HOST_PTR, bytes, null);
+    }
+
+    @Override
+    public ByteBuffer map(Handle queue, Handle buffer, long bytes) {
+        return ((Mem) buffer).map(queue(queue), bytes);
+    }
+
+    @Override
+    public void write(Handle queue, Handle buffer, ByteBuffer from) {
+        JoclCalls.check(
+                "clEnqueueWriteBuffer",
+                () -> CL.clEnqueueWriteBuffer(
+                        queue(queue), mem(buffer), true, 0, from.limit(), Pointer.to(from), 0, null, null));
+    }
+
+    @Override
+    public void read(Handle queue, Handle buffer, long offset, ByteBuffer into) {
+        JoclCalls.check(
+                "clEnqueueReadBuffer",
+                () -> CL.clEnqueueReadBuffer(
+                        queue(queue), mem(buffer), true, offset, into.limit(), Pointer.to(into), 0, null, null));
+    }
+
+    @Override
+    public void clear(Handle queue, Handle buffer, long offset, long bytes) {
+        // The widest pattern that divides the range, since runtimes store one pattern at a time.
+        int width = (int) Long.lowestOneBit(offset | bytes | 16);
+        Pointer zeros = Pointer.to(new byte[width]);
+        JoclCalls.check(
+                "clEnqueueFillBuffer",
+                () -> CL.clEnqueueFillBuffer(queue(queue), mem(buffer), zeros, width, offset, bytes, 0, null, null));
+    }
+
+    @Override
+    public Handle buildProgram(Handle context, Handle device, String source, String options) {
+        return guard.call(() -> JoclPrograms.fromSource(context(context), device(device), source, options));
+    }
+
+    @Override
+    public Handle loadProgram(Handle context, Handle device, byte[] binary, String options) {
+        return guard.call(() -> JoclPrograms.fromBinary(context(context), device(device), binary, options));
+    }
+
+    @Override
+    public byte[] binary(Handle program) {
+        List<byte[]> fetched = new ArrayList<>();
+        guard.unlessExiting(() -> fetched.add(JoclPrograms.binary(((Program) program).id())));
+        return fetched.stream().findFirst().orElseThrow(() -> new DeviceException("the JVM is exiting"));
+    }
+
+    @Override
+    public Handle createKernel(Handle program, String name) {
+        Program owner = (Program) program;
+        return new Kernel(
+                JoclCalls.create("clCreateKernel(" + name + ")", status -> CL.clCreateKernel(owner.id(), name, status)),
+                name,
+                owner);
+    }
+
+    @Override
+    public int maxGroupSize(Handle kernel, Handle device) {
+        long size = JoclCalls.number(
+                "clGetKernelWorkGroupInfo",
+                (room, answer, used) -> CL.clGetKernelWorkGroupInfo(
+                        ((Kernel) kernel).id(), device(device), CL.CL_KERNEL_WORK_GROUP_SIZE, room, answer, used));
+        return (int) Math.min(size, Integer.MAX_VALUE);
+    }
+
+    @Override
+    public void setArgument(Handle kernel, int index, Object value) {
+        if (value instanceof Integer number) {
+            setArgument((Kernel) kernel, index, Sizeof.cl_int, Pointer.to(new int[] {number}));
+        } else if (value instanceof Long number) {
+            setArgument((Kernel) kernel, index, Sizeof.cl_long, Pointer.to(new long[] {number}));
+        } else if (value instanceof LocalMemory local) {
+            setArgument((Kernel) kernel, index, Math.max(1, local.bytes()), null);
+        } else {
+            setArgument((Kernel) kernel, index, Sizeof.cl_mem, Pointer.to(((Mem) value).id));
+        }
+    }
+
+    @Override
+    public void launch(Handle queue, Handle kernel, long groups, int groupSize) {
+        Kernel launched = (Kernel) kernel;
+        Shape shape = new Shape(launched.name(), groupSize, groups * groupSize >= LARGE_GRID);
+        if (launched.program().launched().contains(shape)) {
+            enqueue(queue, launched, groups, groupSize);
+            return;
+        }
+        // The runtime may compile now, on a thread of its own, so the guard must stand until the kernel has run.
+        guard.call(() -> {
+            enqueue(queue, launched, groups, groupSize);
+            finish(queue);
+            return launched.program().launched().add(shape);
+        });
+    }
+
+    @Override
+    public void finish(Handle queue) {
+        JoclCalls.check("clFinish", () -> CL.clFinish(queue(queue)));
+    }
+
+    @Override
+    public void release(Handle handle) {
+        ((JoclHandle) handle).release(guard);
+    }
+
+    private static void enqueue(Handle queue, Kernel kernel, long groups, int groupSize) {
+        long[] global = {groups * groupSize};
+        long[] local = {groupSize};
+        int status = JoclCalls.status(
+                "clEnqueueNDRangeKernel",
+                () -> CL.clEnqueueNDRangeKernel(queue(queue), kernel.id(), 1, null, global, local, 0, null, null));
+        if (status != CL.CL_SUCCESS) {
+            JoclCalls.check(
+                    "clEnqueueNDRangeKernel(" + kernel.name() + ", " + groups + " x " + groupSize + ")", status);
+        }
+    }
+
+    private static void setArgument(Kernel kernel, int index, long size, @Nullable Pointer value) {
+        int status = JoclCalls.status("clSetKernelArg", () -> CL.clSetKernelArg(kernel.id(), index, size, value));
+        if (status != CL.CL_SUCCESS) {
+            JoclCalls.check("clSetKernelArg(" + kernel.name() + ", " + index + ")", status);
+        }
+    }
+
+    private static Handle newBuffer(Handle context, long flags, long bytes, @Nullable Pointer host) {
+        return new Mem(JoclCalls.create(
+                "clCreateBuffer(" + bytes + " bytes)",
+                status -> CL.clCreateBuffer(context(context), CL.CL_MEM_READ_WRITE | flags, bytes, host, status)));
+    }
+
+    private static JoclCalls.Query query(Handle device, DeviceProperty property) {
+        return (room, answer, used) -> CL.clGetDeviceInfo(device(device), property.code, room, answer, used);
+    }
+
+    private static cl_device_id device(Handle handle) {
+        return ((Device) handle).id();
+    }
+
+    private static cl_context context(Handle handle) {
+        return ((Context) handle).id();
+    }
+
+    private static cl_command_queue queue(Handle handle) {
+        return ((Queue) handle).id();
+    }
+
+    private static cl_mem mem(Handle handle) {
+        return ((Mem) handle).id;
+    }
+}

@@ -1,0 +1,81 @@
+package io.gpuflux.scheduler.internal.device.opencl;
+
+import com.sun.jna.Platform;
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.device.runtime.Driver;
+import java.io.File;
+import java.lang.System.Logger.Level;
+import java.util.Objects;
+import org.jocl.CL;
+import org.jspecify.annotations.Nullable;
+
+/** Loads the native code, once for the process. */
+public final class OpenCl {
+    private static final System.Logger LOG = System.getLogger(OpenCl.class.getName());
+    private static final String UNIQUE_NAMES = "uniqueLibraryNames";
+
+    private static @Nullable Driver driver;
+    private static @Nullable String failure;
+
+    private OpenCl() {}
+
+    /**
+     * Returns the real driver.
+     *
+     * @throws DeviceException if OpenCL cannot be loaded, with the same reason each time
+     */
+    public static synchronized Driver load() {
+        if (driver == null && failure == null) {
+            try {
+                ProcessGuard guard = new ProcessGuard();
+                guard.call(OpenCl::loadJocl);
+                guard.holdExit();
+                driver = new JoclDriver(guard);
+            } catch (LinkageError | RuntimeException | OutOfMemoryError e) {
+                LOG.log(Level.DEBUG, "OpenCL could not be loaded", e);
+                failure = reason(e.toString());
+            }
+        }
+        if (driver == null) {
+            throw new DeviceException(Objects.requireNonNull(failure));
+        }
+        return driver;
+    }
+
+    /** Returns the id of the user that the process acts as. Not for Windows. */
+    public static int userId() {
+        return Posix.userId();
+    }
+
+    private static String reason(String error) {
+        return error.contains("Implementation library could not be loaded")
+                ? "No OpenCL loader (" + System.mapLibraryName("OpenCL") + ") is installed."
+                : "OpenCL could not be loaded: " + error.lines().findFirst().orElse("");
+    }
+
+    /** Left alone, JOCL unpacks its library to a fixed name in the temp folder, and loads whatever it finds there. */
+    private static String loadJocl() {
+        String before = System.setProperty(UNIQUE_NAMES, "true");
+        try {
+            return CL.stringFor_errorCode(CL.CL_SUCCESS);
+        } finally {
+            if (before == null) {
+                System.clearProperty(UNIQUE_NAMES);
+            } else {
+                System.setProperty(UNIQUE_NAMES, before);
+            }
+            deleteUnpacked();
+        }
+    }
+
+    /** JOCL deletes its copy at exit, which a killed process never reaches. Linux lets it go as soon as it is loaded. */
+    private static void deleteUnpacked() {
+        if (Platform.isLinux()) {
+            for (String path : Posix.loadedLibraries("libJOCL")) {
+                if (path.matches(".*-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\\.so")) {
+                    new File(path).delete();
+                }
+            }
+        }
+    }
+}

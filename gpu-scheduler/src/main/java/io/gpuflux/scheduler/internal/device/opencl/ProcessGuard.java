@@ -1,0 +1,147 @@
+package io.gpuflux.scheduler.internal.device.opencl;
+
+import com.sun.jna.Platform;
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.support.Daemon;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Protects the process from the calls in which a runtime may start up or run its compiler.
+ *
+ * <p>Such a call may replace signal handlers, so a thread watches them for as long as one is in progress. And it crashes
+ * if the process exits under it, since exit destroys the compiler's static data: so a shutdown hook waits for the calls
+ * in progress, and holds back new ones. If the JVM is still there a while after that, it is waiting for a hook of the
+ * application's, which may be draining a scheduler; so then the calls that work depends on are let in again.
+ */
+final class ProcessGuard {
+    private static final System.Logger LOG = System.getLogger(ProcessGuard.class.getName());
+    private static final long PATROL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long WATCHER_IDLE_MILLIS = 500;
+    private static final long EXIT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final long EXIT_GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final @Nullable SignalHandlers handlers = Platform.isWindows() ? null : new SignalHandlers();
+    private int calls;
+    private boolean watched;
+    private boolean exiting;
+    private boolean hookEnded;
+    private long hookEndedAt;
+
+    /** Has the JVM's exit wait for the calls in progress. */
+    void holdExit() {
+        try {
+            Runtime.getRuntime().addShutdownHook(new Daemon("exit", this::awaitCalls));
+        } catch (IllegalStateException e) {
+            LOG.log(Level.DEBUG, "OpenCL was first used while the JVM was exiting", e);
+        }
+    }
+
+    /** Makes a call that work depends on. */
+    <T> T call(Supplier<T> action) {
+        synchronized (this) {
+            awaitReprieve();
+            enter();
+        }
+        try {
+            return action.get();
+        } finally {
+            leave();
+        }
+    }
+
+    /** Makes a call that nobody will miss if the JVM is exiting, and then skips it. */
+    void unlessExiting(Runnable action) {
+        synchronized (this) {
+            if (exiting) {
+                return;
+            }
+            enter();
+        }
+        try {
+            action.run();
+        } finally {
+            leave();
+        }
+    }
+
+    /** To be called, inside {@link #call}, when a runtime may have loaded its compiler. */
+    void disarmCompilers() {
+        if (handlers != null) {
+            handlers.disarmLlvm();
+        }
+    }
+
+    private synchronized void awaitReprieve() {
+        try {
+            while (exiting && !(hookEnded && System.nanoTime() - hookEndedAt > EXIT_GRACE_NANOS)) {
+                TimeUnit.NANOSECONDS.timedWait(this, EXIT_GRACE_NANOS / 10);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new DeviceException("interrupted while the JVM was exiting", e);
+        }
+    }
+
+    private synchronized void enter() {
+        SignalHandlers signals = handlers;
+        if (signals != null) {
+            signals.restore(calls > 0);
+            if (!watched) {
+                new Daemon("signals", () -> watch(signals)).start();
+                watched = true;
+            }
+        }
+        calls++;
+        notifyAll();
+    }
+
+    private synchronized void leave() {
+        calls--;
+        notifyAll();
+        if (handlers != null) {
+            handlers.restore(true);
+        }
+    }
+
+    private void watch(SignalHandlers signals) {
+        while (patrol(signals)) {
+            LockSupport.parkNanos(PATROL_NANOS);
+        }
+    }
+
+    /** Returns false once there has been nothing to watch for a while. */
+    @SuppressWarnings("WaitNotInLoop") // waking early only ends the thread early, and the next call starts another
+    private synchronized boolean patrol(SignalHandlers signals) {
+        if (calls == 0) {
+            try {
+                wait(WATCHER_IDLE_MILLIS);
+            } catch (InterruptedException e) {
+                watched = false;
+                return false;
+            }
+        }
+        watched = calls > 0;
+        if (watched) {
+            signals.patrol();
+        }
+        return watched;
+    }
+
+    private synchronized void awaitCalls() {
+        exiting = true;
+        long deadline = System.nanoTime() + EXIT_WAIT_NANOS;
+        try {
+            while (calls > 0 && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        hookEnded = true;
+        hookEndedAt = System.nanoTime();
+    }
+}

@@ -1,0 +1,166 @@
+package io.gpuflux.scheduler.internal.device.runtime;
+
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
+import java.lang.System.Logger.Level;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** One source, built or being built. Its users are the cache, its build, a pending save and the lanes that run it. */
+final class CachedProgram {
+    private static final System.Logger LOG = System.getLogger(CachedProgram.class.getName());
+    private static final String OPTIONS = "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt";
+    private static final long BUILD_WAIT_MINUTES = 5;
+
+    /** Fetching a binary has PoCL compile every kernel, and stalls lanes meanwhile: so let the stream start first. */
+    private static final long SAVE_DELAY_SECONDS = 2;
+
+    final String source;
+    final RefCount users;
+    final CompletableFuture<Boolean> built = new CompletableFuture<>();
+
+    /** Completes once nothing is left to write to the disk cache. */
+    final CompletableFuture<Boolean> saved = new CompletableFuture<>();
+
+    private final DeviceContext session;
+    private final @Nullable DiskCache disk;
+    private final Handles handles;
+    private final AtomicBoolean unsaved = new AtomicBoolean();
+    private final AtomicBoolean begun = new AtomicBoolean();
+    private volatile @Nullable Handle handle;
+    private volatile boolean inFirstRun;
+    private volatile boolean evicted;
+
+    CachedProgram(DeviceContext session, @Nullable DiskCache disk, String source) {
+        this.session = session;
+        this.disk = disk;
+        this.source = source;
+        Handles owned = new Handles(session.driver);
+        this.handles = owned;
+        this.users = new RefCount(() -> {
+            owned.close();
+            session.users.leave();
+        });
+        session.users.join();
+    }
+
+    Handle handle() {
+        return Objects.requireNonNull(handle);
+    }
+
+    /** Loads the program from the disk cache, or else compiles it. */
+    void build() {
+        Handle context = session.open().context();
+        if (load(context)) {
+            session.meters.diskCacheHits.incrementAndGet();
+            saved.complete(true);
+            return;
+        }
+        try {
+            handle = handles.own(session.driver.buildProgram(context, session.device.device(), source, OPTIONS));
+        } catch (DeviceException e) {
+            throw new DeviceException(e.getMessage() + "\nThe source:\n" + source, e);
+        }
+        session.meters.kernelCompilations.incrementAndGet();
+        if (disk == null) {
+            saved.complete(true);
+        } else {
+            users.join();
+            unsaved.set(true);
+            saveSoon();
+        }
+    }
+
+    /** Waits for the build, on behalf of a run. */
+    void await() throws InterruptedException {
+        try {
+            built.get(BUILD_WAIT_MINUTES, TimeUnit.MINUTES);
+        } catch (ExecutionException e) {
+            // Each waiter gets an exception of its own, since Reactor adds to those that it passes on.
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            throw new DeviceException(String.valueOf(cause.getMessage()), cause);
+        } catch (TimeoutException e) {
+            throw session.device.failure("clBuildProgram has not answered in " + BUILD_WAIT_MINUTES + " minutes");
+        }
+    }
+
+    void runBegan() {
+        if (begun.getAndSet(true)) {
+            session.meters.memoryCacheHits.incrementAndGet();
+        } else {
+            inFirstRun = true;
+        }
+    }
+
+    void runEnded() {
+        inFirstRun = false;
+    }
+
+    /** Returns whether the cache has let go, so that lanes should too. */
+    boolean evicted() {
+        return evicted;
+    }
+
+    void evict() {
+        evicted = true;
+    }
+
+    /** Writes the binary to the disk cache, if that is still to do. */
+    void save() {
+        if (disk == null || !unsaved.getAndSet(false)) {
+            return;
+        }
+        try {
+            if (disk.usable()) {
+                disk.write(key(), session.driver.binary(handle()));
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.log(Level.DEBUG, "A program's binary could not be fetched for the kernel cache", e);
+        } finally {
+            users.leave();
+            saved.complete(true);
+        }
+    }
+
+    private void saveSoon() {
+        CompletableFuture.delayedExecutor(SAVE_DELAY_SECONDS, TimeUnit.SECONDS, session.threads)
+                .execute(() -> {
+                    if (inFirstRun && unsaved.get()) {
+                        saveSoon();
+                    } else {
+                        save();
+                    }
+                });
+    }
+
+    private boolean load(Handle context) {
+        byte[] binary = disk == null ? null : disk.read(key());
+        if (binary == null) {
+            return false;
+        }
+        try {
+            handle = handles.own(session.driver.loadProgram(context, session.device.device(), binary, OPTIONS));
+            return true;
+        } catch (DeviceException e) {
+            LOG.log(Level.DEBUG, "The driver refused a binary from the kernel cache", e);
+            return false;
+        }
+    }
+
+    private String key() {
+        FoundDevice device = session.device;
+        return String.join(
+                "\0",
+                device.info().name(),
+                device.info().vendor(),
+                device.info().driver(),
+                device.version(),
+                OPTIONS,
+                source);
+    }
+}

@@ -1,0 +1,147 @@
+package io.gpuflux.scheduler.internal.device.runtime;
+
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.support.Daemon;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One device's programs and memory. It is thread-safe, and does no driver work until it is first used. */
+public final class DeviceRuntime implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(DeviceRuntime.class.getName());
+    private static final long SAVE_WAIT_SECONDS = 30;
+    private static final long FREE_WAIT_SECONDS = 5;
+
+    private final Driver driver;
+    private final FoundDevice device;
+    private final MemoryBudget budget;
+    private final @Nullable DiskCache disk;
+    private final Meters meters;
+    private final Executor threads;
+    private volatile Generation current;
+    private volatile CompletableFuture<?> lastReset = CompletableFuture.completedFuture(true);
+    private boolean closed;
+
+    /** All that {@link #reset} replaces. */
+    record Generation(DeviceContext session, ProgramCache programs) {
+        MemoryPool pool() {
+            return session.pool;
+        }
+    }
+
+    public DeviceRuntime(
+            Driver driver, FoundDevice device, MemoryBudget budget, @Nullable DiskCache disk, Meters meters) {
+        this.driver = device.simulator() ? SerialDriver.around(driver) : driver;
+        this.device = device;
+        this.budget = budget;
+        this.disk = disk;
+        this.meters = meters;
+        this.threads = Daemon.pool("opencl-" + device.info().id());
+        this.current = newGeneration();
+    }
+
+    /**
+     * Starts building a program, unless it is cached. It never blocks or throws: the future fails with a {@link
+     * DeviceException}, and the next request tries again.
+     */
+    public CompletableFuture<?> prepare(String source) {
+        try {
+            return current.programs().prepare(source);
+        } catch (DeviceException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** Returns a queue for one lane. This does no work and cannot fail. */
+    public CommandQueue openQueue() {
+        return new CommandQueue(() -> current, budget);
+    }
+
+    /**
+     * Frees, in the background, the pooled memory that no run has used since the last call, and the residents that have
+     * been idle for several calls or have lost their owners.
+     */
+    public void trim() {
+        budget.trim(current.pool());
+    }
+
+    /**
+     * Starts afresh: later runs get a new OpenCL context, with nothing cached in memory. Open runs go on in the old one,
+     * and those still waiting to begin fail. It never blocks.
+     */
+    public void reset() {
+        Generation old;
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            old = current;
+            current = newGeneration();
+        }
+        lastReset = retire(old).freed();
+    }
+
+    /**
+     * Fails the runs that are waiting to begin, writes new programs to the disk cache, and frees everything. It waits for
+     * that, but not for ever. What a build, a run or a queue still uses is freed when that ends.
+     */
+    @Override
+    public void close() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        Retirement retirement = retire(current);
+        if (await(retirement.saved(), SAVE_WAIT_SECONDS)) {
+            await(CompletableFuture.allOf(retirement.freed(), lastReset), FREE_WAIT_SECONDS);
+        }
+    }
+
+    private record Retirement(CompletableFuture<?> saved, CompletableFuture<?> freed) {}
+
+    private Generation newGeneration() {
+        DeviceContext session = new DeviceContext(driver, device, budget, meters, threads);
+        return new Generation(session, new ProgramCache(session, disk));
+    }
+
+    /** Leaves every driver call to the context's threads, since the driver may have stopped answering. */
+    private Retirement retire(Generation old) {
+        List<CachedProgram> programs = old.programs().close();
+        Runnable freeMemory = budget.close(old.pool());
+        programs.forEach(program -> program.built.completeExceptionally(device.failure("its context was closed")));
+        List<CachedProgram> built = programs.stream()
+                .filter(program -> !program.built.isCompletedExceptionally())
+                .toList();
+        CompletableFuture<?> saved = CompletableFuture.allOf(
+                built.stream().map(program -> program.saved).toArray(CompletableFuture<?>[]::new));
+        CompletableFuture<?> memoryFreed = CompletableFuture.runAsync(freeMemory, threads);
+        CompletableFuture<?> restFreed = CompletableFuture.runAsync(
+                () -> {
+                    built.forEach(CachedProgram::save);
+                    programs.forEach(program -> program.users.leave());
+                    old.session().users.leave();
+                },
+                threads);
+        return new Retirement(saved, CompletableFuture.allOf(memoryFreed, restFreed));
+    }
+
+    private boolean await(CompletableFuture<?> work, long seconds) {
+        try {
+            work.get(seconds, TimeUnit.SECONDS);
+            return true;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException e) {
+            LOG.log(Level.WARNING, "Closing {0} goes on in the background: {1}", device.info(), e);
+        }
+        return false;
+    }
+}

@@ -1,0 +1,129 @@
+package io.gpuflux.scheduler.internal.device.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ProgramCacheTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aSlowBuildIsMadeOnceSurvivesCancellationAndHoldsUpNoOther() {
+        CountDownLatch answer = new CountDownLatch(1);
+        String slow = Rig.variant("slow");
+        try (Rig rig = new Rig(Transfer.PLAIN)) {
+            rig.watched.interceptor = (method, arguments, real) -> {
+                if (method.equals("buildProgram") && arguments[2].equals(slow)) {
+                    answer.await();
+                }
+                return real.call();
+            };
+            rig.context.prepare(slow).cancel(true);
+            List<CompletableFuture<Boolean>> lanes = Stream.generate(() -> Rig.async(() -> {
+                        rig.job(slow);
+                        return true;
+                    }))
+                    .limit(6)
+                    .toList();
+
+            rig.job(Rig.SOURCE);
+            assertThat(lanes).noneMatch(CompletableFuture::isDone);
+            answer.countDown();
+            lanes.forEach(CompletableFuture::join);
+
+            assertThat(rig.watched.count("buildProgram")).isEqualTo(2);
+            assertThat(rig.meters.kernelCompilations).hasValue(2);
+            assertThat(rig.meters.memoryCacheHits).hasValue(5);
+        }
+    }
+
+    @Test
+    void aFailedBuildCarriesTheLogAndTheSourceAndIsTriedAgain() {
+        String source = "kernel void k(global int *out) { out[0] = missing; }";
+        try (Rig rig = new Rig(Transfer.PLAIN)) {
+            assertThatThrownBy(() -> rig.job(source))
+                    .isInstanceOf(DeviceException.class)
+                    .hasMessageContainingAll(
+                            Rig.device().info().name(), "CL_BUILD_PROGRAM_FAILURE", "undeclared identifier", source);
+            assertThatThrownBy(rig.context.prepare(source)::join).hasCauseInstanceOf(DeviceException.class);
+
+            assertThat(rig.watched.count("buildProgram")).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void theCacheIsBoundedButFreesNothingInUse() {
+        try (Rig rig = new Rig(Transfer.PLAIN);
+                CommandQueue queue = rig.context.openQueue();
+                Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 1))) {
+            int before = rig.watched.live.size();
+            for (int i = 0; i < ProgramCache.CAPACITY + 5; i++) {
+                rig.context.prepare(Rig.variant(i)).join();
+            }
+            Rig.eventually("the oldest are freed", () -> rig.watched.live.size() == before + ProgramCache.CAPACITY);
+
+            Rig.compute(run, 4, 1);
+        }
+    }
+
+    @Test
+    void closingRightAfterTheFirstResultLeavesAnEntryThatWasNotOnItsPath() {
+        try (Rig first = withDisk();
+                CommandQueue queue = first.context.openQueue();
+                Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 1))) {
+            Rig.compute(run, 2, 1);
+            assertThat(first.watched.calls).doesNotContain("binary");
+        }
+        try (Rig second = withDisk()) {
+            second.job(Rig.SOURCE);
+            second.context.close();
+
+            assertThat(second.meters.diskCacheHits).hasValue(1);
+            assertThat(second.watched.calls).doesNotContain("buildProgram", "binary");
+        }
+    }
+
+    @Test
+    void aContextThatIsNeverClosedSavesToo() {
+        try (Rig rig = withDisk()) {
+            rig.context.prepare(Rig.SOURCE).join();
+
+            Rig.eventually(
+                    "an entry appears", () -> folder.toFile().list((in, name) -> name.endsWith(".bin")).length == 1);
+        }
+    }
+
+    @Test
+    void aBinaryThatTheDriverRefusesIsOnlyAMiss() {
+        try (Rig first = withDisk()) {
+            first.job(Rig.SOURCE);
+        }
+        try (Rig second = withDisk()) {
+            second.watched.interceptor = (method, arguments, real) -> {
+                if (method.equals("loadProgram")) {
+                    throw new DeviceException("CL_INVALID_BINARY");
+                }
+                return real.call();
+            };
+
+            second.job(Rig.SOURCE);
+
+            assertThat(second.watched.calls).containsSubsequence("loadProgram", "buildProgram");
+            assertThat(second.meters.diskCacheHits).hasValue(0);
+        }
+    }
+
+    private Rig withDisk() {
+        return new Rig(Rig.device(), new MemoryBudget(1 << 20), new DiskCache(folder, OpenCl::userId));
+    }
+}
