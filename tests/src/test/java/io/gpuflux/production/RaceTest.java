@@ -9,7 +9,7 @@ import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
-import io.gpuflux.scheduler.internal.setup.JvmBackend;
+import io.gpuflux.scheduler.internal.jvm.JvmDevice;
 import io.gpuflux.testing.Invariants;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
@@ -45,7 +45,7 @@ class RaceTest {
     private static final long LONGEST_SPIN_NANOS = 200_000;
 
     private final Random random = new Random(1);
-    private final JvmBackend loops = new JvmBackend();
+    private final JvmDevice loops = new JvmDevice(2);
     private final AtomicInteger itemsRead = new AtomicInteger();
 
     @ParameterizedTest
@@ -124,7 +124,7 @@ class RaceTest {
     /** They share their compiled loops, which would cost far more than a race. */
     private GpuScheduler newScheduler() {
         return new Dispatcher(
-                new Setup(Backend.JVM, List.of(), List.of(), loops, 2, Long.MAX_VALUE, Setup.Timing.of(PATIENCE)));
+                new Setup(Backend.JVM, List.of(), List.of(), loops, Long.MAX_VALUE, Setup.Timing.of(PATIENCE)));
     }
 
     /** The first starts up to 65 us after the second, so that over many rounds it meets each of the second's steps. */

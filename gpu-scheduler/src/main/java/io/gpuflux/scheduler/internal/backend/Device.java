@@ -1,6 +1,5 @@
 package io.gpuflux.scheduler.internal.backend;
 
-import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
@@ -9,46 +8,52 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * An OpenCL device, as dispatch sees it. A fault of the driver is a {@link io.gpuflux.scheduler.DeviceException}, and
- * work that this device can never take is an {@link UnfitException}.
+ * Something that runs plans: an OpenCL device, or the JVM. Any thread may call any method. A fault of a driver is a
+ * {@link io.gpuflux.scheduler.DeviceException}, and work that this device can never take is an {@link UnfitException}.
  */
 public interface Device extends AutoCloseable {
-    DeviceInfo info();
+    /** Returns the same value every time. */
+    Traits traits();
 
-    /** Returns the most rows, or before a matrix vectors, that a batch should have to fit in memory; 0 if none fits. */
+    Meters meters();
+
+    /** Returns the most grains that a batch should have to fit in memory, or 0 if not even one fits. */
     int largestBatch(Plan plan, Tuning tuning);
 
-    /** Returns the kernels that a plan would run as. It builds nothing and never blocks. */
-    Kernels describe(Plan plan, Tuning tuning);
+    /** Says what a plan would run as. It builds nothing and never blocks. */
+    Description describe(Plan plan, Tuning tuning);
 
-    /** Starts building a plan's kernels on a thread of the device's, unless they are cached. It never blocks. */
+    /** Starts building a plan's code on a thread of the device's, unless it is cached. It never blocks. */
     CompletableFuture<?> prepare(Plan plan, Tuning tuning);
 
-    /** Returns a lane. This does no work and cannot fail: the lane's first run makes what it needs. */
-    Lane openLane();
+    /** Does no work and cannot fail: the runner's first run makes what it needs. */
+    Runner newRunner();
 
-    /** Frees pooled memory that no run has used since the last call. Any thread may call it at any time. */
-    void trim();
+    /** Gives later runs a new context, with nothing built, since some errors break a context for good. Never blocks. */
+    default void reset() {}
 
-    /** Frees everything. What a lane that is stuck in the driver still uses is freed when that lane closes. */
+    /** Frees pooled memory that no run has used since the last call. */
+    default void trim() {}
+
+    /** Frees everything. What a runner that is stuck in the driver still uses is freed when that runner closes. */
     @Override
-    void close();
+    default void close() {}
 
-    /** One thread's way into the device. */
-    interface Lane extends AutoCloseable {
+    /** Runs batches on the calling thread. One thread at a time may use it. */
+    interface Runner extends AutoCloseable {
         /**
-         * Runs a batch, with blocking calls. It builds the kernels if they are not cached, and waits for memory if the
+         * Runs a batch, with blocking calls. It builds the code if that is not cached, and waits for memory if the
          * budget is taken. When it returns or throws, it holds no memory.
          *
-         * @param watch told when the batch is in the driver's hands
+         * @return {@link Result.Flagged} if Java would have thrown for some row
          */
         Result run(Plan plan, Tuning tuning, Batch batch, Watch watch);
 
         @Override
-        void close();
+        default void close() {}
     }
 
-    /** Lets dispatch time the driver alone, and give up on a device that stops answering. */
+    /** Lets dispatch time the driver alone, and give up on it. Only a device that {@link Traits#canHang} calls it. */
     interface Watch {
         /** The kernels are built and the memory is there: only allocation, transfers and launches remain. */
         void started();
@@ -57,11 +62,21 @@ public interface Device extends AutoCloseable {
         boolean answered();
     }
 
+    /** What a plan runs as on one device. */
+    sealed interface Description {}
+
     /**
-     * A plan's kernels on one device.
+     * A plan's OpenCL kernels.
      *
      * @param tuning what was asked for, with the device's choices filled in
      * @param launches a line for each launch that a batch takes
      */
-    record Kernels(String source, Tuning tuning, List<String> launches) {}
+    record Kernels(String source, Tuning tuning, List<String> launches) implements Description {}
+
+    /**
+     * A plan's loops on the JVM.
+     *
+     * @param summary a line that says which form they take, and why
+     */
+    record Loops(String summary) implements Description {}
 }

@@ -1,8 +1,9 @@
 package io.gpuflux.scheduler.internal.device;
 
-import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.Device;
+import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.backend.Traits;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.device.codegen.BatchLayout;
 import io.gpuflux.scheduler.internal.device.codegen.DevicePlan;
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
 public final class OpenClDevice implements Device {
     private final DeviceRuntime context;
     private final FoundDevice device;
+    private final Traits traits;
+    private final Meters meters;
     private final long memory;
     /** Spares a pipeline that is assembled for each request from being written out each time. */
     private final LruCache<ProgramWriter.Key, ProgramSource> sources = new LruCache<>(128);
@@ -61,15 +64,22 @@ public final class OpenClDevice implements Device {
     }
 
     /** Takes over the context. */
-    public OpenClDevice(DeviceRuntime context, FoundDevice device, long memoryLimit) {
+    public OpenClDevice(DeviceRuntime context, FoundDevice device, long memoryLimit, Meters meters) {
+        this.traits = Traits.ofOpenCl(device.info(), Runtime.getRuntime().availableProcessors());
+        this.meters = meters;
         this.context = context;
         this.device = device;
         this.memory = Math.min(memoryLimit, device.info().memory());
     }
 
     @Override
-    public DeviceInfo info() {
-        return device.info();
+    public Traits traits() {
+        return traits;
+    }
+
+    @Override
+    public Meters meters() {
+        return meters;
     }
 
     @Override
@@ -92,9 +102,9 @@ public final class OpenClDevice implements Device {
     }
 
     @Override
-    public Lane openLane() {
+    public Runner newRunner() {
         CommandQueue queue = context.openQueue();
-        return new Lane() {
+        return new Runner() {
             @Override
             public Result run(Plan plan, Tuning tuning, Batch batch, Watch watch) {
                 Prepared ready = prepared(plan, tuning);
@@ -111,6 +121,11 @@ public final class OpenClDevice implements Device {
                 queue.close();
             }
         };
+    }
+
+    @Override
+    public void reset() {
+        context.reset();
     }
 
     @Override

@@ -31,9 +31,9 @@ final class Core {
     Core(Setup setup) {
         this.setup = setup;
         List<Place> all = new ArrayList<>();
-        setup.devices().forEach(device -> all.add(Place.ofDevice(all.size(), device, setup.cores())));
+        setup.devices().forEach(device -> all.add(new Place(all.size(), device)));
         devices = List.copyOf(all);
-        jvm = Place.ofJvm(all.size(), setup.cores());
+        jvm = new Place(all.size(), setup.fallback());
         all.add(jvm);
         places = List.copyOf(all);
         watchdog = new Watchdog(this);

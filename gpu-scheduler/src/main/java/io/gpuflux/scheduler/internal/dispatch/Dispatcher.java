@@ -54,7 +54,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
     @Override
     public List<DeviceInfo> devices() {
-        return core.devices.stream().map(place -> place.device().info()).toList();
+        return core.devices.stream().map(place -> place.info()).toList();
     }
 
     @Override
@@ -100,7 +100,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
         Map<DeviceInfo, Device.Kernels> kernels = new LinkedHashMap<>();
         for (Place place : core.devices) {
             try {
-                kernels.put(place.device().info(), place.device().describe(plan, tuning));
+                kernels.put(place.info(), (Device.Kernels) place.device().describe(plan, tuning));
             } catch (UnfitException unfit) {
                 if (Errors.isBadTuning(unfit) || !core.traffic.mayUseJvm()) {
                     throw unfit.reported();
@@ -224,7 +224,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
             }
             place.failures += thrown instanceof UnfitException ? 0 : 1;
         }
-        RuntimeException reason = Errors.onDevice(place.device().info(), thrown);
+        RuntimeException reason = Errors.onDevice(place.info(), thrown);
         if (Errors.isBadTuning(thrown) || !core.traffic.mayUseJvm()) {
             throw reason;
         }
@@ -234,9 +234,9 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
     private void warmJvm(Plan plan) {
         try {
-            core.setup.jvm().prepare(plan);
+            core.setup.fallback().prepare(plan, Tuning.defaults()).join();
         } catch (Throwable thrown) {
-            throw Errors.onJvm(thrown);
+            throw Errors.onJvm(Errors.unwrap(thrown));
         }
     }
 

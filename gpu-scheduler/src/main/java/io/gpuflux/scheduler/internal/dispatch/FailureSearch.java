@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
+import io.gpuflux.scheduler.internal.backend.FallbackDevice.DirectRunner;
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Node;
@@ -26,10 +27,10 @@ final class FailureSearch {
     private static final int CHUNK = 1024;
 
     private final Plan plan;
-    private final Jvm.Runner runner;
+    private final DirectRunner runner;
     private final @Nullable Plan[] probes;
 
-    FailureSearch(Plan plan, Jvm.Runner runner) {
+    FailureSearch(Plan plan, DirectRunner runner) {
         this.plan = plan;
         this.runner = runner;
         this.probes = new Plan[plan.stages().size() + 1];

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.Device;
+import io.gpuflux.scheduler.internal.backend.FallbackDevice.DirectRunner;
 import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.support.Daemon;
 import java.time.Duration;
@@ -27,8 +28,8 @@ final class Lane implements Device.Watch {
     private final Thread thread;
 
     // Only for this lane's thread.
-    private Device.@Nullable Lane deviceLane;
-    private Jvm.@Nullable Runner runner;
+    private Device.@Nullable Runner deviceLane;
+    private @Nullable DirectRunner runner;
 
     // Guarded by the scheduler's lock.
     private Phase phase = Phase.FREE;
@@ -42,8 +43,8 @@ final class Lane implements Device.Watch {
     private Lane(Core core, Place place) {
         this.core = core;
         this.place = place;
-        this.thread = new Daemon(
-                place.isJvm() ? "jvm" : "device-" + place.device().info().id(), this::live);
+        this.thread =
+                new Daemon(place.isJvm() ? "jvm" : "device-" + place.info().id(), this::live);
     }
 
     /** Finds a lane for a batch that has been queued, unless all are busy. The caller holds the lock. */
@@ -193,7 +194,7 @@ final class Lane implements Device.Watch {
             return runner().run(job.flow.plan, job.batch);
         }
         if (deviceLane == null) {
-            deviceLane = place.device().openLane();
+            deviceLane = place.device().newRunner();
         }
         return deviceLane.run(job.flow.plan, job.flow.tuning, job.batch, this);
     }
@@ -206,9 +207,9 @@ final class Lane implements Device.Watch {
         }
     }
 
-    private Jvm.Runner runner() {
+    private DirectRunner runner() {
         if (runner == null) {
-            runner = core.setup.jvm().newRunner();
+            runner = core.setup.fallback().newRunner();
         }
         return runner;
     }

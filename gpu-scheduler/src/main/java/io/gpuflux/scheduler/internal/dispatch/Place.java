@@ -2,16 +2,13 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.internal.backend.Device;
+import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import io.gpuflux.scheduler.internal.backend.Meters;
 import java.util.ArrayDeque;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Somewhere that batches run, a device or the JVM: its queue, its load and its counts. Guarded by the scheduler's lock. */
 final class Place {
-    /** One lane fills, one computes and one reads back. */
-    private static final int DEVICE_LANES = 3;
-
     final int index;
     final Meters meters;
     final Runnable reset;
@@ -34,41 +31,35 @@ final class Place {
     long fallbacks;
     long setAsides;
 
-    private final @Nullable Device device;
+    private final Device device;
     private int held;
     private long backlog;
     private int running;
     private long sharedClock;
     private long sharedClockAt;
 
-    private Place(int index, @Nullable Device device, Meters meters, Runnable reset, int maxLanes) {
+    Place(int index, Device device) {
         this.index = index;
         this.device = device;
-        this.meters = meters;
-        this.reset = reset;
-        this.maxLanes = maxLanes;
-    }
-
-    static Place ofDevice(int index, Setup.Metered metered, int cores) {
-        boolean fewCores = metered.device().info().kind() == DeviceInfo.Kind.CPU && cores < DEVICE_LANES;
-        return new Place(index, metered.device(), metered.meters(), metered.reset(), fewCores ? 2 : DEVICE_LANES);
-    }
-
-    static Place ofJvm(int index, int cores) {
-        return new Place(index, null, new Meters(), () -> {}, cores);
+        this.meters = device.meters();
+        this.reset = device::reset;
+        this.maxLanes = device.traits().workers();
     }
 
     boolean isJvm() {
-        return device == null;
+        return device instanceof FallbackDevice;
     }
 
-    /** Whether it computes on the host's cores. */
     boolean isHost() {
-        return device == null || device.info().kind() == DeviceInfo.Kind.CPU;
+        return device.traits().onHostCores();
     }
 
     Device device() {
-        return Objects.requireNonNull(device);
+        return device;
+    }
+
+    DeviceInfo info() {
+        return Objects.requireNonNull(device.traits().info());
     }
 
     /** Tells its OpenCL contexts apart. It gets a new one, which has no kernels, each time that it is set aside. */
@@ -134,6 +125,6 @@ final class Place {
 
     @Override
     public String toString() {
-        return device == null ? "The JVM" : Errors.label(device.info());
+        return device.traits().label();
     }
 }

@@ -2,31 +2,21 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.internal.backend.Device;
-import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.LongSupplier;
 
 /**
  * Everything that a {@link Dispatcher} is made from. The dispatcher takes over the devices.
- *
- * @param cores the number of lanes on the JVM
  */
 public record Setup(
         Backend backend,
-        List<Metered> devices,
+        List<Device> devices,
         List<String> skipped,
-        Jvm jvm,
-        int cores,
+        FallbackDevice fallback,
         long memoryLimit,
         Timing timing) {
-    /**
-     * A device, and the meters that it writes.
-     *
-     * @param reset gives later runs a new OpenCL context, without blocking. After some errors a context stays broken
-     */
-    public record Metered(Device device, Meters meters, Runnable reset) {}
-
     /**
      * The clock, in nanoseconds, and the limits that are measured on it.
      *

@@ -100,7 +100,7 @@ final class Traffic {
             deliver(job, job.failedWith(Errors.onJvm(thrown)), effects);
             return;
         }
-        RuntimeException reason = Errors.onDevice(place.device().info(), thrown);
+        RuntimeException reason = Errors.onDevice(place.info(), thrown);
         if (thrown instanceof UnfitException) {
             job.strike(place, Job.ATTEMPTS, reason);
             if (Errors.isBadTuning(thrown)) {
@@ -213,7 +213,7 @@ final class Traffic {
             flow.profile.setBuilt(place, true);
             flow.on(place).built();
         } else if (!core.isDisposed()) {
-            RuntimeException reason = Errors.onDevice(place.device().info(), thrown);
+            RuntimeException reason = Errors.onDevice(place.info(), thrown);
             boolean hopeless = thrown instanceof UnfitException || thrown instanceof Builds.TimedOut;
             flow.on(place).failed(hopeless, reason, core.now());
             if (Errors.isBadTuning(thrown)) {

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.jvm;
 
+import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Output;
@@ -12,7 +13,7 @@ import java.util.Map;
 import java.util.WeakHashMap;
 
 /** Runs batches on the calling thread, with no native code. It serves one thread, and keeps no plan or batch alive. */
-public final class JvmRunner {
+public final class JvmRunner implements FallbackDevice.DirectRunner {
     private record Known(Program program, Binner binner) {}
 
     private final JvmCompiler compiler;
@@ -24,14 +25,14 @@ public final class JvmRunner {
         this.compiler = compiler;
     }
 
-    /** Returns a batch's result, or {@link Result.Flagged} if Java would have thrown for some row. */
+    @Override
     public Result run(Plan plan, Batch batch) {
         Pass pass = new Pass(batch.captures());
         Result result = run(plan, batch, pass);
         return pass.flagged() ? new Result.Flagged() : result;
     }
 
-    /** Returns a batch's result whether or not Java would have thrown. */
+    @Override
     public Result runUnchecked(Plan plan, Batch batch) {
         return run(plan, batch, new Pass(batch.captures()));
     }

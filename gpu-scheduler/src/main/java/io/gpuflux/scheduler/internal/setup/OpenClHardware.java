@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.setup;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.device.OpenClDevice;
 import io.gpuflux.scheduler.internal.device.opencl.Discovery;
@@ -12,7 +13,6 @@ import io.gpuflux.scheduler.internal.device.runtime.DiskCache;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
-import io.gpuflux.scheduler.internal.dispatch.Setup;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,12 +52,12 @@ record OpenClHardware(
         DiskCache disk = diskCache
                 ? new DiskCache(cacheDirectory != null ? cacheDirectory : DiskCache.defaultDirectory(), OpenCl::userId)
                 : null;
-        List<Setup.Metered> devices = new ArrayList<>();
+        List<Device> devices = new ArrayList<>();
         for (FoundDevice found : discovery.devices()) {
             if (choice.chosen().contains(found.info())) {
                 Meters meters = new Meters();
                 DeviceRuntime context = new DeviceRuntime(driver, found, budget, disk, meters);
-                devices.add(new Setup.Metered(new OpenClDevice(context, found, limit), meters, context::reset));
+                devices.add(new OpenClDevice(context, found, limit, meters));
             }
         }
         return new Hardware(List.copyOf(devices), List.copyOf(skipped), limit);

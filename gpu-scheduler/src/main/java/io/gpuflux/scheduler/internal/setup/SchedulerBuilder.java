@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
+import io.gpuflux.scheduler.internal.jvm.JvmDevice;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -104,8 +105,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
                 chosen,
                 hardware.devices(),
                 hardware.skipped(),
-                new JvmBackend(),
-                Runtime.getRuntime().availableProcessors(),
+                new JvmDevice(Runtime.getRuntime().availableProcessors()),
                 memoryLimit != null ? memoryLimit : hardware.memoryLimit(),
                 timing));
     }

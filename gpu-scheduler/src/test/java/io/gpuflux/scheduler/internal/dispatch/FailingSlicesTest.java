@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuflux.scheduler.internal.backend.FallbackDevice.DirectRunner;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Batches;
@@ -47,9 +48,9 @@ class FailingSlicesTest {
                 .toList();
     }
 
-    private Jvm.Runner countingRunner() {
-        Jvm.Runner real = Rig.JVM.newRunner();
-        return new Jvm.Runner() {
+    private DirectRunner countingRunner() {
+        DirectRunner real = Rig.JVM.newRunner();
+        return new DirectRunner() {
             @Override
             public Result run(Plan probe, Batch batch) {
                 probedRows.addAndGet(batch.size());

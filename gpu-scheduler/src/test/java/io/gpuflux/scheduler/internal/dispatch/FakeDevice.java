@@ -6,7 +6,9 @@ import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.DeviceDescription;
+import io.gpuflux.scheduler.internal.backend.FallbackDevice.DirectRunner;
 import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.backend.Traits;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
@@ -68,6 +70,20 @@ public final class FakeDevice implements Device {
     }
 
     @Override
+    public Traits traits() {
+        return Traits.ofOpenCl(info, 2);
+    }
+
+    @Override
+    public Meters meters() {
+        return meters;
+    }
+
+    @Override
+    public void reset() {
+        resets.incrementAndGet();
+    }
+
     public DeviceInfo info() {
         return info;
     }
@@ -95,10 +111,10 @@ public final class FakeDevice implements Device {
     }
 
     @Override
-    public Device.Lane openLane() {
+    public Runner newRunner() {
         openLanes.incrementAndGet();
-        Jvm.Runner runner = Rig.JVM.newRunner();
-        return new Device.Lane() {
+        DirectRunner runner = Rig.JVM.newRunner();
+        return new Runner() {
             @Override
             public Result run(Plan plan, Tuning tuning, Batch batch, Watch watch) {
                 try {

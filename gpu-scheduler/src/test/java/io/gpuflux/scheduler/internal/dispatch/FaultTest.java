@@ -7,6 +7,9 @@ import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.FallbackDevice;
+import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.backend.Traits;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.time.Duration;
@@ -262,14 +265,34 @@ class FaultTest {
         gpu.behaviour = (run, batch, watch) -> {
             throw new UnsatisfiedLinkError("no driver");
         };
-        Jvm exhausted = new Jvm() {
+        FallbackDevice exhausted = new FallbackDevice() {
             @Override
-            public void prepare(Plan plan) {
+            public Traits traits() {
+                return Rig.JVM.traits();
+            }
+
+            @Override
+            public Meters meters() {
+                return Rig.JVM.meters();
+            }
+
+            @Override
+            public int largestBatch(Plan plan, Tuning tuning) {
+                return Rig.JVM.largestBatch(plan, tuning);
+            }
+
+            @Override
+            public Description describe(Plan plan, Tuning tuning) {
+                return Rig.JVM.describe(plan, tuning);
+            }
+
+            @Override
+            public CompletableFuture<?> prepare(Plan plan, Tuning tuning) {
                 throw new OutOfMemoryError("Metaspace");
             }
 
             @Override
-            public Runner newRunner() {
+            public DirectRunner newRunner() {
                 throw new OutOfMemoryError("Java heap space");
             }
         };

@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.SchedulerStats;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.FallbackDevice;
+import io.gpuflux.scheduler.internal.jvm.JvmDevice;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.setup.JvmBackend;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -21,7 +22,7 @@ import java.util.function.BooleanSupplier;
 
 /** A scheduler on fake devices and a clock that only the test moves. Closing it checks that all was freed. */
 public final class Rig implements AutoCloseable {
-    static final Jvm JVM = new JvmBackend();
+    static final FallbackDevice JVM = new JvmDevice(2);
     static final Duration TIMEOUT = Duration.ofHours(1);
     static final Duration BUILD_TIMEOUT = Duration.ofHours(2);
     static final Duration IDLE = Duration.ofDays(30);
@@ -36,14 +37,11 @@ public final class Rig implements AutoCloseable {
         this(backend, JVM, Long.MAX_VALUE, null, devices);
     }
 
-    Rig(Backend backend, Jvm jvm, long memoryLimit, Setup.Timing timing, FakeDevice... devices) {
+    Rig(Backend backend, FallbackDevice jvm, long memoryLimit, Setup.Timing timing, FakeDevice... devices) {
         this.devices = List.of(devices);
         Setup.Timing manual = new Setup.Timing(clock::get, TIMEOUT.toNanos(), BUILD_TIMEOUT.toNanos(), IDLE.toNanos());
-        List<Setup.Metered> metered = this.devices.stream()
-                .map(device -> new Setup.Metered(device, device.meters, device.resets::incrementAndGet))
-                .toList();
         scheduler = new Dispatcher(
-                new Setup(backend, metered, List.of(), jvm, 2, memoryLimit, timing == null ? manual : timing));
+                new Setup(backend, List.of(devices), List.of(), jvm, memoryLimit, timing == null ? manual : timing));
     }
 
     /** A channel, and what it was told. */

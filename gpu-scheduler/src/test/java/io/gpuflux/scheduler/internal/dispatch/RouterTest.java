@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.Tuning;
-import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.jvm.JvmDevice;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,7 +23,7 @@ class RouterTest {
     private final Place cpu = device(0, Kind.CPU);
     private final Place gpu = device(1, Kind.GPU);
     private final Place slowGpu = device(2, Kind.GPU);
-    private final Place jvm = Place.ofJvm(3, CORES);
+    private final Place jvm = new Place(3, new JvmDevice(CORES));
     private final Router router = new Router(4);
     private final int[] runs = new int[4];
 
@@ -132,6 +132,6 @@ class RouterTest {
     }
 
     private static Place device(int index, Kind kind) {
-        return Place.ofDevice(index, new Setup.Metered(new FakeDevice(index, kind), new Meters(), () -> {}), CORES);
+        return new Place(index, new FakeDevice(index, kind));
     }
 }
