@@ -1,7 +1,7 @@
 package io.gpuflux.sparse;
 
 import io.gpuflux.internal.sparse.CsrMatrix;
-import io.gpuflux.internal.sparse.Layouts;
+import io.gpuflux.internal.sparse.MatrixFormats;
 
 /**
  * An immutable sparse matrix, for {@code spmv} over doubles or floats.
@@ -21,12 +21,12 @@ public sealed interface SparseMatrix permits CsrMatrix {
      * {@code rowOffsets[r + 1]}, so there are {@code rows + 1} offsets, from 0 to the number of values.
      */
     static SparseMatrix csr(int rows, int columns, int[] rowOffsets, int[] columnIndexes, double[] values) {
-        return new CsrMatrix(Layouts.csr(rows, columns, rowOffsets, columnIndexes, values));
+        return new CsrMatrix(MatrixFormats.csr(rows, columns, rowOffsets, columnIndexes, values));
     }
 
     /** As {@link #csr(int, int, int[], int[], double[])}, with float values. */
     static SparseMatrix csr(int rows, int columns, int[] rowOffsets, int[] columnIndexes, float[] values) {
-        return csr(rows, columns, rowOffsets, columnIndexes, Layouts.widen(values));
+        return csr(rows, columns, rowOffsets, columnIndexes, MatrixFormats.widen(values));
     }
 
     /**
@@ -34,32 +34,32 @@ public sealed interface SparseMatrix permits CsrMatrix {
      * {@code columnOffsets[c + 1]}, so there are {@code columns + 1} offsets, from 0 to the number of values.
      */
     static SparseMatrix csc(int rows, int columns, int[] columnOffsets, int[] rowIndexes, double[] values) {
-        return new CsrMatrix(Layouts.csc(rows, columns, columnOffsets, rowIndexes, values));
+        return new CsrMatrix(MatrixFormats.csc(rows, columns, columnOffsets, rowIndexes, values));
     }
 
     /** As {@link #csc(int, int, int[], int[], double[])}, with float values. */
     static SparseMatrix csc(int rows, int columns, int[] columnOffsets, int[] rowIndexes, float[] values) {
-        return csc(rows, columns, columnOffsets, rowIndexes, Layouts.widen(values));
+        return csc(rows, columns, columnOffsets, rowIndexes, MatrixFormats.widen(values));
     }
 
     /** Makes a matrix from triplets: {@code values[i]} stands at {@code (rowIndexes[i], columnIndexes[i])}. */
     static SparseMatrix coo(int rows, int columns, int[] rowIndexes, int[] columnIndexes, double[] values) {
-        return new CsrMatrix(Layouts.coo(rows, columns, rowIndexes, columnIndexes, values));
+        return new CsrMatrix(MatrixFormats.coo(rows, columns, rowIndexes, columnIndexes, values));
     }
 
     /** As {@link #coo(int, int, int[], int[], double[])}, with float values. */
     static SparseMatrix coo(int rows, int columns, int[] rowIndexes, int[] columnIndexes, float[] values) {
-        return coo(rows, columns, rowIndexes, columnIndexes, Layouts.widen(values));
+        return coo(rows, columns, rowIndexes, columnIndexes, MatrixFormats.widen(values));
     }
 
     /** Makes a matrix of the non-zero values in rows of equal length. With no rows it is 0 x 0. */
     static SparseMatrix dense(double[][] rows) {
-        return new CsrMatrix(Layouts.dense(rows.length, row -> rows[row]));
+        return new CsrMatrix(MatrixFormats.dense(rows.length, row -> rows[row]));
     }
 
     /** As {@link #dense(double[][])}, with float values. */
     static SparseMatrix dense(float[][] rows) {
-        return new CsrMatrix(Layouts.dense(rows.length, row -> Layouts.widen(rows[row])));
+        return new CsrMatrix(MatrixFormats.dense(rows.length, row -> MatrixFormats.widen(rows[row])));
     }
 
     /** Returns the number of rows, which is the length of a product. */

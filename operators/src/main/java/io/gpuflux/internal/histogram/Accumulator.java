@@ -26,21 +26,21 @@ public final class Accumulator {
     /** The sign bit, and a bit for each step that the scale has dropped. */
     private int shift;
 
-    private final Counters positive;
-    private final Counters negative;
+    private final BucketCounters positive;
+    private final BucketCounters negative;
     private final long[] special;
     private boolean empty = true;
     private double sum;
     private double min = Double.POSITIVE_INFINITY;
     private double max = Double.NEGATIVE_INFINITY;
 
-    private Accumulator(Bins bins, int origin, int signBits, int firstWindow) {
+    private Accumulator(Bins bins, int origin, int signBits, int denseLength) {
         this.bins = bins;
         this.origin = origin;
         this.signBits = signBits;
         this.shift = signBits;
-        this.positive = new Counters(firstWindow);
-        this.negative = new Counters(0);
+        this.positive = new BucketCounters(denseLength);
+        this.negative = new BucketCounters(0);
         this.special = new long[FIRST_BUCKET];
     }
 
@@ -49,7 +49,7 @@ public final class Accumulator {
             return new Accumulator(bins, ExponentialBinning.origin(exponential.scale()), 1, 0);
         }
         int size = ((FixedLayout) bins).size();
-        return new Accumulator(bins, FIRST_BUCKET, 0, size <= Counters.SMALL_RANGE ? size : 0);
+        return new Accumulator(bins, FIRST_BUCKET, 0, size <= BucketCounters.SMALL_RANGE ? size : 0);
     }
 
     public void add(Tally tally) {
@@ -118,19 +118,19 @@ public final class Accumulator {
             special[code] += count;
             return;
         }
-        Counters side = (code & signBits) == 0 ? positive : negative;
+        BucketCounters side = (code & signBits) == 0 ? positive : negative;
         if (!side.add((code - origin) >> shift, count)) {
             rearrange(side);
         }
     }
 
-    private void rearrange(Counters crowded) {
+    private void rearrange(BucketCounters crowded) {
         Counts counts = crowded.counts();
         int steps =
                 bins instanceof ExponentialLayout layout ? layout.stepsToFit(scale(layout), counts, Counts.NONE) : 0;
         crowded.reset(counts.coarser(steps));
         if (steps > 0) {
-            Counters other = crowded == positive ? negative : positive;
+            BucketCounters other = crowded == positive ? negative : positive;
             other.reset(other.counts().coarser(steps));
             shift += steps;
         }

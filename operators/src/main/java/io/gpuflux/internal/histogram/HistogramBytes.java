@@ -20,7 +20,7 @@ public final class HistogramBytes {
     private HistogramBytes() {}
 
     static byte[] write(Snapshot histogram) {
-        Frame.Writer out = new Frame.Writer();
+        Envelope.Writer out = new Envelope.Writer();
         writeBins(out, histogram.bins());
         Totals totals = histogram.totals;
         out.unsigned(totals.nan()).unsigned(totals.negativeInfinite()).unsigned(totals.positiveInfinite());
@@ -38,7 +38,7 @@ public final class HistogramBytes {
 
     public static Histogram read(byte[] bytes) {
         try {
-            Frame.Reader in = new Frame.Reader(bytes);
+            Envelope.Reader in = new Envelope.Reader(bytes);
             Snapshot histogram = readHistogram(in, readBins(in));
             in.finish();
             requireConsistentSummary(histogram);
@@ -50,7 +50,7 @@ public final class HistogramBytes {
         }
     }
 
-    private static void writeBins(Frame.Writer out, Bins bins) {
+    private static void writeBins(Envelope.Writer out, Bins bins) {
         if (bins instanceof EvenLayout even) {
             out.unsigned(EVEN).real(even.edge(0)).real(even.edge(even.size())).unsigned(even.size());
         } else if (bins instanceof ListedLayout listed) {
@@ -65,7 +65,7 @@ public final class HistogramBytes {
         }
     }
 
-    private static Bins readBins(Frame.Reader in) {
+    private static Bins readBins(Envelope.Reader in) {
         int kind = in.unsignedInt();
         return switch (kind) {
             case EVEN -> new EvenLayout(in.real(), in.real(), in.unsignedInt());
@@ -76,7 +76,7 @@ public final class HistogramBytes {
         };
     }
 
-    private static double[] readList(Frame.Reader in) {
+    private static double[] readList(Envelope.Reader in) {
         double[] list = new double[in.length(Double.BYTES)];
         for (int i = 0; i < list.length; i++) {
             list[i] = in.real();
@@ -84,7 +84,7 @@ public final class HistogramBytes {
         return list;
     }
 
-    private static Snapshot readHistogram(Frame.Reader in, Bins bins) {
+    private static Snapshot readHistogram(Envelope.Reader in, Bins bins) {
         long nan = in.unsigned();
         long negativeInfinite = in.unsigned();
         long positiveInfinite = in.unsigned();
@@ -105,7 +105,7 @@ public final class HistogramBytes {
         return new FixedSnapshot(layout, readCounts(in, 0, layout.size() - 1), totals);
     }
 
-    private static Snapshot readExponential(Frame.Reader in, ExponentialLayout layout, Totals totals) {
+    private static Snapshot readExponential(Envelope.Reader in, ExponentialLayout layout, Totals totals) {
         int scale = in.signedInt();
         int coarsest = layout.limit() == ExponentialLayout.UNLIMITED ? layout.scale() : ExponentialBinning.MIN_SCALE;
         if (scale < coarsest || scale > layout.scale()) {
@@ -126,7 +126,7 @@ public final class HistogramBytes {
         return scale >= 0 ? ((octave + 1) << scale) - 1 : octave >> -scale;
     }
 
-    private static void writeCounts(Frame.Writer out, Counts counts) {
+    private static void writeCounts(Envelope.Writer out, Counts counts) {
         out.unsigned(counts.size());
         for (int entry = 0; entry < counts.size(); entry++) {
             if (entry == 0) {
@@ -138,7 +138,7 @@ public final class HistogramBytes {
         }
     }
 
-    private static Counts readCounts(Frame.Reader in, int least, int greatest) {
+    private static Counts readCounts(Envelope.Reader in, int least, int greatest) {
         int size = in.length(2);
         Counts.Builder counts = new Counts.Builder(size);
         long index = 0;

@@ -13,16 +13,16 @@ import java.util.Objects;
 
 /** The nodes that stand for captured values, and the way back from a node to the values that decide it. */
 final class Bindings {
-    private final Captured captured;
+    private final CapturedValues captured;
     private final Logic logic;
     private final Nodes nodes;
     private final Map<Integer, Integer> arguments = new LinkedHashMap<>();
     private final Map<Integer, Integer> tables = new LinkedHashMap<>();
-    private final Map<Integer, Source> origins = new HashMap<>();
+    private final Map<Integer, Access> origins = new HashMap<>();
     private final BitSet streamed = new BitSet();
     private int classified;
 
-    Bindings(Captured captured, Logic logic) {
+    Bindings(CapturedValues captured, Logic logic) {
         this.captured = captured;
         this.logic = logic;
         this.nodes = logic.nodes;
@@ -32,24 +32,24 @@ final class Bindings {
     int scalar(int step) {
         Object box = captured.object(step);
         Primitive primitive = Objects.requireNonNull(Primitive.boxedBy(box.getClass()));
-        if (captured.isPinned(captured.source(step))) {
+        if (captured.isPinned(captured.access(step))) {
             return nodes.constant(primitive.type, Primitive.bits(box));
         }
         int argument = arguments.computeIfAbsent(step, added -> nodes.argument(primitive.type, Primitive.bits(box)));
-        origins.put(argument, captured.source(step));
+        origins.put(argument, captured.access(step));
         return primitive == Primitive.BOOLEAN ? logic.asInt(logic.isTrue(argument)) : argument;
     }
 
     /** Returns an entry of a primitive array, at an index that is within it or is 0. */
     int lookup(int array, int index) {
         return nodes.lookup(
-                tables.computeIfAbsent(array, added -> nodes.table(Tables.snapshot(captured.object(array), null))),
+                tables.computeIfAbsent(array, added -> nodes.table(TableSnapshots.snapshot(captured.object(array), null))),
                 index);
     }
 
     /** Notes that a node's value is that of a source, so that a loop may depend on it. */
-    void derive(int node, Source source) {
-        origins.put(node, source);
+    void derive(int node, Access access) {
+        origins.put(node, access);
     }
 
     int[] scalarSteps() {
@@ -64,16 +64,16 @@ final class Bindings {
     boolean pin(Collection<Integer> roots) {
         BitSet needed = new BitSet();
         roots.stream().filter(root -> !isStreamed(root)).forEach(needed::set);
-        List<Source> sources = new ArrayList<>();
+        List<Access> accesses = new ArrayList<>();
         for (int node = needed.length() - 1; node >= 0; node = needed.previousSetBit(node - 1)) {
-            Source origin = origins.get(node);
+            Access origin = origins.get(node);
             if (origin != null) {
-                sources.add(origin);
+                accesses.add(origin);
             } else {
                 nodes.get(node).operands().forEach(needed::set);
             }
         }
-        return captured.pin(sources);
+        return captured.pin(accesses);
     }
 
     private boolean isStreamed(int node) {

@@ -16,11 +16,11 @@ final class ClassFiles {
     private static final int MAJOR_VERSION_OFFSET = 7;
     private static final Map<Class<?>, SoftReference<Parsed>> PARSED = new WeakHashMap<>();
 
-    private record Parsed(ClassNode node, Map<String, Code> methods) {}
+    private record Parsed(ClassNode node, Map<String, MethodCode> methods) {}
 
     private ClassFiles() {}
 
-    static Code code(Method method) {
+    static MethodCode code(Method method) {
         Class<?> type = method.getDeclaringClass();
         Parsed parsed = parsed(type);
         String descriptor = Members.descriptor(method);
@@ -30,7 +30,7 @@ final class ClassFiles {
                             method.getName() + descriptor,
                             key -> parsed.node().methods.stream()
                                     .filter(node -> node.name.equals(method.getName()) && node.desc.equals(descriptor))
-                                    .map(node -> new Code(node, parsed.node().sourceFile))
+                                    .map(node -> new MethodCode(node, parsed.node().sourceFile))
                                     .findFirst()
                                     .orElseThrow(() -> unreadable(type, "is not the one that was loaded")));
         }

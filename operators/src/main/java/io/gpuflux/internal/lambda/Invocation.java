@@ -26,33 +26,33 @@ final class Invocation {
     private final Translation translation;
     private final Logic logic;
     private final Method method;
-    private final Code code;
+    private final MethodCode code;
     private final List<Value> arguments;
-    private final Library.@Nullable Call libraryCall;
-    private final Unrolling unrolling;
-    private final TreeMap<Stop, List<Frame>> waiting = new TreeMap<>(Stop.ORDER);
-    private final List<Frame> returned = new ArrayList<>();
+    private final JdkIntrinsics.@Nullable Call jdkCall;
+    private final LoopUnroller unroller;
+    private final TreeMap<Stop, List<StackFrame>> waiting = new TreeMap<>(Stop.ORDER);
+    private final List<StackFrame> returned = new ArrayList<>();
     private int pc;
 
     /** Where frames wait: at an instruction, or at the end of a loop that they will repeat. */
-    private record Stop(int position, @Nullable Loop repeated) {
+    private record Stop(int position, @Nullable NaturalLoop repeated) {
         static final Comparator<Stop> ORDER = Comparator.comparingInt(Stop::position)
                 .thenComparingInt(stop -> stop.repeated == null ? Integer.MIN_VALUE : -stop.repeated.start());
     }
 
     /** Takes the user's call into the JDK that this one serves, or null for the user's own code. */
-    Invocation(Translation translation, Method method, List<Value> arguments, Library.@Nullable Call libraryCall) {
+    Invocation(Translation translation, Method method, List<Value> arguments, JdkIntrinsics.@Nullable Call jdkCall) {
         this.translation = translation;
         this.logic = translation.logic;
         this.method = method;
         this.code = ClassFiles.code(method);
         this.arguments = arguments;
-        this.libraryCall = libraryCall;
-        this.unrolling = new Unrolling(translation, code);
+        this.jdkCall = jdkCall;
+        this.unroller = new LoopUnroller(translation, code);
     }
 
     boolean isUsers() {
-        return libraryCall == null;
+        return jdkCall == null;
     }
 
     StackTraceElement place() {
@@ -67,8 +67,8 @@ final class Invocation {
     Value run(Branch branch) {
         translation.stack.push(this);
         refuseHandlers();
-        Instructions instructions = new Instructions(translation, method.getDeclaringClass(), libraryCall);
-        Frame first = new Frame(code.method.maxLocals, branch);
+        InstructionEvaluator instructions = new InstructionEvaluator(translation, method.getDeclaringClass(), jdkCall);
+        StackFrame first = new StackFrame(code.method.maxLocals, branch);
         int slot = 0;
         for (Value argument : arguments) {
             first.locals[slot] = argument;
@@ -76,18 +76,18 @@ final class Invocation {
         }
         waiting.put(new Stop(0, null), List.of(first));
         while (!waiting.isEmpty()) {
-            Map.Entry<Stop, List<Frame>> next = waiting.pollFirstEntry();
-            Loop repeated = next.getKey().repeated();
+            Map.Entry<Stop, List<StackFrame>> next = waiting.pollFirstEntry();
+            NaturalLoop repeated = next.getKey().repeated();
             pc = repeated == null ? next.getKey().position() : repeated.start();
-            if (repeated == null || unrolling.repeats(repeated)) {
-                runBlock(translation.join.of(next.getValue()), instructions);
+            if (repeated == null || unroller.repeats(repeated)) {
+                runBlock(translation.merger.merge(next.getValue()), instructions);
             }
         }
         // An attempt that is cut short leaves the stack as it is, to say where.
         translation.stack.pop();
         return returned.isEmpty()
                 ? neverReturned()
-                : translation.join.of(returned).pop();
+                : translation.merger.merge(returned).pop();
     }
 
     private Value neverReturned() {
@@ -113,7 +113,7 @@ final class Invocation {
         }
     }
 
-    private void runBlock(Frame frame, Instructions instructions) {
+    private void runBlock(StackFrame frame, InstructionEvaluator instructions) {
         while (true) {
             translation.budget.spendInstruction(logic.nodes.size());
             AbstractInsnNode instruction = code.at(pc);
@@ -133,7 +133,7 @@ final class Invocation {
     }
 
     /** Runs an instruction if it is one that ends a block, and tells whether it was. */
-    private boolean transfers(AbstractInsnNode instruction, Frame frame, Instructions instructions) {
+    private boolean transfers(AbstractInsnNode instruction, StackFrame frame, InstructionEvaluator instructions) {
         int opcode = instruction.getOpcode();
         if (instruction instanceof JumpInsnNode jump) {
             if (opcode == Opcodes.GOTO) {
@@ -146,14 +146,14 @@ final class Invocation {
         } else if (instruction instanceof LookupSwitchInsnNode lookup) {
             choose(lookup.keys, lookup.labels, lookup.dflt, frame);
         } else if (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) {
-            Frame result = new Frame(0, frame.branch);
+            StackFrame result = new StackFrame(0, frame.branch);
             result.push(opcode == Opcodes.RETURN ? Value.Opaque.MIXED : frame.pop());
             returned.add(result);
         } else if (opcode == Opcodes.ATHROW || instructions.makesException(instruction)) {
-            if (libraryCall == null) {
+            if (jdkCall == null) {
                 translation.report(Refusal.throwing());
             } else {
-                translation.check(frame.branch, logic.always, libraryCall.thrower(), libraryCall.operands());
+                translation.check(frame.branch, logic.always, jdkCall.thrower(), jdkCall.operands());
             }
         } else {
             return false;
@@ -161,7 +161,7 @@ final class Invocation {
         return true;
     }
 
-    private void choose(List<Integer> keys, List<LabelNode> labels, LabelNode otherwise, Frame frame) {
+    private void choose(List<Integer> keys, List<LabelNode> labels, LabelNode otherwise, StackFrame frame) {
         int value = frame.popNode();
         Map<LabelNode, Integer> cases = new LinkedHashMap<>();
         for (int i = 0; i < keys.size(); i++) {
@@ -173,14 +173,14 @@ final class Invocation {
             }
         }
         LabelNode last = otherwise;
-        if (!cases.isEmpty() && Code.isHiddenDefault(otherwise)) {
+        if (!cases.isEmpty() && MethodCode.isHiddenDefault(otherwise)) {
             int matched = cases.values().stream().reduce(logic.never, logic::or);
             translation.check(frame.branch, logic.not(matched), Invocation::noCase, List.of());
             // Rows that match no case have thrown, so they may as well take the last one.
             last = List.copyOf(cases.keySet()).get(cases.size() - 1);
             cases.remove(last);
         }
-        Frame rest = frame;
+        StackFrame rest = frame;
         for (Map.Entry<LabelNode, Integer> each : cases.entrySet()) {
             rest = rest == null ? null : fork(each.getValue(), each.getKey(), rest);
         }
@@ -193,8 +193,8 @@ final class Invocation {
     }
 
     /** Sends the rows that meet a condition to a label, and returns the frame of the others, if there can be any. */
-    private @Nullable Frame fork(int condition, LabelNode label, Frame frame) {
-        unrolling.observe(pc, condition);
+    private @Nullable StackFrame fork(int condition, LabelNode label, StackFrame frame) {
+        unroller.observe(pc, condition);
         if (condition == logic.always) {
             go(code.position(label), frame);
             return null;
@@ -206,9 +206,9 @@ final class Invocation {
         return frame;
     }
 
-    private void go(int target, @Nullable Frame frame) {
+    private void go(int target, @Nullable StackFrame frame) {
         if (frame != null) {
-            Loop loop = target > pc
+            NaturalLoop loop = target > pc
                     ? null
                     : code.loops().stream()
                             .filter(each -> each.start() == target)

@@ -16,13 +16,13 @@ public final class Lambdas {
     /** The most tables in one kernel. Each is a parameter, and OpenCL promises room for only 128 of those. */
     public static final int MAX_TABLES = 96;
 
-    private static final int TEMPLATES_PER_CLASS = 16;
+    private static final int TRANSLATIONS_PER_CLASS = 16;
 
     /** The latest templates first. They hang on the lambda's class, so they go when its loader goes. */
-    private static final ClassValue<AtomicReference<List<Supplier<@Nullable Template>>>> TEMPLATES =
+    private static final ClassValue<AtomicReference<List<Supplier<@Nullable CachedTranslation>>>> CACHE =
             new ClassValue<>() {
                 @Override
-                protected AtomicReference<List<Supplier<@Nullable Template>>> computeValue(Class<?> type) {
+                protected AtomicReference<List<Supplier<@Nullable CachedTranslation>>> computeValue(Class<?> type) {
                     return new AtomicReference<>(List.of());
                 }
             };
@@ -38,23 +38,23 @@ public final class Lambdas {
      */
     public static Expression translate(Serializable lambda, List<Type> columns, boolean indexed, Type result) {
         Signature signature = new Signature(List.copyOf(columns), indexed, result);
-        AtomicReference<List<Supplier<@Nullable Template>>> cache = TEMPLATES.get(lambda.getClass());
-        for (Supplier<@Nullable Template> entry : Objects.requireNonNull(cache.get())) {
-            Template template = entry.get();
-            Expression expression = template == null ? null : template.bind(lambda, signature);
+        AtomicReference<List<Supplier<@Nullable CachedTranslation>>> cache = CACHE.get(lambda.getClass());
+        for (Supplier<@Nullable CachedTranslation> entry : Objects.requireNonNull(cache.get())) {
+            CachedTranslation cached = entry.get();
+            Expression expression = cached == null ? null : cached.bind(lambda, signature);
             if (expression != null) {
                 return expression;
             }
         }
-        Captured captured = new Captured(lambda);
+        CapturedValues captured = new CapturedValues(lambda);
         Translation.Result translation = Translation.of(captured, signature);
         Expression expression = translation.expression();
-        Template template = new Template(signature, expression, captured, translation.bindings());
+        CachedTranslation cached = new CachedTranslation(signature, expression, captured, translation.bindings());
         // A parent loader's lambda must not keep a child loader alive through the class of something it captured.
-        Supplier<@Nullable Template> entry =
-                template.isVisibleFrom(lambda.getClass()) ? () -> template : new WeakReference<>(template)::get;
+        Supplier<@Nullable CachedTranslation> entry =
+                cached.isVisibleFrom(lambda.getClass()) ? () -> cached : new WeakReference<>(cached)::get;
         cache.updateAndGet(older -> Stream.concat(Stream.of(entry), older.stream())
-                .limit(TEMPLATES_PER_CLASS)
+                .limit(TRANSLATIONS_PER_CLASS)
                 .toList());
         return expression;
     }

@@ -24,19 +24,19 @@ import java.util.function.Supplier;
 final class Translation {
     final Logic logic = new Logic();
     final Nodes nodes = logic.nodes;
-    final Join join = new Join(logic);
-    final Captured captured;
+    final FrameMerger merger = new FrameMerger(logic);
+    final CapturedValues captured;
     final Bindings bindings;
-    final Budget budget;
-    final Heap heap;
-    final Library library;
-    final Calls calls;
+    final TranslationBudget budget;
+    final SymbolicHeap heap;
+    final JdkIntrinsics intrinsics;
+    final Inliner inliner;
     /** The methods being inlined, innermost first. */
     final Deque<Invocation> stack = new ArrayDeque<>();
     /** The undecided conditions in loops, which are pinned as a last resort. */
     final Set<Integer> loopConditions = new HashSet<>();
 
-    private final Problems problems = new Problems();
+    private final RefusalReport problems = new RefusalReport();
     private final Map<Integer, Check> checks = new LinkedHashMap<>();
     private int standIns;
 
@@ -51,17 +51,17 @@ final class Translation {
         }
     }
 
-    private Translation(Captured captured, Budget budget) {
+    private Translation(CapturedValues captured, TranslationBudget budget) {
         this.captured = captured;
         this.budget = budget;
         this.bindings = new Bindings(captured, logic);
-        this.heap = new Heap(this);
-        this.library = new Library(this);
-        this.calls = new Calls(this);
+        this.heap = new SymbolicHeap(this);
+        this.intrinsics = new JdkIntrinsics(this);
+        this.inliner = new Inliner(this);
     }
 
-    static Result of(Captured captured, Signature signature) {
-        Budget budget = new Budget();
+    static Result of(CapturedValues captured, Signature signature) {
+        TranslationBudget budget = new TranslationBudget();
         while (true) {
             try {
                 return new Translation(captured, budget).run(signature);
@@ -72,7 +72,7 @@ final class Translation {
     }
 
     /** Starts again with constants for the captured values behind these nodes. It returns if there are none. */
-    void specialise(Collection<Integer> roots) {
+    void specialize(Collection<Integer> roots) {
         if (bindings.pin(roots)) {
             throw new Restart();
         }
@@ -113,29 +113,29 @@ final class Translation {
     }
 
     private Result run(Signature signature) {
-        List<Value> arguments = new ArrayList<>(List.of(new Value.Reference(Captured.LAMBDA)));
+        List<Value> arguments = new ArrayList<>(List.of(new Value.Reference(CapturedValues.LAMBDA)));
         for (int column = 0; column < signature.columns().size(); column++) {
             arguments.add(new Value.Scalar(nodes.input(signature.columns().get(column), column)));
         }
         if (signature.indexed()) {
             arguments.add(new Value.Scalar(nodes.position()));
         }
-        Class<?> lambda = captured.object(Captured.LAMBDA).getClass();
+        Class<?> lambda = captured.object(CapturedValues.LAMBDA).getClass();
         try {
             Value value = attempt(
                     "V",
-                    () -> calls.virtual(
+                    () -> inliner.virtual(
                             Members.functional(lambda, arguments.size() - 1), arguments, Branch.root(logic)));
             if (!isRefused()) {
                 int node = value == Value.Opaque.THROWN ? nodes.constant(0) : ((Value.Scalar) value).node();
                 int result =
                         signature.result() == Type.BOOLEAN ? logic.isTrue(node) : nodes.cast(signature.result(), node);
                 Expression expression = nodes.build(result, List.copyOf(checks.values()));
-                Budget.requireFit(expression);
+                TranslationBudget.requireFit(expression);
                 return new Result(expression, bindings);
             }
-        } catch (Budget.Exceeded exceeded) {
-            specialise(loopConditions);
+        } catch (TranslationBudget.Exceeded exceeded) {
+            specialize(loopConditions);
             report(exceeded.refusal);
         }
         throw problems.exception(lambda);
@@ -147,6 +147,6 @@ final class Translation {
                 .filter(Invocation::isUsers)
                 .map(Invocation::place)
                 .toList();
-        return trace.isEmpty() ? calls.entry() : trace;
+        return trace.isEmpty() ? inliner.entry() : trace;
     }
 }

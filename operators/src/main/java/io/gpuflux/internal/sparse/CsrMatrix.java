@@ -22,7 +22,7 @@ public record CsrMatrix(Csr csr) implements SparseMatrix {
 
     @Override
     public SparseMatrix transpose() {
-        return new CsrMatrix(Layouts.csc(columns(), rows(), csr.rowOffsets(), csr.columnIndexes(), csr.values()));
+        return new CsrMatrix(MatrixFormats.csc(columns(), rows(), csr.rowOffsets(), csr.columnIndexes(), csr.values()));
     }
 
     @Override

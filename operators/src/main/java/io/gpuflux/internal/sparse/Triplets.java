@@ -30,7 +30,7 @@ final class Triplets {
     }
 
     Csr toCsr() {
-        return Assembly.ofTriplets(rows, columns, rowIndexes, columnIndexes, values, size);
+        return CsrAssembler.ofTriplets(rows, columns, rowIndexes, columnIndexes, values, size);
     }
 
     private void grow() {

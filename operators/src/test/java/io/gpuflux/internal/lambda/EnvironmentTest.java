@@ -119,7 +119,7 @@ class EnvironmentTest {
 
     @Test
     void theNumericMethodsOfJdk25() throws Exception {
-        run(jdk25(), "-cp", Javac.CLASS_PATH, LibraryTest.class.getName(), folder.toString());
+        run(jdk25(), "-cp", Javac.CLASS_PATH, JdkIntrinsicsTest.class.getName(), folder.toString());
     }
 
     @Test

@@ -53,7 +53,7 @@ class LanguageTest {
     void inputsThatBrokeOtherLibraries() {
         assertThat(Oracle.evaluate(agrees((Oracle.IntToLong) x -> (long) x * 100), Integer.MAX_VALUE))
                 .isEqualTo(214748364700L);
-        assertThat(LibraryTest.operations(floats(x -> x * 1.1f + 0.3f))).containsExactly("MULTIPLY FLOAT", "ADD FLOAT");
+        assertThat(JdkIntrinsicsTest.operations(floats(x -> x * 1.1f + 0.3f))).containsExactly("MULTIPLY FLOAT", "ADD FLOAT");
         assertThat(Oracle.evaluate(floats(x -> (int) x), Float.NaN)).isZero();
         assertThat(Float.intBitsToFloat((int) Oracle.evaluate(floats(x -> Math.max(x, 0f)), Float.NaN)))
                 .isNaN();
@@ -68,13 +68,13 @@ class LanguageTest {
     @Test
     void ordinaryCodeGivesTidyExpressions() {
         double t = Math.sqrt(2);
-        assertThat(LibraryTest.operations(doubles(x -> x > t ? 1 : x)))
+        assertThat(JdkIntrinsicsTest.operations(doubles(x -> x > t ? 1 : x)))
                 .containsExactly("LESS BOOLEAN", "SELECT DOUBLE");
-        assertThat(LibraryTest.operations(agrees((Oracle.Filter) x -> x > 0 && x <= t)))
+        assertThat(JdkIntrinsicsTest.operations(agrees((Oracle.Filter) x -> x > 0 && x <= t)))
                 .containsExactly("LESS BOOLEAN", "LESS_OR_EQUAL BOOLEAN", "AND BOOLEAN");
-        assertThat(LibraryTest.operations(agrees((Oracle.Filter) x -> x < 0 | !Double.isNaN(x))))
+        assertThat(JdkIntrinsicsTest.operations(agrees((Oracle.Filter) x -> x < 0 | !Double.isNaN(x))))
                 .containsExactly("LESS BOOLEAN", "EQUAL BOOLEAN", "OR BOOLEAN");
-        assertThat(LibraryTest.operations(doubles(x -> {
+        assertThat(JdkIntrinsicsTest.operations(doubles(x -> {
                     if (x < 0) {
                         return 0;
                     }

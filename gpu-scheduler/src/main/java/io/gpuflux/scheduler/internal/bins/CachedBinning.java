@@ -13,11 +13,11 @@ abstract class CachedBinning implements Binning {
     @Override
     public final Expression code(Type sample) {
         return expressions.computeIfAbsent(sample, type -> {
-            CodeWriter writer = new CodeWriter(type);
+            BinningWriter writer = new BinningWriter(type);
             return writer.nodes.build(write(writer), List.of());
         });
     }
 
     /** Writes a sample's code, as an int. Lookups stay within their tables for any sample. */
-    abstract int write(CodeWriter writer);
+    abstract int write(BinningWriter writer);
 }

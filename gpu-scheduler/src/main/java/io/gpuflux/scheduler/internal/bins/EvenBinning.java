@@ -35,7 +35,7 @@ public final class EvenBinning extends CachedBinning {
 
     private final int bins;
     private final double lower;
-    private final double binsPerUnit;
+    private final double inverseWidth;
     private final Table table;
     private final SearchBinning search;
     private final boolean estimable;
@@ -45,14 +45,14 @@ public final class EvenBinning extends CachedBinning {
     public EvenBinning(EvenEdges even) {
         bins = even.bins();
         lower = even.edge(0);
-        binsPerUnit = bins / (even.edge(bins) - lower);
+        inverseWidth = bins / (even.edge(bins) - lower);
         double[] edges = new double[bins + 1];
         boolean hitsEveryEdge = true;
         boolean hitsFinely = true;
         for (int i = 0; i <= bins; i++) {
             double edge = even.edge(i);
-            hitsEveryEdge &= Math.rint((edge - lower) * binsPerUnit) == i;
-            hitsFinely &= (edge - lower) * binsPerUnit + FINE_ROUNDER == i + FINE_ROUNDER;
+            hitsEveryEdge &= Math.rint((edge - lower) * inverseWidth) == i;
+            hitsFinely &= (edge - lower) * inverseWidth + FINE_ROUNDER == i + FINE_ROUNDER;
             // Either zero minus -0.0 is 0.0, whose sign says "not below".
             edges[i] = edge == 0 ? -0.0 : edge;
         }
@@ -73,14 +73,14 @@ public final class EvenBinning extends CachedBinning {
     }
 
     @Override
-    int write(CodeWriter writer) {
+    int write(BinningWriter writer) {
         if (!estimable) {
             return search.write(writer);
         }
         Nodes nodes = writer.nodes;
         int x = writer.asDouble(false);
         int offset = nodes.apply(SUBTRACT, x, writer.argument(lower));
-        int estimate = nodes.apply(MULTIPLY, offset, writer.argument(binsPerUnit));
+        int estimate = nodes.apply(MULTIPLY, offset, writer.argument(inverseWidth));
         int fixedPoint = nodes.apply(REINTERPRET, nodes.apply(ADD, estimate, nodes.constant(FINE_ROUNDER)));
         int fraction = nodes.apply(AND, fixedPoint, nodes.constant((1L << PLACES) - 1));
         // Whatever is below the first edge becomes a large number here, so one comparison tests both ends.
@@ -96,7 +96,7 @@ public final class EvenBinning extends CachedBinning {
                 besideNearestEdge(writer, x, estimate));
     }
 
-    private int besideNearestEdge(CodeWriter writer, int x, int estimate) {
+    private int besideNearestEdge(BinningWriter writer, int x, int estimate) {
         Nodes nodes = writer.nodes;
         int first = nodes.constant(0.0);
         int last = writer.argument((double) bins);

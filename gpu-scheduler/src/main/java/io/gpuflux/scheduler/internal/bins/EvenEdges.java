@@ -12,7 +12,7 @@ import java.math.BigInteger;
 public final class EvenEdges {
     private static final int DIGIT = 62;
     private static final long DIGIT_MASK = (1L << DIGIT) - 1;
-    private static final int UNIT_BITS = 183;
+    private static final int PRECISION = 183;
     private static final int FRACTION = 52;
 
     private record Digits(long high, long middle, long low) {
@@ -27,7 +27,7 @@ public final class EvenEdges {
     private final double lower;
     private final double upper;
     private final int bins;
-    private final int unitExponent;
+    private final int lowestBitExponent;
     private final Digits start;
     private final Digits step;
     private final long stepRemainder;
@@ -37,9 +37,9 @@ public final class EvenEdges {
         this.lower = lower;
         this.upper = upper;
         this.bins = bins;
-        unitExponent = Math.max(Math.getExponent(lower), Math.getExponent(upper)) - UNIT_BITS;
-        BigInteger first = inUnits(lower);
-        BigInteger[] width = inUnits(upper).subtract(first).divideAndRemainder(BigInteger.valueOf(bins));
+        lowestBitExponent = Math.max(Math.getExponent(lower), Math.getExponent(upper)) - PRECISION;
+        BigInteger first = fixedPoint(lower);
+        BigInteger[] width = fixedPoint(upper).subtract(first).divideAndRemainder(BigInteger.valueOf(bins));
         start = Digits.of(first);
         step = Digits.of(width[0]);
         stepRemainder = width[1].longValue();
@@ -63,20 +63,20 @@ public final class EvenEdges {
         low = (low & DIGIT_MASK) | (whole * bins == remainder ? 0 : 1);
         middle &= DIGIT_MASK;
         if (high >= 0) {
-            return nearest(high, middle, low, unitExponent);
+            return nearest(high, middle, low, lowestBitExponent);
         }
         low = -low;
         middle = -middle + (low >> DIGIT);
         high = -high + (middle >> DIGIT);
-        return 0.0 - nearest(high, middle & DIGIT_MASK, low & DIGIT_MASK, unitExponent);
+        return 0.0 - nearest(high, middle & DIGIT_MASK, low & DIGIT_MASK, lowestBitExponent);
     }
 
-    private BigInteger inUnits(double limit) {
+    private BigInteger fixedPoint(double limit) {
         int lastPlace = Math.max(Math.getExponent(limit), Double.MIN_EXPONENT) - FRACTION;
         long significand = (long) Math.scalb(limit, -lastPlace);
-        return lastPlace < unitExponent
+        return lastPlace < lowestBitExponent
                 ? BigInteger.valueOf(Long.signum(significand))
-                : BigInteger.valueOf(significand).shiftLeft(lastPlace - unitExponent);
+                : BigInteger.valueOf(significand).shiftLeft(lastPlace - lowestBitExponent);
     }
 
     private static long carry(long digit, int factor) {

@@ -49,11 +49,11 @@ public final class ExponentialBinning extends CachedBinning {
 
     /** The nodes that count half buckets, as {@link Octave#table} defines them. */
     private record Halves(Nodes nodes, int table, int cellBits, int lastCell) {
-        Halves(CodeWriter writer, Octave.Shape shape) {
+        Halves(BinningWriter writer, Octave.Shape shape) {
             this(writer, Octave.table(shape), shape.cellBits());
         }
 
-        private Halves(CodeWriter writer, Table table, int cellBits) {
+        private Halves(BinningWriter writer, Table table, int cellBits) {
             this(
                     writer.nodes,
                     writer.nodes.table(table),
@@ -111,11 +111,11 @@ public final class ExponentialBinning extends CachedBinning {
     }
 
     @Override
-    int write(CodeWriter writer) {
+    int write(BinningWriter writer) {
         return writer.type == Type.LONG ? ofLong(writer) : ofDouble(writer);
     }
 
-    private int ofDouble(CodeWriter writer) {
+    private int ofDouble(BinningWriter writer) {
         Nodes nodes = writer.nodes;
         int x = nodes.cast(Type.DOUBLE, writer.sample);
         int bits = nodes.apply(AND, nodes.apply(REINTERPRET, x), nodes.constant(Long.MAX_VALUE));
@@ -143,7 +143,7 @@ public final class ExponentialBinning extends CachedBinning {
         return nodes.select(nodes.apply(LESS, magnitude, nodes.constant(Double.MIN_NORMAL)), normalised, bits);
     }
 
-    private int ofLong(CodeWriter writer) {
+    private int ofLong(BinningWriter writer) {
         Nodes nodes = writer.nodes;
         int fine = Math.max(scale, 0);
         // Read as unsigned, this is right for Long.MIN_VALUE too.
@@ -166,7 +166,7 @@ public final class ExponentialBinning extends CachedBinning {
     }
 
     /** Returns the code of a count of half buckets, whose last bit gives way to the sample's sign. */
-    private static int signed(CodeWriter writer, int halves, int sample) {
+    private static int signed(BinningWriter writer, int halves, int sample) {
         Nodes nodes = writer.nodes;
         int code = nodes.apply(OR, nodes.apply(AND, halves, nodes.constant(~1L)), writer.signBit(sample));
         return nodes.apply(ADD, code, nodes.constant((long) FIRST_BUCKET));

@@ -45,11 +45,11 @@ public final class SearchBinning extends CachedBinning {
     }
 
     @Override
-    int write(CodeWriter writer) {
+    int write(BinningWriter writer) {
         return writer.withNonFinite(finiteCode(writer));
     }
 
-    private int finiteCode(CodeWriter writer) {
+    private int finiteCode(BinningWriter writer) {
         Nodes nodes = writer.nodes;
         Op passed = upperInclusive ? LESS : LESS_OR_EQUAL;
         int x = writer.asDouble(upperInclusive);

@@ -13,18 +13,18 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /** A translated lambda without its data, and the recipe that reads the data from another instance of its class. */
-final class Template {
+final class CachedTranslation {
     private final Signature signature;
     private final Expression code;
-    private final List<Captured.Step> steps;
+    private final List<CapturedValues.Guard> guards;
     private final int[] scalars;
     private final int[] arrays;
     private final AtomicReferenceArray<WeakReference<Table>> latestTables;
 
-    Template(Signature signature, Expression expression, Captured captured, Bindings bindings) {
+    CachedTranslation(Signature signature, Expression expression, CapturedValues captured, Bindings bindings) {
         this.signature = signature;
         this.code = expression.with(Captures.NONE);
-        this.steps = captured.steps();
+        this.guards = captured.guards();
         this.scalars = bindings.scalarSteps();
         this.arrays = bindings.arraySteps();
         this.latestTables = new AtomicReferenceArray<>(arrays.length);
@@ -40,19 +40,19 @@ final class Template {
         if (!signature.equals(wanted)) {
             return null;
         }
-        List<@Nullable Object> values = new ArrayList<>(steps.size() + 1);
+        List<@Nullable Object> values = new ArrayList<>(guards.size() + 1);
         values.add(lambda);
-        for (Captured.Step step : steps) {
-            Object value = step.source().read(values);
-            if (!step.admits(value)) {
+        for (CapturedValues.Guard guard : guards) {
+            Object value = guard.access().read(values);
+            if (!guard.admits(value)) {
                 return null;
             }
             values.add(value);
         }
         long[] bits = new long[scalars.length];
-        Arrays.setAll(bits, slot -> Primitive.bits(Source.at(values, scalars[slot])));
+        Arrays.setAll(bits, slot -> Primitive.bits(Access.at(values, scalars[slot])));
         Table[] tables = new Table[arrays.length];
-        Arrays.setAll(tables, slot -> table(slot, Source.at(values, arrays[slot])));
+        Arrays.setAll(tables, slot -> table(slot, Access.at(values, arrays[slot])));
         return code.with(new Captures(bits, List.of(tables)));
     }
 
@@ -62,15 +62,15 @@ final class Template {
         for (ClassLoader loader = type.getClassLoader(); loader != null; loader = loader.getParent()) {
             loaders.add(loader);
         }
-        return steps.stream()
-                .map(step -> step.type() == null ? null : step.type().getClassLoader())
+        return guards.stream()
+                .map(guard -> guard.type() == null ? null : guard.type().getClassLoader())
                 .allMatch(loader -> loader == null || loaders.contains(loader));
     }
 
     /** Devices know a table by its identity, so reusing an equal one saves a transfer as well as the copy. */
     private Table table(int slot, Object array) {
         Table latest = latestTables.get(slot).get();
-        Table table = Tables.snapshot(array, latest);
+        Table table = TableSnapshots.snapshot(array, latest);
         if (table != latest) {
             latestTables.set(slot, new WeakReference<>(table));
         }

@@ -12,9 +12,9 @@ import java.util.TreeMap;
  * @param end the last backward jump, of this loop or of one inside it
  * @param body the instructions from which another iteration can be reached
  */
-record Loop(int start, int end, BitSet body) {
+record NaturalLoop(int start, int end, BitSet body) {
     /** Returns the loops, each before those around it, given where control can go from each instruction. */
-    static List<Loop> find(List<List<Integer>> successors) {
+    static List<NaturalLoop> find(List<List<Integer>> successors) {
         TreeMap<Integer, Integer> ends = new TreeMap<>();
         for (int pc = 0; pc < successors.size(); pc++) {
             for (int next : successors.get(pc)) {
@@ -23,14 +23,14 @@ record Loop(int start, int end, BitSet body) {
                 }
             }
         }
-        List<Loop> loops = new ArrayList<>();
+        List<NaturalLoop> loops = new ArrayList<>();
         ends.descendingMap().forEach((start, lastJump) -> {
             // An inner loop that ends the outer one's body leaves straight to the outer start, before its own body.
             int end = loops.stream()
                     .filter(inner -> inner.start <= lastJump)
-                    .mapToInt(Loop::end)
+                    .mapToInt(NaturalLoop::end)
                     .reduce(lastJump, Math::max);
-            loops.add(new Loop(start, end, body(successors, start, end)));
+            loops.add(new NaturalLoop(start, end, body(successors, start, end)));
         });
         return List.copyOf(loops);
     }

@@ -13,61 +13,61 @@ import java.util.PriorityQueue;
  * Merges the frames that meet at one instruction, so that the code after it is translated once. Frames climb the tree
  * of branches, the deepest first, and merge where they meet. That gives selections nested as the source's are.
  */
-final class Join {
+final class FrameMerger {
     private final Logic logic;
 
     /** A frame on its way up, which holds those rows of some branch for which {@code first && rest}. */
-    private record Climber(Frame frame, int first, int rest, BigDecimal share) {}
+    private record Partial(StackFrame frame, int first, int rest, BigDecimal share) {}
 
-    Join(Logic logic) {
+    FrameMerger(Logic logic) {
         this.logic = logic;
     }
 
     /** Returns one frame for the rows of all. The given ones are used up. */
-    Frame of(List<Frame> frames) {
-        Map<Branch, Climber> climbers = new HashMap<>();
+    StackFrame merge(List<StackFrame> frames) {
+        Map<Branch, Partial> partials = new HashMap<>();
         PriorityQueue<Branch> deepest = new PriorityQueue<>(Comparator.comparingInt(branch -> -branch.depth));
-        for (Frame frame : frames) {
-            climbers.put(frame.branch, new Climber(frame, logic.always, logic.always, frame.branch.share));
+        for (StackFrame frame : frames) {
+            partials.put(frame.branch, new Partial(frame, logic.always, logic.always, frame.branch.share));
             deepest.add(frame.branch);
         }
         while (true) {
             Branch branch = deepest.remove();
-            Climber climber = Objects.requireNonNull(climbers.remove(branch));
-            boolean whole = climber.share().compareTo(branch.share) == 0;
-            int rows = whole ? logic.always : rows(climber);
+            Partial partial = Objects.requireNonNull(partials.remove(branch));
+            boolean whole = partial.share().compareTo(branch.share) == 0;
+            int rows = whole ? logic.always : rows(partial);
             if (deepest.isEmpty()) {
-                climber.frame().branch = whole ? branch : new Branch(logic, branch, rows, climber.share());
-                return climber.frame();
+                partial.frame().branch = whole ? branch : new Branch(logic, branch, rows, partial.share());
+                return partial.frame();
             }
             Branch parent = Objects.requireNonNull(branch.parent);
-            if (!climbers.containsKey(parent)) {
+            if (!partials.containsKey(parent)) {
                 deepest.add(parent);
             }
-            climbers.merge(parent, new Climber(climber.frame(), branch.condition, rows, climber.share()), this::merge);
+            partials.merge(parent, new Partial(partial.frame(), branch.condition, rows, partial.share()), this::combine);
         }
     }
 
-    private int rows(Climber climber) {
-        return logic.and(climber.first(), climber.rest());
+    private int rows(Partial partial) {
+        return logic.and(partial.first(), partial.rest());
     }
 
-    private Climber merge(Climber a, Climber b) {
+    private Partial combine(Partial a, Partial b) {
         boolean opposite = logic.areOpposite(a.first(), b.first());
         if (!opposite && logic.areOpposite(rows(a), b.first())) {
-            return merge(new Climber(a.frame(), rows(a), logic.always, a.share()), b);
+            return combine(new Partial(a.frame(), rows(a), logic.always, a.share()), b);
         }
         if (!opposite && logic.areOpposite(rows(b), a.first())) {
-            return merge(b, a);
+            return combine(b, a);
         }
         int isA = opposite ? a.first() : rows(a);
-        Frame frame = a.frame();
+        StackFrame frame = a.frame();
         Arrays.setAll(frame.locals, slot -> select(isA, frame.locals[slot], b.frame().locals[slot]));
         for (int i = 0; i < frame.stack.size(); i++) {
             frame.stack.set(i, select(isA, frame.stack.get(i), b.frame().stack.get(i)));
         }
         int rows = opposite ? logic.select(isA, a.rest(), b.rest()) : logic.or(isA, rows(b));
-        return new Climber(frame, rows, logic.always, a.share().add(b.share()));
+        return new Partial(frame, rows, logic.always, a.share().add(b.share()));
     }
 
     /** Returns {@code condition ? a : b}. */

@@ -11,16 +11,16 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /** What a lambda can do with objects. All of them but its own boxes exist when the operator is made. */
-final class Heap {
+final class SymbolicHeap {
     /** Each array among them is one more parameter of the kernel. */
     private static final int MAX_CHOSEN_ENTRIES = 16;
 
     private final Translation translation;
-    private final Captured captured;
+    private final CapturedValues captured;
     private final Logic logic;
     private final Nodes nodes;
 
-    Heap(Translation translation) {
+    SymbolicHeap(Translation translation) {
         this.translation = translation;
         this.captured = translation.captured;
         this.logic = translation.logic;
@@ -32,7 +32,7 @@ final class Heap {
         if (object instanceof Value.Choice choice) {
             translation.budget.spendInstruction(nodes.size());
             int condition = choice.condition();
-            return translation.join.select(
+            return translation.merger.select(
                     condition,
                     each(choice.ifTrue(), branch.side(logic, condition), result, action),
                     each(choice.ifFalse(), branch.side(logic, logic.not(condition)), result, action));
@@ -52,8 +52,8 @@ final class Heap {
     }
 
     /** Reads a source of the described type. */
-    Value read(Source source, String descriptor) {
-        int step = captured.read(source);
+    Value read(Access access, String descriptor) {
+        int step = captured.read(access);
         return Primitive.described(descriptor) == null
                 ? new Value.Reference(step)
                 : new Value.Scalar(translation.bindings.scalar(step));
@@ -67,25 +67,25 @@ final class Heap {
                     "Copy it to a local variable before the lambda, or make it final."));
         }
         return read(
-                new Source.Member(owner, Members.open(field, field.getDeclaringClass())),
+                new Access.Member(owner, Members.open(field, field.getDeclaringClass())),
                 field.getType().descriptorString());
     }
 
     Value entry(int array, int index, Branch branch) {
         Object entries = captured.object(array);
         Class<?> component = entries.getClass().getComponentType();
-        Source known = nodes.get(index) instanceof Node.Constant constant
+        Access known = nodes.get(index) instanceof Node.Constant constant
                         && constant.bits() >= 0
                         && constant.bits() < Array.getLength(entries)
-                ? new Source.Entry(array, (int) constant.bits())
+                ? new Access.Entry(array, (int) constant.bits())
                 : null;
         if (known != null && (!component.isPrimitive() || captured.isPinned(known))) {
             return read(known, component.descriptorString());
         }
-        int length = translation.bindings.scalar(captured.read(new Source.Length(array)));
+        int length = translation.bindings.scalar(captured.read(new Access.Length(array)));
         int zero = nodes.constant(0);
         int outside = logic.or(nodes.apply(Op.LESS, index, zero), nodes.apply(Op.LESS_OR_EQUAL, length, index));
-        translation.check(branch, outside, Heap::outOfBounds, List.of(index, length));
+        translation.check(branch, outside, SymbolicHeap::outOfBounds, List.of(index, length));
         if (!component.isPrimitive()) {
             return chosenEntry(array, index, length, outside);
         }
@@ -125,7 +125,7 @@ final class Heap {
                     if (a instanceof Value.Boxed || b instanceof Value.Boxed) {
                         throw new Refusal("compares boxes by identity", "Compare their primitive values.");
                     }
-                    return read(new Source.Same(step(a), step(b)), "Z");
+                    return read(new Access.Same(step(a), step(b)), "Z");
                 }));
     }
 
@@ -153,7 +153,7 @@ final class Heap {
     int present(Value object) {
         int step = step(object);
         if (captured.value(step) == null) {
-            String what = captured.source(step) instanceof Source.Member member
+            String what = captured.access(step) instanceof Access.Member member
                     ? "the field " + member.field().getName()
                     : "a captured value";
             throw new Refusal(
@@ -165,9 +165,9 @@ final class Heap {
 
     /** Returns an entry of an array of objects. A kernel has no objects, so that is a choice between them all. */
     private Value chosenEntry(int array, int index, int length, int outside) {
-        translation.specialise(List.of(index));
+        translation.specialize(List.of(index));
         // With the length known, a test of it may show that this read is never reached.
-        translation.specialise(List.of(length));
+        translation.specialize(List.of(length));
         int count = Array.getLength(captured.object(array));
         if (count == 0 || outside == logic.always) {
             return Value.Opaque.THROWN;
@@ -178,10 +178,10 @@ final class Heap {
                             + " are allowed",
                     "Flatten them into primitive arrays, and compute the index.");
         }
-        Value entry = read(new Source.Entry(array, 0), "L");
+        Value entry = read(new Access.Entry(array, 0), "L");
         for (int i = 1; i < count; i++) {
-            entry = translation.join.select(
-                    logic.equal(index, nodes.constant(i)), read(new Source.Entry(array, i), "L"), entry);
+            entry = translation.merger.select(
+                    logic.equal(index, nodes.constant(i)), read(new Access.Entry(array, i), "L"), entry);
         }
         return entry;
     }
@@ -192,7 +192,7 @@ final class Heap {
         }
         Value a = withoutNull(choice.ifTrue());
         Value b = withoutNull(choice.ifFalse());
-        return holdsNull(a) ? b : holdsNull(b) ? a : translation.join.select(choice.condition(), a, b);
+        return holdsNull(a) ? b : holdsNull(b) ? a : translation.merger.select(choice.condition(), a, b);
     }
 
     private boolean holdsNull(Value object) {

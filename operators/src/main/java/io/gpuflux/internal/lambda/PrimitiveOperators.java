@@ -10,7 +10,7 @@ import java.util.Set;
 import org.objectweb.asm.Opcodes;
 
 /** Java's operators, casts and comparisons on primitives. The lists here are in the order of the opcodes. */
-final class Operators {
+final class PrimitiveOperators {
     private static final List<Op> ARITHMETIC = List.of(Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.REMAINDER);
     private static final List<Op> SHIFTS = List.of(Op.SHIFT_LEFT, Op.SHIFT_RIGHT, Op.SHIFT_RIGHT_UNSIGNED);
     private static final List<Op> BITWISE = List.of(Op.AND, Op.OR, Op.XOR);
@@ -34,14 +34,14 @@ final class Operators {
     private final Logic logic;
     private final Nodes nodes;
 
-    Operators(Translation translation) {
+    PrimitiveOperators(Translation translation) {
         this.translation = translation;
         this.logic = translation.logic;
         this.nodes = translation.nodes;
     }
 
     /** Takes the operands of an instruction from {@code iadd} to {@code dcmpg}, and returns its result. */
-    Value apply(int opcode, Frame frame) {
+    Value apply(int opcode, StackFrame frame) {
         int last = frame.popNode();
         if (opcode >= Opcodes.LCMP) {
             return new Value.Comparison(frame.popNode(), last, opcode == Opcodes.FCMPG || opcode == Opcodes.DCMPG);
@@ -62,7 +62,7 @@ final class Operators {
     }
 
     /** Takes the operands of a jump from {@code ifeq} to {@code if_icmple}, and returns when it is taken. */
-    int condition(int opcode, Frame frame) {
+    int condition(int opcode, StackFrame frame) {
         Value top = frame.pop();
         Value.Comparison operands;
         if (top instanceof Value.Comparison comparison) {

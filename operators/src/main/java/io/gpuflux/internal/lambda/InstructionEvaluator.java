@@ -21,28 +21,28 @@ import org.objectweb.asm.tree.TypeInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
 /** Runs the instructions of one method that do not transfer control. */
-final class Instructions {
+final class InstructionEvaluator {
     private static final String COVERAGE_PREFIX = "$jacoco";
     /** The descriptors of what the array loads give, in the order of their opcodes. */
     private static final String ENTRIES = "IJFDLBCS";
 
     private final Translation translation;
     private final Nodes nodes;
-    private final Heap heap;
-    private final Operators operators;
+    private final SymbolicHeap heap;
+    private final PrimitiveOperators operators;
     private final Class<?> owner;
-    private final Library.@Nullable Call libraryCall;
+    private final JdkIntrinsics.@Nullable Call jdkCall;
 
-    Instructions(Translation translation, Class<?> owner, Library.@Nullable Call libraryCall) {
+    InstructionEvaluator(Translation translation, Class<?> owner, JdkIntrinsics.@Nullable Call jdkCall) {
         this.translation = translation;
         this.nodes = translation.nodes;
         this.heap = translation.heap;
-        this.operators = new Operators(translation);
+        this.operators = new PrimitiveOperators(translation);
         this.owner = owner;
-        this.libraryCall = libraryCall;
+        this.jdkCall = jdkCall;
     }
 
-    void execute(AbstractInsnNode instruction, Frame frame) {
+    void execute(AbstractInsnNode instruction, StackFrame frame) {
         int opcode = instruction.getOpcode();
         if (opcode <= Opcodes.NOP) {
             return;
@@ -82,7 +82,7 @@ final class Instructions {
     }
 
     /** Takes the operands of a conditional jump, and returns when it is taken. */
-    int condition(int opcode, Frame frame) {
+    int condition(int opcode, StackFrame frame) {
         if (opcode <= Opcodes.IF_ICMPLE) {
             return operators.condition(opcode, frame);
         }
@@ -110,7 +110,7 @@ final class Instructions {
     private Value constant(AbstractInsnNode instruction) {
         int opcode = instruction.getOpcode();
         if (opcode == Opcodes.ACONST_NULL) {
-            return heap.read(new Source.Literal(null), "L");
+            return heap.read(new Access.Literal(null), "L");
         } else if (instruction instanceof LdcInsnNode load) {
             return pooled(load.cst);
         } else if (instruction instanceof IntInsnNode push) {
@@ -130,7 +130,7 @@ final class Instructions {
         if (primitive != null) {
             return new Value.Scalar(nodes.constant(primitive.type, Primitive.bits(constant)));
         } else if (constant instanceof String text) {
-            return heap.read(new Source.Literal(text.intern()), "L");
+            return heap.read(new Access.Literal(text.intern()), "L");
         } else if (constant instanceof ConstantDynamic dynamic
                 && dynamic.getName().startsWith(COVERAGE_PREFIX)) {
             return Value.Opaque.PROBES;
@@ -139,7 +139,7 @@ final class Instructions {
         return translation.standIn(constant instanceof ConstantDynamic dynamic ? dynamic.getDescriptor() : "L");
     }
 
-    private void shuffle(int opcode, Frame frame) {
+    private void shuffle(int opcode, StackFrame frame) {
         if (opcode <= Opcodes.POP2) {
             popSlots(opcode - Opcodes.POP + 1, frame);
             return;
@@ -153,7 +153,7 @@ final class Instructions {
         frame.stack.addAll(swap ? List.of() : top);
     }
 
-    private List<Value> popSlots(int slots, Frame frame) {
+    private List<Value> popSlots(int slots, StackFrame frame) {
         int count = 0;
         for (int taken = 0; taken < slots; count++) {
             taken += size(frame.stack.get(frame.stack.size() - 1 - count));
@@ -161,16 +161,16 @@ final class Instructions {
         return frame.pop(count);
     }
 
-    private void access(FieldInsnNode access, Frame frame) {
+    private void access(FieldInsnNode access, StackFrame frame) {
         int opcode = access.getOpcode();
         if (opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC) {
             frame.pop(opcode == Opcodes.PUTFIELD ? 2 : 1);
             translation.report(Refusal.write("the field " + access.name));
         } else if (access.name.equals("$assertionsDisabled")) {
             // The JDK's assertions are skipped. The user's are followed to their throw, whether or not they are on.
-            frame.push(nodes.constant(libraryCall == null ? 0 : 1));
+            frame.push(nodes.constant(jdkCall == null ? 0 : 1));
         } else {
-            Value object = opcode == Opcodes.GETFIELD ? frame.pop() : new Value.Reference(Captured.LAMBDA);
+            Value object = opcode == Opcodes.GETFIELD ? frame.pop() : new Value.Reference(CapturedValues.LAMBDA);
             frame.push(heap.using(
                     object,
                     frame.branch,
@@ -180,7 +180,7 @@ final class Instructions {
         }
     }
 
-    private void invoke(MethodInsnNode call, Frame frame) {
+    private void invoke(MethodInsnNode call, StackFrame frame) {
         int opcode = call.getOpcode();
         List<Value> arguments =
                 frame.pop(Members.parameters(call.desc).size() + (opcode == Opcodes.INVOKESTATIC ? 0 : 1));
@@ -196,8 +196,8 @@ final class Instructions {
                             "Move side effects and validation to an operator such as doOnNext.");
                 }
                 return opcode == Opcodes.INVOKESTATIC || opcode == Opcodes.INVOKESPECIAL
-                        ? translation.calls.direct(method, arguments, frame.branch, libraryCall)
-                        : translation.calls.virtual(method, arguments, frame.branch);
+                        ? translation.inliner.direct(method, arguments, frame.branch, jdkCall)
+                        : translation.inliner.virtual(method, arguments, frame.branch);
             }));
         }
     }
@@ -206,20 +206,20 @@ final class Instructions {
         return !Objects.equals(type.getProtectionDomain(), owner.getProtectionDomain());
     }
 
-    private static void pushResult(String descriptor, Frame frame, Value result) {
+    private static void pushResult(String descriptor, StackFrame frame, Value result) {
         if (!descriptor.endsWith(")V")) {
             frame.push(result);
         }
     }
 
-    private void onObjects(AbstractInsnNode instruction, Frame frame) {
+    private void onObjects(AbstractInsnNode instruction, StackFrame frame) {
         switch (instruction.getOpcode()) {
             case Opcodes.ARRAYLENGTH ->
                 frame.push(heap.using(
                         frame.pop(),
                         frame.branch,
                         "I",
-                        (array, rows) -> heap.read(new Source.Length(heap.present(array)), "I")));
+                        (array, rows) -> heap.read(new Access.Length(heap.present(array)), "I")));
             case Opcodes.CHECKCAST -> frame.push(heap.cast(frame.pop(), () -> named(instruction), frame.branch));
             case Opcodes.INSTANCEOF -> frame.push(heap.isInstance(frame.pop(), () -> named(instruction), frame.branch));
             case Opcodes.MONITORENTER -> {
@@ -248,7 +248,7 @@ final class Instructions {
         }
     }
 
-    private void allocate(String what, int operands, Frame frame) {
+    private void allocate(String what, int operands, StackFrame frame) {
         frame.pop(operands);
         translation.report(Refusal.allocation(what));
         frame.push(Value.Opaque.REFUSED);

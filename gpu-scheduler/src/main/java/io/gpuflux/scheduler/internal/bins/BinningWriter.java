@@ -17,7 +17,7 @@ import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Type;
 
 /** The steps that the expressions of all layouts share. Like {@link Nodes}, it deals in the positions of nodes. */
-final class CodeWriter {
+final class BinningWriter {
     /** The bits of a long that a double may have no room for. */
     private static final long LOW_BITS = 0x7FF;
 
@@ -25,7 +25,7 @@ final class CodeWriter {
     final Type type;
     final int sample;
 
-    CodeWriter(Type type) {
+    BinningWriter(Type type) {
         this.type = type;
         this.sample = nodes.input(type, 0);
     }

@@ -4,8 +4,8 @@ import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Arrays;
 
 /** Puts valid entries in order. Every sort is stable, so that duplicates add up in the order they were given. */
-final class Assembly {
-    private Assembly() {}
+final class CsrAssembler {
+    private CsrAssembler() {}
 
     /** Copies the first {@code size} triplets, with a counting sort by row. */
     static Csr ofTriplets(int rows, int columns, int[] rowIndexes, int[] columnIndexes, double[] values, int size) {

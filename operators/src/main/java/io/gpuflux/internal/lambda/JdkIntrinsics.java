@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The methods of the JDK that a lambda may call. Some are operations of the expression language. The rest are plain
- * arithmetic, and are inlined from the running JDK's own bytecode or from {@link Substitutes}. Where that code throws,
+ * arithmetic, and are inlined from the running JDK's own bytecode or from {@link JdkSubstitutes}. Where that code throws,
  * the exception is later made by calling the real method, so it is Java's own on every version.
  */
-final class Library {
+final class JdkIntrinsics {
     private static final Map<String, Op> OPERATIONS = operations();
 
     private final Translation translation;
@@ -48,7 +48,7 @@ final class Library {
         }
     }
 
-    Library(Translation translation) {
+    JdkIntrinsics(Translation translation) {
         this.translation = translation;
         this.nodes = translation.nodes;
     }
@@ -85,7 +85,7 @@ final class Library {
         }
         Op op = OPERATIONS.get(method.getName());
         if (op == null) {
-            return translation.calls.inline(
+            return translation.inliner.inline(
                     substitute(method), arguments, branch, outer == null ? new Call(method, operands) : outer);
         }
         if (op.isTranscendental() && owner == StrictMath.class) {
@@ -99,17 +99,17 @@ final class Library {
 
     /** Calls an instance method. The receiver is the first argument. */
     Value onObject(Method method, List<Value> arguments, Branch branch) {
-        Heap heap = translation.heap;
+        SymbolicHeap heap = translation.heap;
         Value receiver = arguments.get(0);
         Class<?> type = heap.classOf(receiver);
         Primitive boxed = Primitive.boxedBy(type);
         Primitive result = Primitive.described(method.getReturnType().descriptorString());
         String name = method.getName();
         if (Enum.class.isAssignableFrom(type) && name.equals("ordinal")) {
-            return heap.read(new Source.Ordinal(heap.present(receiver)), "I");
+            return heap.read(new Access.Ordinal(heap.present(receiver)), "I");
         } else if (boxed != null && result != null && name.endsWith("Value")) {
             int value = heap.unbox(receiver);
-            return new Value.Scalar(result == boxed ? value : new Operators(translation).cast(result, value));
+            return new Value.Scalar(result == boxed ? value : new PrimitiveOperators(translation).cast(result, value));
         } else if (boxed != null && (name.equals("isNaN") || name.equals("isInfinite"))) {
             Method test = Members.method(type, name, boxed == Primitive.FLOAT ? "(F)Z" : "(D)Z");
             return call(test, List.of(new Value.Scalar(heap.unbox(receiver))), branch, null);
@@ -133,7 +133,7 @@ final class Library {
 
     private static Method substitute(Method method) {
         try {
-            return Substitutes.class.getDeclaredMethod(method.getName(), method.getParameterTypes());
+            return JdkSubstitutes.class.getDeclaredMethod(method.getName(), method.getParameterTypes());
         } catch (NoSuchMethodException e) {
             return method;
         }

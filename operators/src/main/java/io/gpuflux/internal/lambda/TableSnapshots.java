@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies captured arrays into tables. */
-final class Tables {
-    private Tables() {}
+final class TableSnapshots {
+    private TableSnapshots() {}
 
     /** Returns a table of what a primitive array holds now, which is the earlier table if that holds the same. */
     static Table snapshot(Object array, @Nullable Table earlier) {

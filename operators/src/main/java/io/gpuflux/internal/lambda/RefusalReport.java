@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The refusals of one lambda, each once, in the order in which they were found. */
-final class Problems {
+final class RefusalReport {
     private final Map<String, String> found = new LinkedHashMap<>();
 
     /** Adds a refusal, given its place and the calls that led there, innermost first. */

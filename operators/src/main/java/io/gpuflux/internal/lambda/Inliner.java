@@ -10,12 +10,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Inlines calls. Every receiver exists when the operator is made, so the method that a call runs is always known. */
-final class Calls {
+final class Inliner {
     private final Translation translation;
-    private final Heap heap;
+    private final SymbolicHeap heap;
     private List<StackTraceElement> entry = List.of();
 
-    Calls(Translation translation) {
+    Inliner(Translation translation) {
         this.translation = translation;
         this.heap = translation.heap;
     }
@@ -45,33 +45,33 @@ final class Calls {
         }
         // The interface that the user called says more than the JDK's class behind it.
         return Members.isJdk(method.getDeclaringClass())
-                ? translation.library.onObject(declared, arguments, branch)
+                ? translation.intrinsics.onObject(declared, arguments, branch)
                 : direct(method, arguments, branch, null);
     }
 
     /** Calls exactly this method, for the user or on behalf of the user's call into the JDK. */
-    Value direct(Method method, List<Value> arguments, Branch branch, Library.@Nullable Call libraryCall) {
+    Value direct(Method method, List<Value> arguments, Branch branch, JdkIntrinsics.@Nullable Call jdkCall) {
         if (entry.isEmpty()) {
             entry = List.of(new StackTraceElement(method.getDeclaringClass().getName(), method.getName(), null, -1));
         }
         return Members.isJdk(method.getDeclaringClass())
-                ? translation.library.call(method, arguments, branch, libraryCall)
-                : inline(method, arguments, branch, libraryCall);
+                ? translation.intrinsics.call(method, arguments, branch, jdkCall)
+                : inline(method, arguments, branch, jdkCall);
     }
 
-    Value inline(Method method, List<Value> arguments, Branch branch, Library.@Nullable Call libraryCall) {
+    Value inline(Method method, List<Value> arguments, Branch branch, JdkIntrinsics.@Nullable Call jdkCall) {
         if ((method.getModifiers() & (Modifier.NATIVE | Modifier.ABSTRACT)) != 0) {
             throw new Refusal(
                     "calls " + Members.name(method) + ", which has no bytecode",
                     "Write it in Java, or move it to an ordinary map.");
         }
-        Invocation invocation = new Invocation(translation, method, arguments, libraryCall);
+        Invocation invocation = new Invocation(translation, method, arguments, jdkCall);
         if (translation.stack.stream().anyMatch(invocation::repeats)) {
             throw new Refusal(
                     "calls " + Members.name(method) + " recursively", "Write it as a loop with a known trip count.");
         }
-        if (translation.stack.size() == Budget.MAX_CALL_DEPTH) {
-            throw new Budget.Exceeded("nests calls more than " + Budget.MAX_CALL_DEPTH + " deep");
+        if (translation.stack.size() == TranslationBudget.MAX_CALL_DEPTH) {
+            throw new TranslationBudget.Exceeded("nests calls more than " + TranslationBudget.MAX_CALL_DEPTH + " deep");
         }
         if (translation.stack.isEmpty() && invocation.isUsers()) {
             entry = List.of(invocation.place());
@@ -83,7 +83,7 @@ final class Calls {
     private Value lambda(Method called, List<Value> arguments, Branch branch) {
         Class<?> type = called.getDeclaringClass();
         int description =
-                translation.captured.read(new Source.Description(heap.present(arguments.get(0)), writeReplace(type)));
+                translation.captured.read(new Access.Description(heap.present(arguments.get(0)), writeReplace(type)));
         SerializedLambda lambda = (SerializedLambda) translation.captured.object(description);
         int kind = lambda.getImplMethodKind();
         if (kind == MethodHandleInfo.REF_newInvokeSpecial) {
@@ -95,7 +95,7 @@ final class Calls {
         wanted.addAll(Members.parameters(lambda.getImplMethodSignature()));
         List<Value> passed = new ArrayList<>();
         for (int i = 0; i < lambda.getCapturedArgCount(); i++) {
-            passed.add(heap.read(new Source.Variable(description, i), wanted.get(i)));
+            passed.add(heap.read(new Access.Variable(description, i), wanted.get(i)));
         }
         for (int i = 1; i < arguments.size(); i++) {
             passed.add(adapt(arguments.get(i), called.getParameterTypes()[i - 1], wanted.get(passed.size()), branch));

@@ -9,7 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One step on the way from a lambda to a value. It names earlier steps by number; the lambda itself is step 0. */
-sealed interface Source {
+sealed interface Access {
     /** Reads the value, boxed if it is primitive, given those of the earlier steps. */
     @Nullable
     Object read(List<@Nullable Object> earlier);
@@ -20,7 +20,7 @@ sealed interface Source {
     }
 
     /** A string or null in the code. */
-    record Literal(@Nullable String text) implements Source {
+    record Literal(@Nullable String text) implements Access {
         @Override
         public @Nullable Object read(List<@Nullable Object> earlier) {
             return text;
@@ -28,7 +28,7 @@ sealed interface Source {
     }
 
     /** The description of a lambda, which holds what it has captured. */
-    record Description(int lambda, Method writeReplace) implements Source {
+    record Description(int lambda, Method writeReplace) implements Access {
         @Override
         public Object read(List<@Nullable Object> earlier) {
             try {
@@ -39,7 +39,7 @@ sealed interface Source {
         }
     }
 
-    record Variable(int description, int index) implements Source {
+    record Variable(int description, int index) implements Access {
         @Override
         public @Nullable Object read(List<@Nullable Object> earlier) {
             return ((SerializedLambda) at(earlier, description)).getCapturedArg(index);
@@ -47,7 +47,7 @@ sealed interface Source {
     }
 
     /** An accessible field. The owner is ignored if it is static. */
-    record Member(int owner, Field field) implements Source {
+    record Member(int owner, Field field) implements Access {
         @Override
         public @Nullable Object read(List<@Nullable Object> earlier) {
             try {
@@ -59,7 +59,7 @@ sealed interface Source {
     }
 
     /** An array's entry. Past the end it reads as a marker, which differs from null and from any real entry. */
-    record Entry(int array, int index) implements Source {
+    record Entry(int array, int index) implements Access {
         private enum Marker {
             PAST_THE_END
         }
@@ -71,14 +71,14 @@ sealed interface Source {
         }
     }
 
-    record Length(int array) implements Source {
+    record Length(int array) implements Access {
         @Override
         public Object read(List<@Nullable Object> earlier) {
             return Array.getLength(at(earlier, array));
         }
     }
 
-    record Ordinal(int constant) implements Source {
+    record Ordinal(int constant) implements Access {
         @Override
         @SuppressWarnings("EnumOrdinal") // A switch on an enum is compiled to this call.
         public Object read(List<@Nullable Object> earlier) {
@@ -87,7 +87,7 @@ sealed interface Source {
     }
 
     /** Whether two references are the same. */
-    record Same(int left, int right) implements Source {
+    record Same(int left, int right) implements Access {
         @Override
         public Object read(List<@Nullable Object> earlier) {
             return earlier.get(left) == earlier.get(right);

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class LibraryTest {
+class JdkIntrinsicsTest {
     private static final Set<String> TRANSCENDENTAL = Arrays.stream(Op.values())
             .filter(Op::isTranscendental)
             .map(op -> op.name().toLowerCase(Locale.ROOT))
@@ -35,7 +35,7 @@ class LibraryTest {
 
     /** Lets another JDK check its own methods. */
     public static void main(String[] arguments) throws Exception {
-        new LibraryTest().everyNumericMethodOfThisJdkGivesItsOwnResults(Path.of(arguments[0]));
+        new JdkIntrinsicsTest().everyNumericMethodOfThisJdkGivesItsOwnResults(Path.of(arguments[0]));
         System.out.println("agreed");
     }
 

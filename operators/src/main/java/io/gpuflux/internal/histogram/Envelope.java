@@ -6,12 +6,12 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /** The envelope of a stored histogram (mark, version, numbers, checksum), and the encoding of the numbers in it. */
-final class Frame {
+final class Envelope {
     private static final byte[] MARK = {'G', 'H'};
     private static final byte VERSION = 1;
     private static final int HEADER = MARK.length + 1;
 
-    private Frame() {}
+    private Envelope() {}
 
     private static int checksum(byte[] bytes, int length) {
         CRC32C crc = new CRC32C();

@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Decides, from the conditions met in each iteration, whether a method's loops are on their way to an end. */
-final class Unrolling {
+final class LoopUnroller {
     private final Translation translation;
-    private final Code code;
+    private final MethodCode code;
     private final Map<Integer, Iteration> iterations = new HashMap<>();
 
     /** The conditions of one iteration: those that can leave the loop, and the rest. */
@@ -19,7 +19,7 @@ final class Unrolling {
         }
     }
 
-    Unrolling(Translation translation, Code code) {
+    LoopUnroller(Translation translation, MethodCode code) {
         this.translation = translation;
         this.code = code;
     }
@@ -27,7 +27,7 @@ final class Unrolling {
     /** Notes the condition of a fork. */
     void observe(int pc, int condition) {
         boolean innermost = true;
-        for (Loop loop : code.loops()) {
+        for (NaturalLoop loop : code.loops()) {
             if (loop.body().get(pc)) {
                 Iteration iteration = iterations.computeIfAbsent(loop.start(), start -> new Iteration());
                 if (!code.successors(pc).stream().allMatch(loop.body()::get)) {
@@ -42,13 +42,13 @@ final class Unrolling {
     }
 
     /** Tells whether to unroll another iteration. If not, the loop has been refused. */
-    boolean repeats(Loop loop) {
+    boolean repeats(NaturalLoop loop) {
         Iteration last = Objects.requireNonNullElseGet(iterations.remove(loop.start()), Iteration::new);
         if (!anyDecided(last.exits())) {
             // One at a time, so that a break on some captured flag stays a selection.
-            last.exits().forEach(exit -> translation.specialise(List.of(exit)));
+            last.exits().forEach(exit -> translation.specialize(List.of(exit)));
             if (!anyDecided(last.others())) {
-                translation.specialise(last.others());
+                translation.specialize(last.others());
                 translation.report(new Refusal(
                         "has a loop whose trip count is not known when the operator is made",
                         "Count from and to constants or captured values, and leave early with break."));

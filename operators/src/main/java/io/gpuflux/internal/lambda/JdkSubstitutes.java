@@ -1,16 +1,16 @@
 package io.gpuflux.internal.lambda;
 
 /**
- * Code that {@link Library} inlines in place of the JDK's method of the same name and parameters, where the JDK's loops
+ * Code that {@link JdkIntrinsics} inlines in place of the JDK's method of the same name and parameters, where the JDK's loops
  * by its data or is slow without branches. It is never run, and a throw only marks where the real method throws.
  */
-final class Substitutes {
+final class JdkSubstitutes {
     /** Any base but 0, 1 and -1 overflows a long with an exponent of more bits. */
     private static final int EXPONENT_BITS = 6;
 
     private static final int SCALE_STEP = 1000;
 
-    private Substitutes() {}
+    private JdkSubstitutes() {}
 
     static int numberOfTrailingZeros(int x) {
         return Integer.bitCount(~x & (x - 1));

@@ -21,7 +21,7 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 
 /** The instructions of one method. It holds no class, so keeping it keeps no class loader alive. */
-final class Code {
+final class MethodCode {
     /** What the default that javac adds to an exhaustive switch throws, before Java 21 and since. */
     private static final Set<String> NO_MATCH =
             Set.of("java/lang/IncompatibleClassChangeError", "java/lang/MatchException");
@@ -32,9 +32,9 @@ final class Code {
     private final int[] lines;
     private final Map<LabelNode, Integer> labels = new HashMap<>();
     private final BitSet targets = new BitSet();
-    private final List<Loop> loops;
+    private final List<NaturalLoop> loops;
 
-    Code(MethodNode method, @Nullable String file) {
+    MethodCode(MethodNode method, @Nullable String file) {
         this.method = method;
         this.file = file;
         this.instructions = method.instructions.toArray();
@@ -51,7 +51,7 @@ final class Code {
                 .mapToObj(this::successors)
                 .toList();
         IntStream.range(0, instructions.length).forEach(pc -> jumps(pc).forEach(targets::set));
-        this.loops = Loop.find(successors);
+        this.loops = NaturalLoop.find(successors);
     }
 
     AbstractInsnNode at(int pc) {
@@ -72,7 +72,7 @@ final class Code {
     }
 
     /** Returns the loops, each before those around it. */
-    List<Loop> loops() {
+    List<NaturalLoop> loops() {
         return loops;
     }
 

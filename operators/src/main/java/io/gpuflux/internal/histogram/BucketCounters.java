@@ -9,63 +9,63 @@ import java.util.Arrays;
  * open-addressed table. When that table fills, or has been hit as often again as ever before, the owner has the window
  * placed anew. Both happen at geometric intervals, so the cost for each sample is constant.
  */
-final class Counters {
+final class BucketCounters {
     /** The widest range that always gets a window. */
     static final int SMALL_RANGE = 256;
 
     /** Beyond that, a window may cover this many indexes for each bucket in use. */
     private static final int SPARSENESS = 8;
 
-    private static final int MIN_STRAY_SLOTS = 32;
+    private static final int MIN_OUTLIER_SLOTS = 32;
     private static final int[] NO_INDEXES = {};
     private static final long[] NO_COUNTS = {};
 
-    private long[] window;
-    private int windowStart;
+    private long[] dense;
+    private int denseStart;
 
-    private int[] strayIndexes = NO_INDEXES;
-    private long[] strayCounts = NO_COUNTS;
-    private int strays;
-    private int straySlots = MIN_STRAY_SLOTS;
+    private int[] outlierIndexes = NO_INDEXES;
+    private long[] outlierCounts = NO_COUNTS;
+    private int outliers;
+    private int outlierSlots = MIN_OUTLIER_SLOTS;
     private long misses;
-    private long missLimit = MIN_STRAY_SLOTS;
+    private long missLimit = MIN_OUTLIER_SLOTS;
 
     /** Starts with a window over the indexes from 0 up to a length. */
-    Counters(int length) {
-        window = length == 0 ? NO_COUNTS : new long[length];
+    BucketCounters(int length) {
+        dense = length == 0 ? NO_COUNTS : new long[length];
     }
 
     /** Adds a positive count. If it returns false, {@link #reset} must be called before the next one. */
     boolean add(int index, long count) {
-        long[] counts = window;
-        int at = index - windowStart;
+        long[] counts = dense;
+        int at = index - denseStart;
         if (at >= 0 && at < counts.length) {
             counts[at] += count;
             return true;
         }
-        addStray(index, count);
-        return ++misses < missLimit && 2 * strays < straySlots;
+        addOutlier(index, count);
+        return ++misses < missLimit && 2 * outliers < outlierSlots;
     }
 
     Counts counts() {
-        int inWindow = 0;
-        for (long count : window) {
-            inWindow += count == 0 ? 0 : 1;
+        int inDense = 0;
+        for (long count : dense) {
+            inDense += count == 0 ? 0 : 1;
         }
-        if (inWindow + strays == 0) {
+        if (inDense + outliers == 0) {
             return Counts.NONE;
         }
-        Counts.Builder all = new Counts.Builder(inWindow + strays);
-        int[] sorted = sortedStrays();
+        Counts.Builder all = new Counts.Builder(inDense + outliers);
+        int[] sorted = sortedOutliers();
         int next = 0;
-        for (; next < strays && sorted[next] < windowStart; next++) {
-            all.add(sorted[next], strayCounts[slot(sorted[next])]);
+        for (; next < outliers && sorted[next] < denseStart; next++) {
+            all.add(sorted[next], outlierCounts[slot(sorted[next])]);
         }
-        for (int at = 0; at < window.length; at++) {
-            all.add(windowStart + at, window[at]);
+        for (int at = 0; at < dense.length; at++) {
+            all.add(denseStart + at, dense[at]);
         }
-        for (; next < strays; next++) {
-            all.add(sorted[next], strayCounts[slot(sorted[next])]);
+        for (; next < outliers; next++) {
+            all.add(sorted[next], outlierCounts[slot(sorted[next])]);
         }
         return all.build();
     }
@@ -85,52 +85,52 @@ final class Counters {
             }
         }
         if (covered == 0) {
-            window = NO_COUNTS;
+            dense = NO_COUNTS;
         } else {
             int span = counts.index(first + covered - 1) - counts.index(first) + 1;
             int margin = span / 4 + 4;
-            windowStart = counts.index(first) - margin;
-            window = new long[span + 2 * margin];
+            denseStart = counts.index(first) - margin;
+            dense = new long[span + 2 * margin];
         }
-        int wanted = Math.max(MIN_STRAY_SLOTS, 4 * (counts.size() - covered) + covered / 2);
-        straySlots = Integer.highestOneBit(wanted - 1) * 2;
-        strayIndexes = NO_INDEXES;
-        strayCounts = NO_COUNTS;
-        strays = 0;
+        int wanted = Math.max(MIN_OUTLIER_SLOTS, 4 * (counts.size() - covered) + covered / 2);
+        outlierSlots = Integer.highestOneBit(wanted - 1) * 2;
+        outlierIndexes = NO_INDEXES;
+        outlierCounts = NO_COUNTS;
+        outliers = 0;
         for (int entry = 0; entry < counts.size(); entry++) {
             add(counts.index(entry), counts.count(entry));
         }
-        missLimit = 2 * misses + MIN_STRAY_SLOTS;
+        missLimit = 2 * misses + MIN_OUTLIER_SLOTS;
     }
 
-    private void addStray(int index, long count) {
-        if (strays == 0) {
-            strayIndexes = new int[straySlots];
-            strayCounts = new long[straySlots];
+    private void addOutlier(int index, long count) {
+        if (outliers == 0) {
+            outlierIndexes = new int[outlierSlots];
+            outlierCounts = new long[outlierSlots];
         }
         int slot = slot(index);
-        if (strayCounts[slot] == 0) {
-            strayIndexes[slot] = index;
-            strays++;
+        if (outlierCounts[slot] == 0) {
+            outlierIndexes[slot] = index;
+            outliers++;
         }
-        strayCounts[slot] += count;
+        outlierCounts[slot] += count;
     }
 
     /** Returns where a stray is, or else the free slot where it would go. */
     private int slot(int index) {
-        int mask = straySlots - 1;
+        int mask = outlierSlots - 1;
         int slot = (index * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(mask);
-        while (strayCounts[slot] != 0 && strayIndexes[slot] != index) {
+        while (outlierCounts[slot] != 0 && outlierIndexes[slot] != index) {
             slot = (slot + 1) & mask;
         }
         return slot;
     }
 
-    private int[] sortedStrays() {
-        int[] sorted = new int[strays];
-        for (int slot = 0, found = 0; found < strays; slot++) {
-            if (strayCounts[slot] != 0) {
-                sorted[found++] = strayIndexes[slot];
+    private int[] sortedOutliers() {
+        int[] sorted = new int[outliers];
+        for (int slot = 0, found = 0; found < outliers; slot++) {
+            if (outlierCounts[slot] != 0) {
+                sorted[found++] = outlierIndexes[slot];
             }
         }
         Arrays.sort(sorted);

@@ -3,7 +3,7 @@ package io.gpuflux.internal.lambda;
 import io.gpuflux.scheduler.internal.expr.Expression;
 
 /** The limits on one lambda, which also bound the time that a refusal takes. */
-final class Budget {
+final class TranslationBudget {
     private static final int MAX_NODES = 4_000;
     static final int MAX_ITERATIONS = 4_096;
     static final int MAX_CALL_DEPTH = 64;

@@ -5,19 +5,19 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The local variables and operand stack of a method on one branch. A long or a double is one entry of the stack. */
-final class Frame {
+final class StackFrame {
     final Value[] locals;
     final List<Value> stack = new ArrayList<>();
     Branch branch;
 
-    Frame(int locals, Branch branch) {
+    StackFrame(int locals, Branch branch) {
         this.locals = new Value[locals];
         this.branch = branch;
         Arrays.fill(this.locals, Value.Opaque.MIXED);
     }
 
-    Frame copy(Branch other) {
-        Frame copy = new Frame(locals.length, other);
+    StackFrame copy(Branch other) {
+        StackFrame copy = new StackFrame(locals.length, other);
         System.arraycopy(locals, 0, copy.locals, 0, locals.length);
         copy.stack.addAll(stack);
         return copy;

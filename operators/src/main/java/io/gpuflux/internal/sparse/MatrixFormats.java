@@ -6,14 +6,14 @@ import java.util.Arrays;
 import java.util.function.IntFunction;
 
 /** Checks a matrix given in one of the usual layouts, and copies it into compressed rows. */
-public final class Layouts {
-    private Layouts() {}
+public final class MatrixFormats {
+    private MatrixFormats() {}
 
     public static Csr csr(int rows, int columns, int[] rowOffsets, int[] columnIndexes, double[] values) {
         requireDimensions(rows, columns);
         requireOffsets("row", rows, rowOffsets, values.length);
         requireIndexes("column", columns, columnIndexes, values.length);
-        return Assembly.ofRows(columns, rowOffsets.clone(), columnIndexes.clone(), values.clone());
+        return CsrAssembler.ofRows(columns, rowOffsets.clone(), columnIndexes.clone(), values.clone());
     }
 
     public static Csr csc(int rows, int columns, int[] columnOffsets, int[] rowIndexes, double[] values) {
@@ -24,14 +24,14 @@ public final class Layouts {
         for (int column = 0; column < columns; column++) {
             Arrays.fill(columnIndexes, columnOffsets[column], columnOffsets[column + 1], column);
         }
-        return Assembly.ofTriplets(rows, columns, rowIndexes, columnIndexes, values, values.length);
+        return CsrAssembler.ofTriplets(rows, columns, rowIndexes, columnIndexes, values, values.length);
     }
 
     public static Csr coo(int rows, int columns, int[] rowIndexes, int[] columnIndexes, double[] values) {
         requireDimensions(rows, columns);
         requireIndexes("row", rows, rowIndexes, values.length);
         requireIndexes("column", columns, columnIndexes, values.length);
-        return Assembly.ofTriplets(rows, columns, rowIndexes, columnIndexes, values, values.length);
+        return CsrAssembler.ofTriplets(rows, columns, rowIndexes, columnIndexes, values, values.length);
     }
 
     public static Csr dense(int rows, IntFunction<double[]> rowAt) {

@@ -11,15 +11,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that has been read from one lambda, each value once, and what the translation relies on about it. */
-final class Captured {
+final class CapturedValues {
     /** The step of the lambda itself. */
     static final int LAMBDA = 0;
 
     /** Each pin costs an attempt, so once this many of a family are pinned, the rest are taken to be needed too. */
     private static final int PINS_FOR_A_FAMILY = 4;
 
-    private final Map<Source, Integer> sources = new LinkedHashMap<>();
-    private final List<Source> order = new ArrayList<>();
+    private final Map<Access, Integer> accesses = new LinkedHashMap<>();
+    private final List<Access> order = new ArrayList<>();
     private final List<@Nullable Object> values = new ArrayList<>();
     private final Set<Integer> pinned = new HashSet<>();
     private final Map<Object, Integer> pinsByFamily = new HashMap<>();
@@ -30,8 +30,8 @@ final class Captured {
      * @param type the value's exact class, or null if the value is null
      * @param pinned the value itself, if it became part of the code
      */
-    record Step(
-            Source source,
+    record Guard(
+            Access access,
             @Nullable Class<?> type,
             @Nullable Object pinned) {
         boolean admits(@Nullable Object value) {
@@ -39,13 +39,13 @@ final class Captured {
         }
     }
 
-    Captured(Object lambda) {
+    CapturedValues(Object lambda) {
         values.add(lambda);
     }
 
     /** Returns the number of the step that reads a source. */
-    int read(Source source) {
-        return sources.computeIfAbsent(source, added -> {
+    int read(Access access) {
+        return accesses.computeIfAbsent(access, added -> {
             values.add(added.read(values));
             order.add(added);
             return values.size() - 1;
@@ -58,56 +58,56 @@ final class Captured {
     }
 
     Object object(int step) {
-        return Source.at(values, step);
+        return Access.at(values, step);
     }
 
     /** Makes values part of the code, and tells whether any of them was not yet. */
-    boolean pin(Collection<Source> more) {
+    boolean pin(Collection<Access> more) {
         int before = pinned.size();
-        for (Source source : more) {
-            if (pinned.add(read(source))) {
-                pinsByFamily.merge(family(source), 1, Integer::sum);
+        for (Access access : more) {
+            if (pinned.add(read(access))) {
+                pinsByFamily.merge(family(access), 1, Integer::sum);
             }
         }
         return pinned.size() > before;
     }
 
     /** Whether a source that gives a primitive or a box is part of the code. */
-    boolean isPinned(Source source) {
-        return pinned.contains(sources.get(source))
-                || pinsByFamily.getOrDefault(family(source), 0) >= PINS_FOR_A_FAMILY;
+    boolean isPinned(Access access) {
+        return pinned.contains(accesses.get(access))
+                || pinsByFamily.getOrDefault(family(access), 0) >= PINS_FOR_A_FAMILY;
     }
 
-    Source source(int step) {
+    Access access(int step) {
         return order.get(step - 1);
     }
 
     /** Returns the steps that follow the lambda's own. */
-    List<Step> steps() {
-        List<Step> steps = new ArrayList<>();
-        sources.forEach((source, step) -> {
+    List<Guard> guards() {
+        List<Guard> guards = new ArrayList<>();
+        accesses.forEach((access, step) -> {
             Object value = values.get(step);
             Class<?> type = value == null ? null : value.getClass();
-            boolean inCode = type != null && Primitive.boxedBy(type) != null && isPinned(source);
-            steps.add(new Step(source, type, inCode ? value : null));
+            boolean inCode = type != null && Primitive.boxedBy(type) != null && isPinned(access);
+            guards.add(new Guard(access, type, inCode ? value : null));
         });
-        return List.copyOf(steps);
+        return List.copyOf(guards);
     }
 
     /** Returns a key that siblings share: the lengths of a matrix's rows, say, or one field of several objects. */
-    private Object family(Source source) {
-        if (source instanceof Source.Member member) {
+    private Object family(Access access) {
+        if (access instanceof Access.Member member) {
             return member.field();
-        } else if (source instanceof Source.Variable variable
-                && source(variable.description()) instanceof Source.Description description) {
+        } else if (access instanceof Access.Variable variable
+                && access(variable.description()) instanceof Access.Description description) {
             return List.of(description.writeReplace(), variable.index());
-        } else if (source instanceof Source.Entry entry) {
-            return List.of(Source.Entry.class, family(source(entry.array())));
-        } else if (source instanceof Source.Length length) {
-            return List.of(Source.Length.class, family(source(length.array())));
-        } else if (source instanceof Source.Ordinal ordinal && ordinal.constant() != LAMBDA) {
-            return List.of(Source.Ordinal.class, family(source(ordinal.constant())));
+        } else if (access instanceof Access.Entry entry) {
+            return List.of(Access.Entry.class, family(access(entry.array())));
+        } else if (access instanceof Access.Length length) {
+            return List.of(Access.Length.class, family(access(length.array())));
+        } else if (access instanceof Access.Ordinal ordinal && ordinal.constant() != LAMBDA) {
+            return List.of(Access.Ordinal.class, family(access(ordinal.constant())));
         }
-        return source;
+        return access;
     }
 }
