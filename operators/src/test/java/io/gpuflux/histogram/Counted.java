@@ -2,7 +2,6 @@ package io.gpuflux.histogram;
 
 import io.gpuflux.internal.histogram.Accumulator;
 import io.gpuflux.internal.histogram.KeyedAccumulator;
-import io.gpuflux.internal.histogram.Layouts;
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Expression;
@@ -57,7 +56,7 @@ public final class Counted {
     }
 
     public static int[] codes(Bins bins, Element element, Object values) {
-        Expression code = Layouts.binning(bins).code(element.type());
+        Expression code = Accumulator.binning(bins).code(element.type());
         Interpreter interpreter = new Interpreter(code.nodes(), code.captures());
         int[] codes = new int[Array.getLength(values)];
         for (int i = 0; i < codes.length; i++) {

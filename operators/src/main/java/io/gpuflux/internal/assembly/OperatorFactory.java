@@ -3,7 +3,7 @@ package io.gpuflux.internal.assembly;
 import io.gpuflux.Columns;
 import io.gpuflux.GpuOperator;
 import io.gpuflux.histogram.Bins;
-import io.gpuflux.internal.histogram.Layouts;
+import io.gpuflux.internal.histogram.Accumulator;
 import io.gpuflux.internal.io.ArrayInlet;
 import io.gpuflux.internal.io.ArrayOutlet;
 import io.gpuflux.internal.io.ByteBufferInlet;
@@ -105,7 +105,7 @@ public final class OperatorFactory<A> {
     /** Makes a histogram operator with bins for each of the inlet's columns. */
     public <T, R> GpuOperator<T, R> histogram(String arguments, Inlet<T> inlet, List<Bins> bins, Outlet<R> outlet) {
         Stage stage = new Stage.Bin(
-                bins.stream().map(Layouts::binning).toList(), values.unsigned() ? element.bytes() * Byte.SIZE : 0);
+                bins.stream().map(Accumulator::binning).toList(), values.unsigned() ? element.bytes() * Byte.SIZE : 0);
         return link("histogram(" + arguments + ")", inlet, List.of(stage), outlet);
     }
 

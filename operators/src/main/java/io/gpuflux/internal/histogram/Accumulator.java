@@ -11,7 +11,7 @@ import io.gpuflux.scheduler.internal.bins.Tally;
 import java.util.Objects;
 
 /**
- * Adds up the codes of {@link Layouts#binning} into a histogram. It is for one thread at a time.
+ * Adds up the codes of a {@link #binning} into a histogram. It is for one thread at a time.
  *
  * <p>Under a bucket limit the scale drops only when the samples so far force it, and may lag behind. A snapshot takes
  * the remaining steps, so its scale depends on the set of samples alone.
@@ -42,6 +42,13 @@ public final class Accumulator {
         this.positive = new BucketCounters(denseLength);
         this.negative = new BucketCounters(0);
         this.special = new long[FIRST_BUCKET];
+    }
+
+    /** Returns what back ends run to compute the codes that an accumulator of these bins takes. */
+    public static Binning binning(Bins bins) {
+        return Objects.requireNonNull(bins, "bins") instanceof ExponentialLayout exponential
+                ? ExponentialBinning.of(exponential.scale(), exponential.threshold())
+                : ((FixedLayout) bins).binning();
     }
 
     public static Accumulator of(Bins bins) {

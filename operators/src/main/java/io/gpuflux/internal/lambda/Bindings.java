@@ -43,7 +43,8 @@ final class Bindings {
     /** Returns an entry of a primitive array, at an index that is within it or is 0. */
     int lookup(int array, int index) {
         return nodes.lookup(
-                tables.computeIfAbsent(array, added -> nodes.table(TableSnapshots.snapshot(captured.object(array), null))),
+                tables.computeIfAbsent(
+                        array, added -> nodes.table(TableSnapshots.snapshot(captured.object(array), null))),
                 index);
     }
 

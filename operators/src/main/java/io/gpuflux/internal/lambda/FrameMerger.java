@@ -44,7 +44,8 @@ final class FrameMerger {
             if (!partials.containsKey(parent)) {
                 deepest.add(parent);
             }
-            partials.merge(parent, new Partial(partial.frame(), branch.condition, rows, partial.share()), this::combine);
+            partials.merge(
+                    parent, new Partial(partial.frame(), branch.condition, rows, partial.share()), this::combine);
         }
     }
 

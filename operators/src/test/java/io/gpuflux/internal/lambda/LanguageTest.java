@@ -53,7 +53,8 @@ class LanguageTest {
     void inputsThatBrokeOtherLibraries() {
         assertThat(Oracle.evaluate(agrees((Oracle.IntToLong) x -> (long) x * 100), Integer.MAX_VALUE))
                 .isEqualTo(214748364700L);
-        assertThat(JdkIntrinsicsTest.operations(floats(x -> x * 1.1f + 0.3f))).containsExactly("MULTIPLY FLOAT", "ADD FLOAT");
+        assertThat(JdkIntrinsicsTest.operations(floats(x -> x * 1.1f + 0.3f)))
+                .containsExactly("MULTIPLY FLOAT", "ADD FLOAT");
         assertThat(Oracle.evaluate(floats(x -> (int) x), Float.NaN)).isZero();
         assertThat(Float.intBitsToFloat((int) Oracle.evaluate(floats(x -> Math.max(x, 0f)), Float.NaN)))
                 .isNaN();
