@@ -3,6 +3,9 @@ package io.gpuflux.scheduler.internal.jvm;
 import io.gpuflux.scheduler.internal.backend.Counting;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.jvm.codegen.CodeRange;
+import io.gpuflux.scheduler.internal.jvm.codegen.Counter;
+import io.gpuflux.scheduler.internal.jvm.codegen.Pass;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.ArrayList;
@@ -23,18 +26,18 @@ final class Binner {
     private static final CodeRange UNKNOWN = new CodeRange(0, Integer.MAX_VALUE);
 
     private final boolean[] learns;
-    private final CodeRange[] windows;
-    private final Map<Binning, CodeRange> lastWindows;
+    private final CodeRange[] ranges;
+    private final Map<Binning, CodeRange> lastRanges;
 
-    Binner(List<Binning> binnings, Map<Binning, CodeRange> lastWindows) {
-        this.lastWindows = lastWindows;
+    Binner(List<Binning> binnings, Map<Binning, CodeRange> lastRanges) {
+        this.lastRanges = lastRanges;
         learns = new boolean[binnings.size()];
-        windows = new CodeRange[binnings.size()];
-        for (int column = 0; column < windows.length; column++) {
+        ranges = new CodeRange[binnings.size()];
+        for (int column = 0; column < ranges.length; column++) {
             int codes = binnings.get(column).codeLimit();
             learns[column] = codes > SMALL_LAYOUT_CODES;
-            windows[column] =
-                    learns[column] ? lastWindows.getOrDefault(binnings.get(column), UNKNOWN) : new CodeRange(0, codes);
+            ranges[column] =
+                    learns[column] ? lastRanges.getOrDefault(binnings.get(column), UNKNOWN) : new CodeRange(0, codes);
         }
     }
 
@@ -45,25 +48,25 @@ final class Binner {
     }
 
     private @Nullable Result count(Execution execution, Pass pass, int rows) {
-        for (CodeRange window : windows) {
-            if (!Counting.pays(execution.batch(), rows, window.size())) {
+        for (CodeRange range : ranges) {
+            if (!Counting.pays(execution.batch(), rows, range.size())) {
                 return null;
             }
         }
-        pass.counters = new Counter[windows.length];
+        pass.counters = new Counter[ranges.length];
         int learners = 0;
         for (boolean large : learns) {
             learners += large ? 1 : 0;
         }
         Object[] strays =
                 execution.scratch().arrays(Scratch.Use.STRAYS, Element.INT, learners, learners == 0 ? 0 : rows);
-        for (int column = 0; column < windows.length; column++) {
+        for (int column = 0; column < ranges.length; column++) {
             pass.counters[column] =
-                    new Counter(windows[column], learns[column] ? (int[]) strays[--learners] : NO_STRAYS);
+                    new Counter(ranges[column], learns[column] ? (int[]) strays[--learners] : NO_STRAYS);
         }
         execution.run(pass, execution.program().last().counting().get());
         List<Output> tallies = new ArrayList<>();
-        for (int column = 0; column < windows.length; column++) {
+        for (int column = 0; column < ranges.length; column++) {
             CodeRange touched = pass.counters[column].touched();
             if (!Counting.pays(execution.batch(), rows, touched.size())) {
                 return null;
@@ -77,21 +80,21 @@ final class Binner {
     }
 
     private Result bucket(Execution execution, Pass pass, int rows) {
-        pass.codes = new int[windows.length][rows];
-        pass.values = new double[windows.length][rows];
+        pass.codes = new int[ranges.length][rows];
+        pass.values = new double[ranges.length][rows];
         execution.run(pass, execution.program().last().loop().get());
-        for (int column = 0; column < windows.length; column++) {
+        for (int column = 0; column < ranges.length; column++) {
             if (learns[column] && execution.batch().aggregable()) {
                 learn(execution, column, CodeRange.ofBuckets(pass.codes[column], rows));
             }
         }
-        return new Result.Outputs(IntStream.range(0, windows.length)
+        return new Result.Outputs(IntStream.range(0, ranges.length)
                 .<Output>mapToObj(column -> new Output.Bucketed(pass.codes[column], pass.values[column]))
                 .toList());
     }
 
     private void learn(Execution execution, int column, CodeRange touched) {
-        windows[column] = touched.widened();
-        lastWindows.put(execution.plan().binnings().get(column), windows[column]);
+        ranges[column] = touched.widened();
+        lastRanges.put(execution.plan().binnings().get(column), ranges[column]);
     }
 }

@@ -1,6 +1,8 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.jvm.codegen.Loop;
+import io.gpuflux.scheduler.internal.jvm.codegen.Pass;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Csr;
@@ -11,7 +13,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Takes one batch through a plan's bodies and matrices, to whichever last loop the caller chooses. */
-record Execution(Plan plan, Batch batch, Program program, JvmCompiler compiler, Scratch scratch) {
+record Execution(Plan plan, Batch batch, CompiledPlan program, JvmCompiler compiler, Scratch scratch) {
     /** Short vectors go through the chain in groups of about this many values, which stay in the cache. */
     private static final int GROUP_VALUES = 1 << 14;
 
@@ -54,7 +56,7 @@ record Execution(Plan plan, Batch batch, Program program, JvmCompiler compiler, 
         int turn = 0;
         for (int stage = 0; stage < stages; stage++) {
             Csr matrix = plan.matrices().get(stage);
-            Program.Part before = program.part(stage);
+            CompiledPlan.Part before = program.part(stage);
             Element element = before.output();
             Object[] xs = vectors.get(0).pieces();
             if (!before.identity()) {

@@ -15,16 +15,16 @@ import java.util.WeakHashMap;
 public final class JvmCompiler {
     static final int CACHED_PROGRAMS = 256;
 
-    private final LruCache<Plan.Code, Program> programs = new LruCache<>(CACHED_PROGRAMS);
+    private final LruCache<Plan.Code, CompiledPlan> programs = new LruCache<>(CACHED_PROGRAMS);
     private final Map<Csr, Lazy<float[]>> floatEntries = Collections.synchronizedMap(new WeakHashMap<>());
 
     public JvmCompiler() {}
 
     /** Builds what a plan's batches will need. */
     public void prepare(Plan plan) {
-        Program program = program(plan);
+        CompiledPlan program = program(plan);
         for (int body = 0; body < plan.matrices().size(); body++) {
-            Program.Part part = program.part(body);
+            CompiledPlan.Part part = program.part(body);
             if (!part.identity()) {
                 part.loop().get();
             }
@@ -38,8 +38,8 @@ public final class JvmCompiler {
     }
 
     /** Takes time in proportion to the code, so a caller should keep the answer. */
-    Program program(Plan plan) {
-        return programs.get(plan.code(), Program::new);
+    CompiledPlan program(Plan plan) {
+        return programs.get(plan.code(), CompiledPlan::new);
     }
 
     /** Returns a matrix's entries as an array of doubles or floats. */

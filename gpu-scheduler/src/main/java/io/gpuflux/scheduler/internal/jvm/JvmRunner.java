@@ -2,6 +2,8 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.jvm.codegen.CodeRange;
+import io.gpuflux.scheduler.internal.jvm.codegen.Pass;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
@@ -14,12 +16,12 @@ import java.util.WeakHashMap;
 
 /** Runs batches on the calling thread, with no native code. It serves one thread, and keeps no plan or batch alive. */
 public final class JvmRunner implements FallbackDevice.DirectRunner {
-    private record Known(Program program, Binner binner) {}
+    private record Known(CompiledPlan program, Binner binner) {}
 
     private final JvmCompiler compiler;
     private final Scratch scratch = new Scratch();
     private final Map<Plan, Known> plans = new WeakHashMap<>();
-    private final Map<Binning, CodeRange> lastWindows = new WeakHashMap<>();
+    private final Map<Binning, CodeRange> lastRanges = new WeakHashMap<>();
 
     public JvmRunner(JvmCompiler compiler) {
         this.compiler = compiler;
@@ -39,7 +41,7 @@ public final class JvmRunner implements FallbackDevice.DirectRunner {
 
     private Result run(Plan plan, Batch batch, Pass pass) {
         Known known = plans.computeIfAbsent(
-                plan, key -> new Known(compiler.program(key), new Binner(key.binnings(), lastWindows)));
+                plan, key -> new Known(compiler.program(key), new Binner(key.binnings(), lastRanges)));
         Execution execution = new Execution(plan, batch, known.program, compiler, scratch);
         try {
             if (!plan.binnings().isEmpty()) {

@@ -1,7 +1,8 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.jvm.ProductWriter.Product;
+import io.gpuflux.scheduler.internal.jvm.codegen.ProductWriter;
+import io.gpuflux.scheduler.internal.jvm.codegen.ProductWriter.Product;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

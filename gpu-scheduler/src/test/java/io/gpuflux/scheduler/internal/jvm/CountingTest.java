@@ -65,7 +65,7 @@ class CountingTest {
     }
 
     @Test
-    void specialCodesCountWhereverTheWindowLies() {
+    void specialCodesCountWhereverTheRangeLies() {
         for (int centre : new int[] {-500, 0, 53, 5000, -500}) {
             double[] values = around(centre, 2000);
             values[1] = Double.NaN;

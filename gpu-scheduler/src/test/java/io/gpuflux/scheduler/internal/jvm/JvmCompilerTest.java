@@ -6,6 +6,7 @@ import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.jvm.codegen.Loop;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Csr;

@@ -9,6 +9,8 @@ import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.jvm.codegen.Phases;
+import io.gpuflux.scheduler.internal.jvm.codegen.Placement;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Fusion;

@@ -1,13 +1,13 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
 
 /** The codes from {@code first} up to {@code end}. */
-record CodeRange(int first, int end) {
-    static final CodeRange EMPTY = new CodeRange(Binning.FIRST_BUCKET, Binning.FIRST_BUCKET);
+public record CodeRange(int first, int end) {
+    public static final CodeRange EMPTY = new CodeRange(Binning.FIRST_BUCKET, Binning.FIRST_BUCKET);
 
     /** Returns the least range that holds the buckets among the first {@code size} codes. */
-    static CodeRange ofBuckets(int[] codes, int size) {
+    public static CodeRange ofBuckets(int[] codes, int size) {
         int least = Integer.MAX_VALUE;
         int greatest = 0;
         for (int i = 0; i < size; i++) {
@@ -19,11 +19,11 @@ record CodeRange(int first, int end) {
         return greatest == 0 ? EMPTY : new CodeRange(least, greatest + 1);
     }
 
-    int size() {
+    public int size() {
         return end - first;
     }
 
-    CodeRange union(CodeRange other) {
+    public CodeRange union(CodeRange other) {
         if (size() == 0 || other.size() == 0) {
             return size() == 0 ? other : this;
         }
@@ -31,7 +31,7 @@ record CodeRange(int first, int end) {
     }
 
     /** Returns this range with room on both sides, for a next batch that is much like the last. */
-    CodeRange widened() {
+    public CodeRange widened() {
         int margin = size() / 8;
         return new CodeRange(Math.max(0, first - margin), end + margin);
     }

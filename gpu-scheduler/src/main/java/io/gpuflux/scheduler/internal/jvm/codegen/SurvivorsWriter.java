@@ -1,20 +1,20 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.Arrays;
 import java.util.List;
 import org.objectweb.asm.Opcodes;
 
 /** Packs a piece's survivors into {@link Pass#survivors}, and copies them out. */
-final class FilterSink implements Sink {
+public final class SurvivorsWriter implements TerminalWriter {
     private final Assembler<?> code;
     private final int kept;
     private final int value;
     private final Local survivors;
 
-    FilterSink(Assembler<?> code, Terminal.Survivors terminal, Element element, Local pass) {
+    public SurvivorsWriter(Assembler<?> code, Terminal.Survivors terminal, Element element, Local pass) {
         this.code = code;
         kept = terminal.mask();
         value = terminal.value();

@@ -1,4 +1,4 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Table;
@@ -7,45 +7,45 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What the loops share while one batch runs. Generated code uses the members by name. */
-final class Pass {
-    final long[] scalars;
-    final Object[] tables;
+public final class Pass {
+    public final long[] scalars;
+    public final Object[] tables;
 
     /** For a filter: an array of its element, as long as any piece. */
     @Nullable
-    Object survivors;
+    public Object survivors;
 
     /** For a body that is too long for one method. */
     @Nullable
-    Steps steps;
+    public Segments steps;
 
     /** For counting: one for each column. */
-    Counter[] counters = {};
+    public Counter[] counters = {};
 
     /** For bucketing: an array for each column, and how much of each is filled. */
-    int[][] codes = {};
+    public int[][] codes = {};
 
-    double[][] values = {};
-    int filled;
+    public double[][] values = {};
+    public int filled;
 
     private boolean flagged;
 
-    Pass(Captures captures) {
+    public Pass(Captures captures) {
         scalars = new long[captures.scalarCount()];
         Arrays.setAll(scalars, captures::scalar);
         tables = captures.tables().stream().map(Table::array).toArray();
     }
 
-    static Object array(Batch batch, int column, int piece) {
+    public static Object array(Batch batch, int column, int piece) {
         return batch.columns().get(column).piece(piece);
     }
 
     /** Notes that Java would have thrown. */
-    void flag() {
+    public void flag() {
         flagged = true;
     }
 
-    boolean flagged() {
+    public boolean flagged() {
         return flagged;
     }
 }

@@ -1,10 +1,10 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
-import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -16,13 +16,13 @@ import org.objectweb.asm.Opcodes;
  * Counts each row into a {@link Counter} for each column. It calls nothing but intrinsics: with a real call in the loop,
  * however rare, HotSpot keeps the loop's state on the stack, and takes twice as long.
  */
-final class CountSink implements Sink {
+public final class CountsWriter implements TerminalWriter {
     private final Assembler<?> code;
     private final List<Terminal.Histogram> terminals;
     private final int gate;
     private final List<Column> columns;
 
-    CountSink(Assembler<?> code, List<Terminal.Histogram> terminals, Local pass) {
+    public CountsWriter(Assembler<?> code, List<Terminal.Histogram> terminals, Local pass) {
         this.code = code;
         this.terminals = terminals;
         // The channels of one histogram operator come after the same filters.

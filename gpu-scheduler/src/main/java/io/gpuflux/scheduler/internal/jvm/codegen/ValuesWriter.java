@@ -1,12 +1,12 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import java.util.List;
 import org.objectweb.asm.Opcodes;
 
 /** Stores each value at its input's index, which is the form that HotSpot vectorises. */
-record MapSink(Assembler<?> code, int value, Element element) implements Sink {
+public record ValuesWriter(Assembler<?> code, int value, Element element) implements TerminalWriter {
     @Override
     public List<Integer> roots() {
         return List.of(value);

@@ -1,6 +1,6 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
-import static io.gpuflux.scheduler.internal.jvm.Assembler.primitive;
+import static io.gpuflux.scheduler.internal.jvm.codegen.Assembler.primitive;
 
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;

@@ -1,7 +1,7 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Node;
-import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,7 +11,7 @@ import org.objectweb.asm.Opcodes;
  * A body that is too long for one method, cut into runs of some hundred nodes. They pass values on in a <em>frame</em>,
  * which holds the bits of node i at index i. Each run is a class of its own, so no limit of the class file applies.
  */
-final class Steps {
+final class Segments {
     private static final int NODES_IN_A_STEP = 512;
 
     interface Step {
@@ -21,7 +21,7 @@ final class Steps {
     private final Step[] steps;
 
     /** Generates the steps that leave the roots in a frame that holds the inputs and the position. */
-    Steps(List<Node> nodes, List<Integer> roots) {
+    Segments(List<Node> nodes, List<Integer> roots) {
         int[] lastUse = new int[nodes.size()];
         for (int id = 0; id < nodes.size(); id++) {
             for (int operand : nodes.get(id).operands()) {

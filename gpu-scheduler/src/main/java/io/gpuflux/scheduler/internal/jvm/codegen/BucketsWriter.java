@@ -1,19 +1,19 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
-import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Appends each row's codes and values to {@link Pass#codes} and {@link Pass#values}. */
-final class BucketSink implements Sink {
+public final class BucketsWriter implements TerminalWriter {
     private final Assembler<?> code;
     private final Local pass;
     private final Local filled;
     private final List<Integer> roots = new ArrayList<>();
     private final List<Local> arrays = new ArrayList<>();
 
-    BucketSink(Assembler<?> code, List<Terminal.Histogram> terminals, Local pass) {
+    public BucketsWriter(Assembler<?> code, List<Terminal.Histogram> terminals, Local pass) {
         this.code = code;
         this.pass = pass;
         filled = code.getField(pass, "filled", int.class);

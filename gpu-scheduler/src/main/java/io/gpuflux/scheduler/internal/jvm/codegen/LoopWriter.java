@@ -1,8 +1,8 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
-import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Body;
 import java.util.ArrayList;
@@ -24,11 +24,11 @@ import org.objectweb.asm.Opcodes;
  * arguments and tables into locals;
  * for (piece : input) {
  *     its arrays into locals;
- *     for (row : piece) { compute; if (failed) pass.flag(); hand the results to the sink; }
+ *     for (row : piece) { compute; if (failed) pass.flag(); hand the results to the terminal; }
  * }
  * }</pre>
  */
-final class LoopWriter implements RowWriter.Surroundings {
+public final class LoopWriter implements RowWriter.Surroundings {
     /** More nodes than this seldom fit a method that HotSpot compiles. It also bounds the writers' recursion. */
     private static final int MOST_INLINE_NODES = 1000;
 
@@ -51,29 +51,29 @@ final class LoopWriter implements RowWriter.Surroundings {
     private final List<Element> elements;
     private final Body body;
     private final List<Node> nodes;
-    private final Sink sink;
+    private final TerminalWriter terminal;
     private final List<Integer> roots;
 
-    private LoopWriter(List<Element> elements, Body body, Sink.Factory sinks) {
+    private LoopWriter(List<Element> elements, Body body, TerminalWriter.Factory writers) {
         this.elements = elements;
         this.body = body;
         nodes = body.nodes();
-        sink = sinks.open(code, pass);
-        roots = new ArrayList<>(sink.roots());
+        terminal = writers.open(code, pass);
+        roots = new ArrayList<>(terminal.roots());
         if (body.failed() != Node.NONE) {
             roots.add(body.failed());
         }
     }
 
     /** Returns the loop of a body whose columns are arrays of these elements. */
-    static Loop write(List<Element> elements, Body body, Sink.Factory sinks) {
+    public static Loop write(List<Element> elements, Body body, TerminalWriter.Factory writers) {
         if (body.nodes().size() <= MOST_INLINE_NODES) {
-            Assembler<Loop> inline = new LoopWriter(elements, body, sinks).inline();
+            Assembler<Loop> inline = new LoopWriter(elements, body, writers).inline();
             if (inline.compilable()) {
                 return inline.define();
             }
         }
-        return new LoopWriter(elements, body, sinks).inSteps();
+        return new LoopWriter(elements, body, writers).inSteps();
     }
 
     private Assembler<Loop> inline() {
@@ -87,7 +87,7 @@ final class LoopWriter implements RowWriter.Surroundings {
                 tableLocals.put(lookup.table(), code.declareArray(lookup.element()));
             }
         }
-        Phases phases = new Phases(nodes, roots, sink.gatedRoots());
+        Phases phases = new Phases(nodes, roots, terminal.gatedRoots());
         if (phases.last() == 0) {
             pieces((piece, action) -> rows(piece.end(), () -> finishRow(id -> true, this, action)));
         } else {
@@ -117,7 +117,7 @@ final class LoopWriter implements RowWriter.Surroundings {
     }
 
     /** Takes the piece's next rows through all phases, and moves on past them. */
-    private void block(Phases phases, Sink.Piece piece, Consumer<RowWriter> action) {
+    private void block(Phases phases, TerminalWriter.Piece piece, Consumer<RowWriter> action) {
         code.load(piece.row());
         code.store(blockStart);
         code.load(piece.row(), piece.end(), piece.row());
@@ -140,19 +140,20 @@ final class LoopWriter implements RowWriter.Surroundings {
     }
 
     private Loop inSteps() {
-        Local steps = code.getField(pass, "steps", Steps.class);
+        Local steps = code.getField(pass, "steps", Segments.class);
         code.push(nodes.size());
         code.newArray(Element.LONG);
         Local frame = code.declare(long[].class);
         pieces((piece, action) -> rows(piece.end(), () -> {
-            leaves.forEach((id, leaf) -> Steps.save(code, frame, id, nodes.get(id), () -> code.load(leaf)));
+            leaves.forEach((id, leaf) -> Segments.save(code, frame, id, nodes.get(id), () -> code.load(leaf)));
             code.load(steps, frame, scalars, tables);
-            code.call(Steps.class, "run", long[].class, long[].class, Object[].class);
-            finishRow(id -> false, new Steps.InFrame(code, nodes, frame, scalars, tables), action);
+            code.call(Segments.class, "run", long[].class, long[].class, Object[].class);
+            finishRow(id -> false, new Segments.InFrame(code, nodes, frame, scalars, tables), action);
         }));
         Loop loop = code.define();
-        Steps generated = new Steps(
-                nodes, Stream.concat(roots.stream(), sink.gatedRoots().stream()).toList());
+        Segments generated = new Segments(
+                nodes,
+                Stream.concat(roots.stream(), terminal.gatedRoots().stream()).toList());
         return (running, batch, arrays) -> {
             running.steps = generated;
             loop.run(running, batch, arrays);
@@ -160,7 +161,7 @@ final class LoopWriter implements RowWriter.Surroundings {
     }
 
     /** Writes the loop over the pieces, in which {@code rows} writes the loop that hands each row to an action. */
-    private void pieces(BiConsumer<Sink.Piece, Consumer<RowWriter>> rows) {
+    private void pieces(BiConsumer<TerminalWriter.Piece, Consumer<RowWriter>> rows) {
         Local offset = ask("offset");
         Local pieces = ask("pieces");
         code.push(0);
@@ -173,12 +174,12 @@ final class LoopWriter implements RowWriter.Surroundings {
                 code.call(Pass.class, "array", Batch.class, int.class, int.class);
                 columns.add(code.declareArray(element));
             }
-            Sink.Piece piece = new Sink.Piece(outputs, index, position, end(index, offset));
+            TerminalWriter.Piece piece = new TerminalWriter.Piece(outputs, index, position, end(index, offset));
             code.load(offset);
             code.store(position);
-            sink.piece(piece, action -> rows.accept(piece, action));
+            terminal.piece(piece, action -> rows.accept(piece, action));
         });
-        sink.close();
+        terminal.close();
     }
 
     private Local ask(String property) {
@@ -209,7 +210,8 @@ final class LoopWriter implements RowWriter.Surroundings {
     }
 
     private void finishRow(IntPredicate here, RowWriter.Surroundings surroundings, Consumer<RowWriter> action) {
-        RowWriter row = new RowWriter(code, nodes, new Placement(nodes, here, roots, sink.gatedRoots()), surroundings);
+        RowWriter row =
+                new RowWriter(code, nodes, new Placement(nodes, here, roots, terminal.gatedRoots()), surroundings);
         if (body.failed() != Node.NONE) {
             row.when(body.failed(), () -> {
                 code.load(pass);

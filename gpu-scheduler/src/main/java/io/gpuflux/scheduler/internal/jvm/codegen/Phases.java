@@ -1,4 +1,4 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Node;
 import java.util.Arrays;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * <p>Those functions are long chains of dependent instructions, behind a call that spills every register. Called in a
  * loop that does little else, one row's call overlaps the next row's, and the last loop keeps its state in registers.
  */
-final class Phases {
+public final class Phases {
     /** Each phase is a loop for HotSpot to compile and has arrays to keep in the cache. */
     private static final int MOST_PHASES = 16;
 
@@ -22,7 +22,7 @@ final class Phases {
     private final boolean[] carried;
     private final int last;
 
-    Phases(List<Node> nodes, List<Integer> roots, List<Integer> gatedRoots) {
+    public Phases(List<Node> nodes, List<Integer> roots, List<Integer> gatedRoots) {
         Placement placement = new Placement(nodes, id -> true, roots, gatedRoots);
         // The last node is a result, after which nothing is left to do.
         int[] ends = IntStream.range(0, nodes.size() - 1)
@@ -54,17 +54,17 @@ final class Phases {
         }
     }
 
-    /** Returns the phase that hands the results to the sink, which is 0 if there is no other. */
-    int last() {
+    /** Returns the phase that hands the results to the terminal, which is 0 if there is no other. */
+    public int last() {
         return last;
     }
 
-    IntPredicate nodesOf(int phase) {
+    public IntPredicate nodesOf(int phase) {
         return id -> phaseOf[id] == phase;
     }
 
     /** Returns the nodes that a phase computes for later ones. */
-    List<Integer> results(int phase) {
+    public List<Integer> results(int phase) {
         return IntStream.range(0, carried.length)
                 .filter(id -> carried[id] && phaseOf[id] == phase)
                 .boxed()

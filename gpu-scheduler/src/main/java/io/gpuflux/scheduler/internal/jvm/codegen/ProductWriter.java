@@ -1,7 +1,7 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import java.util.ArrayList;
 import java.util.List;
 import org.objectweb.asm.Opcodes;
@@ -10,8 +10,8 @@ import org.objectweb.asm.Opcodes;
  * Generates the plain loop over compressed rows, for a fixed number of vectors at once. Each vector has a sum of its
  * own, taken in the order of the entries, so its result does not depend on that number.
  */
-final class ProductWriter {
-    interface Product {
+public final class ProductWriter {
+    public interface Product {
         /** Multiplies the vectors from {@code xs[first]} on into those from {@code ys[first]} on. */
         void run(int[] offsets, int[] indexes, Object entries, Object[] xs, Object[] ys, int first);
     }
@@ -34,7 +34,7 @@ final class ProductWriter {
         ys = vectors(code.parameter(4), code.parameter(5));
     }
 
-    static Product write(Element element, int width) {
+    public static Product write(Element element, int width) {
         return new ProductWriter(element, width).rows();
     }
 

@@ -1,41 +1,41 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.Tally;
 
 /**
- * The counts of one column of one batch. The loop of a {@link CountSink} uses the members by name.
+ * The counts of one column of one batch. The loop of a {@link CountsWriter} uses the members by name.
  *
- * <p>Only a window of the codes has counters, as a layout may have millions; the strays outside it are listed.
+ * <p>Only a range of the codes has counters, as a layout may have millions; the strays outside it are listed.
  */
-final class Counter {
+public final class Counter {
     /** The counts of the codes from {@link #first} on. */
-    final int[] counts;
+    public final int[] counts;
 
-    final int first;
-    double sum;
-    double min = Double.POSITIVE_INFINITY;
-    double max = Double.NEGATIVE_INFINITY;
+    public final int first;
+    public double sum;
+    public double min = Double.POSITIVE_INFINITY;
+    public double max = Double.NEGATIVE_INFINITY;
 
-    /** The codes outside the window. */
-    final int[] strays;
+    /** The codes outside the range. */
+    public final int[] strays;
 
-    int strayCount;
+    public int strayCount;
 
-    private final CodeRange window;
+    private final CodeRange range;
 
     /** Takes an array with room for all the strays that can come. */
-    Counter(CodeRange window, int[] strays) {
-        this.window = window;
+    public Counter(CodeRange range, int[] strays) {
+        this.range = range;
         this.strays = strays;
-        counts = new int[window.size()];
-        first = window.first();
+        counts = new int[range.size()];
+        first = range.first();
     }
 
     /** Returns the least range that holds every bucket with a count. */
-    CodeRange touched() {
+    public CodeRange touched() {
         int start = Math.max(first, Binning.FIRST_BUCKET);
-        int end = Math.max(window.end(), start);
+        int end = Math.max(range.end(), start);
         while (start < end && counts[start - first] == 0) {
             start++;
         }
@@ -46,10 +46,10 @@ final class Counter {
     }
 
     /** Ends the count of a batch of so many rows. Those that the loop passed over were dropped by a filter. */
-    Tally tally(CodeRange touched, int rows) {
+    public Tally tally(CodeRange touched, int rows) {
         int[] buckets = new int[touched.size()];
         int start = Math.max(first, touched.first());
-        int end = Math.min(window.end(), touched.end());
+        int end = Math.min(range.end(), touched.end());
         if (start < end) {
             System.arraycopy(counts, start - first, buckets, start - touched.first(), end - start);
         }
@@ -61,7 +61,7 @@ final class Counter {
                 buckets[strays[i] - touched.first()]++;
             }
         }
-        for (int code = first; code < Math.min(window.end(), Binning.FIRST_BUCKET); code++) {
+        for (int code = first; code < Math.min(range.end(), Binning.FIRST_BUCKET); code++) {
             special[code] += counts[code - first];
         }
         special[Binning.DROPPED] += rows - total(special) - total(buckets);

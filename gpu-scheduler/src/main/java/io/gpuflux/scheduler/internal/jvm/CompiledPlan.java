@@ -2,6 +2,13 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.jvm.codegen.BucketsWriter;
+import io.gpuflux.scheduler.internal.jvm.codegen.CountsWriter;
+import io.gpuflux.scheduler.internal.jvm.codegen.Loop;
+import io.gpuflux.scheduler.internal.jvm.codegen.LoopWriter;
+import io.gpuflux.scheduler.internal.jvm.codegen.SurvivorsWriter;
+import io.gpuflux.scheduler.internal.jvm.codegen.TerminalWriter;
+import io.gpuflux.scheduler.internal.jvm.codegen.ValuesWriter;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Terminal;
@@ -9,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The loops of a plan's code. It refers to no data. */
-final class Program {
+final class CompiledPlan {
     /**
      * One body.
      *
@@ -22,7 +29,7 @@ final class Program {
     private final List<Part> parts = new ArrayList<>();
 
     /** Generates nothing yet. */
-    Program(Plan.Code code) {
+    CompiledPlan(Plan.Code code) {
         List<Element> inputs = code.inputs();
         for (Body body : code.bodies()) {
             Part part = part(inputs, body);
@@ -38,22 +45,23 @@ final class Program {
                 .map(Terminal.Histogram.class::cast)
                 .toList();
         Element output = Element.DOUBLE;
-        Sink.Factory sink = (code, pass) -> new BucketSink(code, histograms, pass);
+        TerminalWriter.Factory terminal = (code, pass) -> new BucketsWriter(code, histograms, pass);
         boolean identity = false;
         if (first instanceof Terminal.Values values) {
             output = body.element(values.value());
-            sink = (code, pass) -> new MapSink(code, values.value(), body.element(values.value()));
+            terminal = (code, pass) -> new ValuesWriter(code, values.value(), body.element(values.value()));
             identity = body.failed() == Node.NONE
                     && inputs.get(0) == output
                     && body.nodes().get(values.value()).equals(new Node.Input(output.type(), 0));
         } else if (first instanceof Terminal.Survivors survivors) {
             output = body.element(survivors.value());
-            sink = (code, pass) -> new FilterSink(code, survivors, body.element(survivors.value()), pass);
+            terminal = (code, pass) -> new SurvivorsWriter(code, survivors, body.element(survivors.value()), pass);
         }
-        Sink.Factory chosen = sink;
+        TerminalWriter.Factory chosen = terminal;
         return new Part(
                 new Lazy<>(() -> LoopWriter.write(inputs, body, chosen)),
-                new Lazy<>(() -> LoopWriter.write(inputs, body, (code, pass) -> new CountSink(code, histograms, pass))),
+                new Lazy<>(
+                        () -> LoopWriter.write(inputs, body, (code, pass) -> new CountsWriter(code, histograms, pass))),
                 output,
                 identity);
     }

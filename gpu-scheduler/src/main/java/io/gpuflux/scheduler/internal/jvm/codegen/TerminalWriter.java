@@ -1,13 +1,13 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
-import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Writes what a loop does with each row's results. Its constructor writes what comes before the first piece. */
-sealed interface Sink permits MapSink, FilterSink, CountSink, BucketSink {
+public sealed interface TerminalWriter permits ValuesWriter, SurvivorsWriter, CountsWriter, BucketsWriter {
     interface Factory {
-        Sink open(Assembler<?> code, Local pass);
+        TerminalWriter open(Assembler<?> code, Local pass);
     }
 
     /** The locals of a loop while it is in a piece. */

@@ -1,10 +1,10 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.plan.Batch;
 import org.jspecify.annotations.Nullable;
 
 /** The generated code that runs one body over every row of some pieces. It has no state. */
-interface Loop {
+public interface Loop {
 
     /**
      * Runs over the pieces in order.

@@ -1,9 +1,9 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
-import io.gpuflux.scheduler.internal.jvm.Assembler.Local;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +11,7 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
 
 /** Writes the computation of one row, in the form that javac would give it: conditions are jumps, not values. */
-final class RowWriter {
+public final class RowWriter {
     /** Pushes what a row's code takes from around it. */
     interface Surroundings {
         /** Pushes an input, a position, an argument, or a node that was computed elsewhere. */

@@ -1,4 +1,4 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Type;
@@ -16,13 +16,13 @@ import org.objectweb.asm.Opcodes;
  * Writes the one method of an interface of this package, and loads it as a hidden class, which is unloaded once its
  * instance is unreachable.
  */
-final class Assembler<T> {
+public final class Assembler<T> {
     /** HotSpot only ever interprets a method that is longer. */
     private static final int LONGEST_COMPILED_METHOD = 8000;
 
     private static final String OBJECT = name(Object.class);
 
-    record Local(int slot, Class<?> type) {}
+    public record Local(int slot, Class<?> type) {}
 
     private final Class<T> contract;
     private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES);

@@ -1,4 +1,4 @@
-package io.gpuflux.scheduler.internal.jvm;
+package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Op;
@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * arm of a select is a block, and so is the right side of a boolean and or or. A node with one use is computed at that
  * use; any other at the start of the innermost block that holds all of its uses.
  */
-final class Placement {
-    static final class Block {
+public final class Placement {
+    public static final class Block {
         private final @Nullable Block parent;
         private final int depth;
         private final Deque<Integer> shared = new ArrayDeque<>();
@@ -32,7 +32,7 @@ final class Placement {
         }
 
         /** Returns the nodes to compute on entry, in order. */
-        Iterable<Integer> shared() {
+        public Iterable<Integer> shared() {
             return shared;
         }
 
@@ -56,7 +56,7 @@ final class Placement {
      *
      * @param gatedRoots the roots that are needed only for some rows
      */
-    Placement(List<Node> nodes, IntPredicate here, List<Integer> roots, List<Integer> gatedRoots) {
+    public Placement(List<Node> nodes, IntPredicate here, List<Integer> roots, List<Integer> gatedRoots) {
         this.here = here;
         roots.forEach(root -> use(root, row));
         gatedRoots.forEach(root -> use(root, gated));
@@ -69,26 +69,26 @@ final class Placement {
         }
     }
 
-    boolean computes(int node) {
+    public boolean computes(int node) {
         return here.test(node);
     }
 
-    boolean everyRowNeeds(int node) {
+    public boolean everyRowNeeds(int node) {
         return row.equals(homes.get(node));
     }
 
     /** Returns the outermost block. */
-    Block row() {
+    public Block row() {
         return row;
     }
 
     /** Returns the block of the gated roots. */
-    Block gated() {
+    public Block gated() {
         return gated;
     }
 
     /** Returns the block of an operand that is not always needed. */
-    Block arm(int node, int operand) {
+    public Block arm(int node, int operand) {
         return Objects.requireNonNull(arms.get(new Operand(node, operand)));
     }
 
