@@ -74,10 +74,7 @@ record OpenTelemetryPoints(AggregationTemporality temporality, long startNanos, 
 
     private static ExponentialHistogramBuckets dense(int scale, Counts counts) {
         int offset = counts.size() == 0 ? 0 : counts.index(0);
-        long[] dense = new long[counts.span(0)];
-        for (int entry = 0; entry < counts.size(); entry++) {
-            dense[counts.index(entry) - offset] = counts.count(entry);
-        }
+        long[] dense = counts.dense(offset, counts.span(0));
         return ExponentialHistogramBuckets.create(
                 scale, offset, Arrays.stream(dense).boxed().toList());
     }

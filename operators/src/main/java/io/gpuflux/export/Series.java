@@ -66,7 +66,7 @@ final class Series<L> {
         return bins instanceof Bins.Exponential;
     }
 
-    /** Asks the supplier once. Exponential histograms may have any bins of that kind, as merging changes them. */
+    /** Calls the supplier once. Exponential bins need not equal the metric's, since merging can change their scale. */
     Map<L, Histogram> read() {
         Map<L, Histogram> series = source.get();
         for (Histogram histogram : series.values()) {

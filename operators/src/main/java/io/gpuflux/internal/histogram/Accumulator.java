@@ -13,8 +13,8 @@ import java.util.Objects;
 /**
  * Adds up the codes of a {@link #binning} into a histogram. It is for one thread at a time.
  *
- * <p>Under a bucket limit the scale drops only when the samples so far force it, and may lag behind. A snapshot takes
- * the remaining steps, so its scale depends on the set of samples alone.
+ * <p>Under a bucket limit, the scale is lowered only when the counters are rearranged, so it may be finer than the
+ * limit allows. A snapshot lowers it the rest of the way, so its scale does not depend on the order of the samples.
  */
 public final class Accumulator {
     private final Bins bins;
@@ -23,7 +23,7 @@ public final class Accumulator {
     /** 1 where the lowest bit of a code is a sign, and otherwise 0. */
     private final int signBits;
 
-    /** The sign bit, and a bit for each step that the scale has dropped. */
+    /** How far a code is shifted to give its bucket: by the sign bit, and by each step that the scale has dropped. */
     private int shift;
 
     private final BucketCounters positive;

@@ -3,17 +3,17 @@ package io.gpuflux.internal.histogram;
 import java.util.Arrays;
 
 /**
- * Mutable counts by bucket index, in memory that follows the buckets in use.
+ * Mutable counts by bucket index, in memory proportional to the buckets in use.
  *
- * <p>A plain array, the window, covers the range where most buckets lie. The others, the strays, are in an
- * open-addressed table. When that table fills, or has been hit as often again as ever before, the owner has the window
- * placed anew. Both happen at geometric intervals, so the cost for each sample is constant.
+ * <p>A dense array covers the range where most buckets lie. The others, the outliers, are in an open-addressed hash
+ * table. When that table is half full, or the number of misses has doubled, the owner calls {@link #reset} to move the
+ * dense range. Both happen at geometric intervals, so the amortized cost of a sample is constant.
  */
 final class BucketCounters {
-    /** The widest range that always gets a window. */
+    /** The dense array may always cover this many indexes. */
     static final int SMALL_RANGE = 256;
 
-    /** Beyond that, a window may cover this many indexes for each bucket in use. */
+    /** Beyond that, it may cover this many indexes for each bucket in use. */
     private static final int SPARSENESS = 8;
 
     private static final int MIN_OUTLIER_SLOTS = 32;
@@ -30,7 +30,7 @@ final class BucketCounters {
     private long misses;
     private long missLimit = MIN_OUTLIER_SLOTS;
 
-    /** Starts with a window over the indexes from 0 up to a length. */
+    /** Starts with a dense array for the indexes from 0 up to a length. */
     BucketCounters(int length) {
         dense = length == 0 ? NO_COUNTS : new long[length];
     }
@@ -70,7 +70,7 @@ final class BucketCounters {
         return all.build();
     }
 
-    /** Replaces the contents, with the window over as many of them as it may cover. */
+    /** Replaces the contents, and places the dense array where it covers the most buckets. */
     void reset(Counts counts) {
         long reach = Math.max(SMALL_RANGE, (long) SPARSENESS * counts.size());
         int first = 0;
@@ -116,7 +116,7 @@ final class BucketCounters {
         outlierCounts[slot] += count;
     }
 
-    /** Returns where a stray is, or else the free slot where it would go. */
+    /** Returns an outlier's slot, or else the free slot where it would go. */
     private int slot(int index) {
         int mask = outlierSlots - 1;
         int slot = (index * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(mask);

@@ -43,6 +43,15 @@ public final class Counts {
         return entry < 0 ? 0 : counts[entry];
     }
 
+    /** Returns the count of every bucket in a range of indexes, which must include all the non-empty ones. */
+    public long[] dense(int firstIndex, int length) {
+        long[] dense = new long[length];
+        for (int entry = 0; entry < size(); entry++) {
+            dense[indexes[entry] - firstIndex] = counts[entry];
+        }
+        return dense;
+    }
+
     /** Returns how many buckets lie from the first to the last, once made {@link #coarser} by some steps. */
     public int span(int steps) {
         return size() == 0 ? 0 : (indexes[size() - 1] >> steps) - (indexes[0] >> steps) + 1;

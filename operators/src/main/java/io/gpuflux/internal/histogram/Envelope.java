@@ -113,7 +113,7 @@ final class Envelope {
             return buffer.getDouble();
         }
 
-        /** Reads the length of a list, which is safe to allocate: its items, of some least size, can all be there. */
+        /** Reads the length of a list, and checks that enough bytes are left for it, so that it is safe to allocate. */
         int length(int leastItemBytes) {
             int length = unsignedInt();
             require((long) length * leastItemBytes);

@@ -3,13 +3,11 @@ package io.gpuflux.internal.histogram;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.EvenBinning;
 import io.gpuflux.scheduler.internal.bins.EvenEdges;
-import java.util.Objects;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Bins of equal width. Only binning needs a table of the edges, so a histogram that is just read never makes one. */
 public final class EvenLayout implements FixedLayout {
-    private final double lower;
-    private final double upper;
     private final EvenEdges edges;
     private @Nullable Binning binning;
 
@@ -22,9 +20,7 @@ public final class EvenLayout implements FixedLayout {
             throw new IllegalArgumentException("The number of bins must be from 1 to " + MAX_BINS + ", but is " + n);
         }
         // Adding zero turns -0.0 into 0.0, so that the same bins are equal.
-        this.lower = lower + 0.0;
-        this.upper = upper + 0.0;
-        this.edges = new EvenEdges(this.lower, this.upper, n);
+        this.edges = new EvenEdges(lower + 0.0, upper + 0.0, n);
     }
 
     @Override
@@ -52,19 +48,20 @@ public final class EvenLayout implements FixedLayout {
 
     @Override
     public boolean equals(@Nullable Object object) {
-        return object instanceof EvenLayout other
-                && lower == other.lower
-                && upper == other.upper
-                && size() == other.size();
+        return object instanceof EvenLayout other && parameters().equals(other.parameters());
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(lower, upper, size());
+        return parameters().hashCode();
     }
 
     @Override
     public String toString() {
-        return "even(" + lower + ", " + upper + ", " + size() + ")";
+        return "even(" + edge(0) + ", " + edge(size()) + ", " + size() + ")";
+    }
+
+    private List<Number> parameters() {
+        return List.of(edge(0), edge(size()), size());
     }
 }

@@ -5,9 +5,7 @@ import io.gpuflux.histogram.Histogram;
 import io.gpuflux.scheduler.internal.bins.ExponentialBinning;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalInt;
-import org.jspecify.annotations.Nullable;
 
 /** A histogram over exponential bins. Its groups are its non-empty buckets. */
 public final class ExponentialSnapshot extends Snapshot {
@@ -123,18 +121,8 @@ public final class ExponentialSnapshot extends Snapshot {
     }
 
     @Override
-    public boolean equals(@Nullable Object object) {
-        return object instanceof ExponentialSnapshot other
-                && layout.equals(other.layout)
-                && scale == other.scale
-                && totals.equals(other.totals)
-                && negative.equals(other.negative)
-                && positive.equals(other.positive);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(layout, scale, negative, positive, totals);
+    List<Object> state() {
+        return List.of(layout, scale, negative, positive, totals);
     }
 
     private int firstPositive() {
@@ -154,7 +142,7 @@ public final class ExponentialSnapshot extends Snapshot {
         return new Bucket(index, bound(index), bound(index + 1), count);
     }
 
-    /** The zero bucket cuts short the one that its threshold lies in. */
+    /** Returns a bucket's lower bound, which is the zero threshold if that lies within the bucket. */
     private double bound(int index) {
         return Math.max(ExponentialBinning.boundary(index, scale), layout.threshold());
     }

@@ -3,9 +3,7 @@ package io.gpuflux.internal.histogram;
 import io.gpuflux.histogram.Bucket;
 import io.gpuflux.histogram.Histogram;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalInt;
-import org.jspecify.annotations.Nullable;
 
 /** A histogram over fixed bins. Its groups are the finite underflow, the non-empty buckets and the finite overflow. */
 public final class FixedSnapshot extends Snapshot {
@@ -48,12 +46,7 @@ public final class FixedSnapshot extends Snapshot {
 
     @Override
     public long[] counts() {
-        Counts counts = allCounts();
-        long[] dense = new long[layout.size()];
-        for (int entry = 0; entry < counts.size(); entry++) {
-            dense[counts.index(entry)] = counts.count(entry);
-        }
-        return dense;
+        return allCounts().dense(0, layout.size());
     }
 
     @Override
@@ -89,16 +82,8 @@ public final class FixedSnapshot extends Snapshot {
     }
 
     @Override
-    public boolean equals(@Nullable Object object) {
-        return object instanceof FixedSnapshot other
-                && totals.equals(other.totals)
-                && finiteCounts.equals(other.finiteCounts)
-                && layout.equals(other.layout);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(layout, finiteCounts, totals);
+    List<Object> state() {
+        return List.of(layout, finiteCounts, totals);
     }
 
     private Bucket bucket(int index, long count) {

@@ -5,8 +5,8 @@ import io.gpuflux.histogram.Histogram;
 import io.gpuflux.scheduler.internal.bins.ExponentialBinning;
 
 /**
- * The stored form of a histogram, which docs/histograms.md lays out. Reading trusts nothing that the checksum covers:
- * every length is held to the bytes that remain, and every number to what a real histogram can have.
+ * The stored form of a histogram, as docs/histograms.md describes it. A right checksum does not make bytes valid, so
+ * reading also checks every length against the bytes that remain, and every number against what a histogram can have.
  */
 public final class HistogramBytes {
     private static final int EVEN = 0;

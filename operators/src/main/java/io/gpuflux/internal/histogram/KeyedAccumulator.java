@@ -19,7 +19,7 @@ public final class KeyedAccumulator<K> {
         this.other = Accumulator.of(bins);
     }
 
-    /** Returns where a key's samples go, which never changes. Asking takes up one of the places for keys. */
+    /** Returns a key's accumulator, always the same one. A new key counts against the limit, even with no samples. */
     public Accumulator forKey(K key) {
         Accumulator known = byKey.get(key);
         if (known != null) {
@@ -33,7 +33,7 @@ public final class KeyedAccumulator<K> {
         return added;
     }
 
-    /** Returns how many places for keys are taken. */
+    /** Returns how many keys count against the limit. */
     public int keys() {
         return byKey.size();
     }

@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The one kind of {@link KeyedHistograms}. It takes over its map. */
+/** The only implementation of {@link KeyedHistograms}. The caller must not change the map afterwards. */
 public record KeyedSnapshot<K>(Map<K, Histogram> byKey, Histogram other) implements KeyedHistograms<K> {
     public KeyedSnapshot {
         byKey = Collections.unmodifiableMap(byKey);

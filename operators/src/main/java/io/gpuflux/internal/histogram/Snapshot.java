@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.RandomAccess;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What histograms of all layouts share. For estimates, a layout presents its finite samples as ascending
@@ -34,6 +35,9 @@ public abstract sealed class Snapshot implements Histogram permits FixedSnapshot
     abstract Histogram plus(Snapshot other);
 
     abstract List<Bucket> nonEmptyBuckets();
+
+    /** Returns the parts that equal histograms have in common. */
+    abstract List<Object> state();
 
     @Override
     public final long total() {
@@ -86,7 +90,7 @@ public abstract sealed class Snapshot implements Histogram permits FixedSnapshot
             rank -= groupCount(group++);
         }
         Range range = occupied(group);
-        // Each sample stands in the middle of its equal share of the range. Halves keep the width from overflowing.
+        // The samples are taken to be evenly spread over the range. Halving keeps the width from overflowing.
         double share = ((double) rank - 0.5) / (double) groupCount(group);
         double half = (range.greatest / 2 - range.least / 2) * share;
         return Math.min(range.least + half + half, range.greatest);
@@ -124,6 +128,16 @@ public abstract sealed class Snapshot implements Histogram permits FixedSnapshot
     @Override
     public final byte[] toBytes() {
         return HistogramBytes.write(this);
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object object) {
+        return object instanceof Snapshot other && state().equals(other.state());
+    }
+
+    @Override
+    public final int hashCode() {
+        return state().hashCode();
     }
 
     @Override

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One step on the way from a lambda to a value. It names earlier steps by number; the lambda itself is step 0. */
+/**
+ * One read on the path from a lambda to a value that it captured, such as a field of an object read before. It names
+ * earlier reads by their step number. The lambda itself is step 0.
+ */
 sealed interface Access {
     /** Reads the value, boxed if it is primitive, given those of the earlier steps. */
     @Nullable
@@ -27,7 +30,7 @@ sealed interface Access {
         }
     }
 
-    /** The description of a lambda, which holds what it has captured. */
+    /** A lambda's {@link SerializedLambda}, which holds what it has captured. */
     record Description(int lambda, Method writeReplace) implements Access {
         @Override
         public Object read(List<@Nullable Object> earlier) {

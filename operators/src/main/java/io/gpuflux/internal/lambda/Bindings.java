@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** The nodes that stand for captured values, and the way back from a node to the values that decide it. */
+/** Makes the nodes that stand for captured values, and remembers which captured value each node came from. */
 final class Bindings {
     private final CapturedValues captured;
     private final Logic logic;
@@ -28,7 +28,7 @@ final class Bindings {
         this.nodes = logic.nodes;
     }
 
-    /** Returns the node of a step that gave a box. */
+    /** Returns the node for a captured primitive: a constant if it is pinned, and otherwise a kernel argument. */
     int scalar(int step) {
         Object box = captured.object(step);
         Primitive primitive = Objects.requireNonNull(Primitive.boxedBy(box.getClass()));
@@ -48,7 +48,7 @@ final class Bindings {
                 index);
     }
 
-    /** Notes that a node's value is that of a source, so that a loop may depend on it. */
+    /** Notes that a node holds a captured value, so that the value can be pinned if a loop's end depends on it. */
     void derive(int node, Access access) {
         origins.put(node, access);
     }
@@ -61,7 +61,10 @@ final class Bindings {
         return tables.keySet().stream().mapToInt(Integer::intValue).toArray();
     }
 
-    /** Pins the captured values behind those nodes that the stream has no part in, and tells whether any was new. */
+    /**
+     * Pins the captured values that decide these nodes, and tells whether any was not pinned before. Nodes that depend
+     * on the stream's values are skipped, since no pinning makes them constant.
+     */
     boolean pin(Collection<Integer> roots) {
         BitSet needed = new BitSet();
         roots.stream().filter(root -> !isStreamed(root)).forEach(needed::set);

@@ -4,8 +4,10 @@ import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that get to some place in the code. Branches form a tree. A fork gives each side half of its share, so
- * branches whose shares add up to an ancestor's are all of that ancestor, whatever their conditions look like.
+ * A path through the code, and the condition under which a row takes it. Branches form a tree.
+ *
+ * <p>Each side of a fork gets half of its parent's {@code share}. So when merged branches have shares that add up to an
+ * ancestor's, they cover all of its rows, and their conditions need not be compared to prove it.
  */
 final class Branch {
     private static final BigDecimal HALF = new BigDecimal("0.5");
@@ -13,9 +15,9 @@ final class Branch {
     final @Nullable Branch parent;
     final int depth;
     final BigDecimal share;
-    /** Which of the parent's rows get here. */
+    /** The node that is true for the rows that come here, given that they reached the parent. */
     final int condition;
-    /** Which of all rows get here. */
+    /** The node that is true for the rows that come here from the start of the lambda. */
     final int reached;
 
     Branch(Logic logic, @Nullable Branch parent, int condition, BigDecimal share) {

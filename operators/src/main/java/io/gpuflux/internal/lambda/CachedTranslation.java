@@ -12,7 +12,10 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** A translated lambda without its data, and the recipe that reads the data from another instance of its class. */
+/**
+ * A lambda's expression without its captured values, and the accesses that read them from another instance of the same
+ * lambda. Any thread may use it.
+ */
 final class CachedTranslation {
     private final Signature signature;
     private final Expression code;
@@ -34,7 +37,7 @@ final class CachedTranslation {
         }
     }
 
-    /** Returns the code over a lambda's values, or null if they differ in something that the code relies on. */
+    /** Returns the expression with this lambda's captured values, or null if one of them fails its guard. */
     @Nullable
     Expression bind(Object lambda, Signature wanted) {
         if (!signature.equals(wanted)) {

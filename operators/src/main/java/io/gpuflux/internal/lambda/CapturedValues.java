@@ -10,12 +10,17 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that has been read from one lambda, each value once, and what the translation relies on about it. */
+/**
+ * The values that a translation has read from one lambda. Each is read once, by an {@link Access}, and is then known by
+ * its <em>step</em>: its position in the order of reading.
+ *
+ * <p>A value is <em>pinned</em> when it is compiled in as a constant, where others are passed as kernel arguments.
+ */
 final class CapturedValues {
     /** The step of the lambda itself. */
     static final int LAMBDA = 0;
 
-    /** Each pin costs an attempt, so once this many of a family are pinned, the rest are taken to be needed too. */
+    /** Each pin restarts the translation, so after this many in one {@link #family} the rest are pinned too. */
     private static final int PINS_FOR_A_FAMILY = 4;
 
     private final Map<Access, Integer> accesses = new LinkedHashMap<>();
@@ -25,10 +30,10 @@ final class CapturedValues {
     private final Map<Object, Integer> pinsByFamily = new HashMap<>();
 
     /**
-     * A read, and what it must give for the translation to hold.
+     * What an access must give on another instance of the lambda, for the same translation to be valid there.
      *
      * @param type the value's exact class, or null if the value is null
-     * @param pinned the value itself, if it became part of the code
+     * @param pinned the value itself, if it is pinned
      */
     record Guard(
             Access access,
@@ -43,7 +48,7 @@ final class CapturedValues {
         values.add(lambda);
     }
 
-    /** Returns the number of the step that reads a source. */
+    /** Reads a value unless it has been read already, and returns its step. */
     int read(Access access) {
         return accesses.computeIfAbsent(access, added -> {
             values.add(added.read(values));
@@ -61,7 +66,7 @@ final class CapturedValues {
         return Access.at(values, step);
     }
 
-    /** Makes values part of the code, and tells whether any of them was not yet. */
+    /** Pins values, and tells whether any of them was not pinned before. */
     boolean pin(Collection<Access> more) {
         int before = pinned.size();
         for (Access access : more) {
@@ -72,7 +77,7 @@ final class CapturedValues {
         return pinned.size() > before;
     }
 
-    /** Whether a source that gives a primitive or a box is part of the code. */
+    /** Whether the primitive or box that an access gives is pinned. */
     boolean isPinned(Access access) {
         return pinned.contains(accesses.get(access))
                 || pinsByFamily.getOrDefault(family(access), 0) >= PINS_FOR_A_FAMILY;
@@ -82,7 +87,7 @@ final class CapturedValues {
         return order.get(step - 1);
     }
 
-    /** Returns the steps that follow the lambda's own. */
+    /** Returns a guard for each step after the lambda itself. */
     List<Guard> guards() {
         List<Guard> guards = new ArrayList<>();
         accesses.forEach((access, step) -> {
@@ -94,7 +99,9 @@ final class CapturedValues {
         return List.copyOf(guards);
     }
 
-    /** Returns a key that siblings share: the lengths of a matrix's rows, say, or one field of several objects. */
+    /**
+     * Returns a key that similar accesses share, such as the lengths of a matrix's rows, or one field of any object.
+     */
     private Object family(Access access) {
         if (access instanceof Access.Member member) {
             return member.field();

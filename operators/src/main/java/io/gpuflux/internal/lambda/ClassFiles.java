@@ -4,17 +4,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.SoftReference;
 import java.lang.reflect.Method;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 
-/** Reads the code of methods from their class files. */
+/** Reads the code of methods from their class files, and caches it. Any thread may call it. */
 final class ClassFiles {
     private static final int MAJOR_VERSION_OFFSET = 7;
-    private static final Map<Class<?>, SoftReference<Parsed>> PARSED = new WeakHashMap<>();
+    private static final Map<Class<?>, SoftReference<Parsed>> PARSED = Collections.synchronizedMap(new WeakHashMap<>());
 
     private record Parsed(ClassNode node, Map<String, MethodCode> methods) {}
 
@@ -24,29 +25,22 @@ final class ClassFiles {
         Class<?> type = method.getDeclaringClass();
         Parsed parsed = parsed(type);
         String descriptor = Members.descriptor(method);
-        synchronized (parsed) {
-            return parsed.methods()
-                    .computeIfAbsent(
-                            method.getName() + descriptor,
-                            key -> parsed.node().methods.stream()
-                                    .filter(node -> node.name.equals(method.getName()) && node.desc.equals(descriptor))
-                                    .map(node -> new MethodCode(node, parsed.node().sourceFile))
-                                    .findFirst()
-                                    .orElseThrow(() -> unreadable(type, "is not the one that was loaded")));
-        }
+        return parsed.methods()
+                .computeIfAbsent(
+                        method.getName() + descriptor,
+                        key -> parsed.node().methods.stream()
+                                .filter(node -> node.name.equals(method.getName()) && node.desc.equals(descriptor))
+                                .map(node -> new MethodCode(node, parsed.node().sourceFile))
+                                .findFirst()
+                                .orElseThrow(() -> unreadable(type, "is not the one that was loaded")));
     }
 
+    /** Not {@code computeIfAbsent}: reading runs the class loader's code, which must not run under the map's lock. */
     private static Parsed parsed(Class<?> type) {
-        synchronized (PARSED) {
-            SoftReference<Parsed> reference = PARSED.get(type);
-            Parsed known = reference == null ? null : reference.get();
-            if (known != null) {
-                return known;
-            }
-        }
-        // Outside the lock, since this runs the class loader's code.
-        Parsed parsed = new Parsed(read(type), new HashMap<>());
-        synchronized (PARSED) {
+        SoftReference<Parsed> reference = PARSED.get(type);
+        Parsed parsed = reference == null ? null : reference.get();
+        if (parsed == null) {
+            parsed = new Parsed(read(type), new ConcurrentHashMap<>());
             PARSED.put(type, new SoftReference<>(parsed));
         }
         return parsed;

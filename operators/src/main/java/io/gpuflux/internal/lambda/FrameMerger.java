@@ -10,20 +10,21 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 
 /**
- * Merges the frames that meet at one instruction, so that the code after it is translated once. Frames climb the tree
- * of branches, the deepest first, and merge where they meet. That gives selections nested as the source's are.
+ * Merges the frames that reach one instruction, so that the code after it is translated once (if-conversion). Frames
+ * move up the tree of branches, the deepest first, and two are merged at their common ancestor. So the selections that
+ * result are nested like the source's if statements.
  */
 final class FrameMerger {
     private final Logic logic;
 
-    /** A frame on its way up, which holds those rows of some branch for which {@code first && rest}. */
+    /** A frame that covers part of a branch: the rows for which both {@code first} and {@code rest} hold. */
     private record Partial(StackFrame frame, int first, int rest, BigDecimal share) {}
 
     FrameMerger(Logic logic) {
         this.logic = logic;
     }
 
-    /** Returns one frame for the rows of all. The given ones are used up. */
+    /** Returns one frame that covers the rows of all these, which must not be used again. */
     StackFrame merge(List<StackFrame> frames) {
         Map<Branch, Partial> partials = new HashMap<>();
         PriorityQueue<Branch> deepest = new PriorityQueue<>(Comparator.comparingInt(branch -> -branch.depth));

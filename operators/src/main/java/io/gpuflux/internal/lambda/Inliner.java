@@ -20,7 +20,7 @@ final class Inliner {
         this.heap = translation.heap;
     }
 
-    /** Returns the start of the outermost method, or nothing before that is known. */
+    /** Returns the first line of the lambda's own method, for error messages. It is empty until that is found. */
     List<StackTraceElement> entry() {
         return entry;
     }
@@ -43,13 +43,13 @@ final class Inliner {
         if (method.getDeclaringClass().isHidden() && method.getDeclaringClass().isSynthetic()) {
             return lambda(method, arguments, branch);
         }
-        // The interface that the user called says more than the JDK's class behind it.
+        // An error message should name the interface that the user called, and not the JDK's class behind it.
         return Members.isJdk(method.getDeclaringClass())
                 ? translation.intrinsics.onObject(declared, arguments, branch)
                 : direct(method, arguments, branch, null);
     }
 
-    /** Calls exactly this method, for the user or on behalf of the user's call into the JDK. */
+    /** Calls a method without virtual dispatch. {@code jdkCall} is null unless the caller is the JDK's own code. */
     Value direct(Method method, List<Value> arguments, Branch branch, JdkIntrinsics.@Nullable Call jdkCall) {
         if (entry.isEmpty()) {
             entry = List.of(new StackTraceElement(method.getDeclaringClass().getName(), method.getName(), null, -1));

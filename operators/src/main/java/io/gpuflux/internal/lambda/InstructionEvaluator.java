@@ -20,7 +20,7 @@ import org.objectweb.asm.tree.MultiANewArrayInsnNode;
 import org.objectweb.asm.tree.TypeInsnNode;
 import org.objectweb.asm.tree.VarInsnNode;
 
-/** Runs the instructions of one method that do not transfer control. */
+/** Evaluates a method's instructions on symbolic values, except those that jump, return or throw. */
 final class InstructionEvaluator {
     private static final String COVERAGE_PREFIX = "$jacoco";
     /** The descriptors of what the array loads give, in the order of their opcodes. */
@@ -81,7 +81,7 @@ final class InstructionEvaluator {
         }
     }
 
-    /** Takes the operands of a conditional jump, and returns when it is taken. */
+    /** Pops the operands of a conditional jump, and returns the node that is true when it is taken. */
     int condition(int opcode, StackFrame frame) {
         if (opcode <= Opcodes.IF_ICMPLE) {
             return operators.condition(opcode, frame);
@@ -167,7 +167,7 @@ final class InstructionEvaluator {
             frame.pop(opcode == Opcodes.PUTFIELD ? 2 : 1);
             translation.report(Refusal.write("the field " + access.name));
         } else if (access.name.equals("$assertionsDisabled")) {
-            // The JDK's assertions are skipped. The user's are followed to their throw, whether or not they are on.
+            // Assertions in the JDK count as off. The user's count as on, so that they are always refused.
             frame.push(nodes.constant(jdkCall == null ? 0 : 1));
         } else {
             Value object = opcode == Opcodes.GETFIELD ? frame.pop() : new Value.Reference(CapturedValues.LAMBDA);

@@ -19,8 +19,9 @@ import org.objectweb.asm.tree.TableSwitchInsnNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
 
 /**
- * Runs one call of a method on symbols. Both sides of a fork run, in the order of the code, and frames wait at the
- * target of a jump until all that can get there have. A frame that jumps back waits until the loop's body is done.
+ * The symbolic execution of one call of a method. Both sides of a fork are executed, in the order of the code. A frame
+ * waits at a jump's target until every frame that can get there has arrived, and they go on as one. A frame that jumps
+ * backwards waits until the rest of the loop's body is done.
  */
 final class Invocation {
     private final Translation translation;
@@ -40,7 +41,7 @@ final class Invocation {
                 .thenComparingInt(stop -> stop.repeated == null ? Integer.MIN_VALUE : -stop.repeated.start());
     }
 
-    /** Takes the user's call into the JDK that this one serves, or null for the user's own code. */
+    /** {@code jdkCall} is the user's call that led into this method of the JDK, or null in the user's own code. */
     Invocation(Translation translation, Method method, List<Value> arguments, JdkIntrinsics.@Nullable Call jdkCall) {
         this.translation = translation;
         this.logic = translation.logic;
@@ -59,7 +60,7 @@ final class Invocation {
         return new StackTraceElement(method.getDeclaringClass().getName(), method.getName(), code.file, code.line(pc));
     }
 
-    /** Whether this repeats a call. The same method on other objects is composition, which ends. */
+    /** Whether this is recursion. Calling the same method on other objects is not: a chain of objects has an end. */
     boolean repeats(Invocation other) {
         return method.equals(other.method) && references().equals(other.references());
     }
@@ -83,7 +84,7 @@ final class Invocation {
                 runBlock(translation.merger.merge(next.getValue()), instructions);
             }
         }
-        // An attempt that is cut short leaves the stack as it is, to say where.
+        // Not in a finally block: when a limit stops the translation, the stack tells the user where.
         translation.stack.pop();
         return returned.isEmpty()
                 ? neverReturned()
@@ -153,7 +154,7 @@ final class Invocation {
             if (jdkCall == null) {
                 translation.report(Refusal.throwing());
             } else {
-                translation.check(frame.branch, logic.always, jdkCall.thrower(), jdkCall.operands());
+                translation.check(frame.branch, logic.always, jdkCall, jdkCall.operands());
             }
         } else {
             return false;

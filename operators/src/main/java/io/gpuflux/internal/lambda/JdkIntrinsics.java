@@ -27,13 +27,10 @@ final class JdkIntrinsics {
     private final Translation translation;
     private final Nodes nodes;
 
-    /** The user's call of a static method. */
-    record Call(Method method, List<Integer> operands) {
-        Check.Thrower thrower() {
-            return this::exception;
-        }
-
-        private RuntimeException exception(long[] bits) {
+    /** The user's call of a static method of the JDK. It is made again, for real, to get the exception it throws. */
+    record Call(Method method, List<Integer> operands) implements Check.Thrower {
+        @Override
+        public RuntimeException exception(long[] bits) {
             Object[] arguments = new Object[bits.length];
             Arrays.setAll(
                     arguments,
@@ -53,12 +50,12 @@ final class JdkIntrinsics {
         this.nodes = translation.nodes;
     }
 
-    /** Calls a method, for the user or from within an outer call. */
+    /** Calls a static method. {@code outer} is null unless the caller is another method of the JDK. */
     Value call(Method method, List<Value> arguments, Branch branch, @Nullable Call outer) {
         Class<?> owner = method.getDeclaringClass();
         Primitive boxed = Primitive.boxedBy(owner);
         if (owner == Objects.class && arguments.size() == 1 && method.getName().equals("requireNonNull")) {
-            // The compiler adds this call in places.
+            // javac adds this call as a null check, for example before a bound method reference.
             return translation.heap.using(
                     arguments.get(0),
                     branch,
@@ -119,7 +116,7 @@ final class JdkIntrinsics {
 
     private int apply(Op op, int[] operands) {
         if (op == Op.POW && operands[1] == nodes.constant(2.0)) {
-            // HotSpot does the same.
+            // HotSpot also computes pow(x, 2) as x * x, so the bits are Java's.
             return nodes.apply(Op.MULTIPLY, operands[0], operands[0]);
         }
         if (op.isTranscendental()

@@ -1,8 +1,9 @@
 package io.gpuflux.internal.lambda;
 
 /**
- * Code that {@link JdkIntrinsics} inlines in place of the JDK's method of the same name and parameters, where the JDK's loops
- * by its data or is slow without branches. It is never run, and a throw only marks where the real method throws.
+ * Code that {@link JdkIntrinsics} inlines in place of the JDK's method of the same name and parameters, where the JDK's
+ * has a loop that depends on its arguments, or is slow once both sides of its branches run. This code is only
+ * translated and never called: a throw marks where the real method throws.
  */
 final class JdkSubstitutes {
     /** Any base but 0, 1 and -1 overflows a long with an exponent of more bits. */
@@ -28,7 +29,7 @@ final class JdkSubstitutes {
         return product;
     }
 
-    /** The odd part of the scale goes first: if it rounds and a whole step follows, the result is 0 in any case. */
+    /** Scales by the remainder first. If that rounds and a whole step follows, the result is 0 in any case. */
     static double scalb(double x, int scale) {
         int bounded = Math.max(-3 * SCALE_STEP + 1, Math.min(scale, 3 * SCALE_STEP - 1));
         double step = scale < 0 ? powerOfTwo(-SCALE_STEP) : powerOfTwo(SCALE_STEP);

@@ -18,7 +18,7 @@ public final class Lambdas {
 
     private static final int TRANSLATIONS_PER_CLASS = 16;
 
-    /** The latest templates first. They hang on the lambda's class, so they go when its loader goes. */
+    /** The translations of each lambda class, newest first. They are unloaded with the class. */
     private static final ClassValue<AtomicReference<List<Supplier<@Nullable CachedTranslation>>>> CACHE =
             new ClassValue<>() {
                 @Override
@@ -46,16 +46,14 @@ public final class Lambdas {
                 return expression;
             }
         }
-        CapturedValues captured = new CapturedValues(lambda);
-        Translation.Result translation = Translation.of(captured, signature);
-        Expression expression = translation.expression();
-        CachedTranslation cached = new CachedTranslation(signature, expression, captured, translation.bindings());
+        Translation.Result translation = Translation.of(lambda, signature);
+        CachedTranslation cached = translation.cached();
         // A parent loader's lambda must not keep a child loader alive through the class of something it captured.
         Supplier<@Nullable CachedTranslation> entry =
                 cached.isVisibleFrom(lambda.getClass()) ? () -> cached : new WeakReference<>(cached)::get;
         cache.updateAndGet(older -> Stream.concat(Stream.of(entry), older.stream())
                 .limit(TRANSLATIONS_PER_CLASS)
                 .toList());
-        return expression;
+        return translation.expression();
     }
 }

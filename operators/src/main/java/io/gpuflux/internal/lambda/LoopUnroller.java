@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Decides, from the conditions met in each iteration, whether a method's loops are on their way to an end. */
+/**
+ * Decides whether to unroll a loop once more. It does if a condition in the last iteration was constant, as the test of
+ * a counter is. If all depend on the stream's values, unrolling would never end.
+ */
 final class LoopUnroller {
     private final Translation translation;
     private final MethodCode code;
@@ -45,7 +48,7 @@ final class LoopUnroller {
     boolean repeats(NaturalLoop loop) {
         Iteration last = Objects.requireNonNullElseGet(iterations.remove(loop.start()), Iteration::new);
         if (!anyDecided(last.exits())) {
-            // One at a time, so that a break on some captured flag stays a selection.
+            // Exits are pinned one at a time, so that a later break on a captured flag can stay an argument.
             last.exits().forEach(exit -> translation.specialize(List.of(exit)));
             if (!anyDecided(last.others())) {
                 translation.specialize(last.others());

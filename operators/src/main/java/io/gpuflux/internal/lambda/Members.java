@@ -43,7 +43,8 @@ final class Members {
         List<Method> candidates =
                 candidates(receiver, declared.getName(), descriptor(declared)).toList();
         Method chosen = declared;
-        // From the top down, since a method overrides one of another package only through one that widens it.
+        // Superclasses first: a package-private method is overridden from another package only by way of an override
+        // that made it public or protected.
         for (int i = candidates.size() - 1; i >= 0; i--) {
             chosen = overrides(candidates.get(i), chosen) ? candidates.get(i) : chosen;
         }

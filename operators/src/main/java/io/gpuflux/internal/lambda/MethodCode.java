@@ -22,7 +22,7 @@ import org.objectweb.asm.tree.TypeInsnNode;
 
 /** The instructions of one method. It holds no class, so keeping it keeps no class loader alive. */
 final class MethodCode {
-    /** What the default that javac adds to an exhaustive switch throws, before Java 21 and since. */
+    /** The exceptions thrown by the default that javac adds to an exhaustive switch: before Java 21, and since. */
     private static final Set<String> NO_MATCH =
             Set.of("java/lang/IncompatibleClassChangeError", "java/lang/MatchException");
 
@@ -71,7 +71,7 @@ final class MethodCode {
         return targets.get(pc);
     }
 
-    /** Returns the loops, each before those around it. */
+    /** Returns the loops, inner ones first. */
     List<NaturalLoop> loops() {
         return loops;
     }

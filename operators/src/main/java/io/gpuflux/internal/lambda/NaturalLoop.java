@@ -13,7 +13,7 @@ import java.util.TreeMap;
  * @param body the instructions from which another iteration can be reached
  */
 record NaturalLoop(int start, int end, BitSet body) {
-    /** Returns the loops, each before those around it, given where control can go from each instruction. */
+    /** Returns the loops, inner ones first, given where control can go from each instruction. */
     static List<NaturalLoop> find(List<List<Integer>> successors) {
         TreeMap<Integer, Integer> ends = new TreeMap<>();
         for (int pc = 0; pc < successors.size(); pc++) {
@@ -25,7 +25,8 @@ record NaturalLoop(int start, int end, BitSet body) {
         }
         List<NaturalLoop> loops = new ArrayList<>();
         ends.descendingMap().forEach((start, lastJump) -> {
-            // An inner loop that ends the outer one's body leaves straight to the outer start, before its own body.
+            // If an inner loop is the last statement of this one, its exit is this loop's backward jump, and its body
+            // lies after that jump.
             int end = loops.stream()
                     .filter(inner -> inner.start <= lastJump)
                     .mapToInt(NaturalLoop::end)

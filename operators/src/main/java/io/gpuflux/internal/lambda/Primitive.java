@@ -3,6 +3,7 @@ package io.gpuflux.internal.lambda;
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.Arrays;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Java's primitive types, each with its box and the type that the JVM computes it in. */
@@ -28,17 +29,15 @@ enum Primitive {
 
     /** Returns the primitive with this descriptor, or null for void and for references. */
     static @Nullable Primitive described(String descriptor) {
-        return Arrays.stream(values())
-                .filter(each -> each.descriptor.equals(descriptor))
-                .findFirst()
-                .orElse(null);
+        return find(each -> each.descriptor.equals(descriptor));
     }
 
     static @Nullable Primitive boxedBy(Class<?> box) {
-        return Arrays.stream(values())
-                .filter(each -> each.box == box)
-                .findFirst()
-                .orElse(null);
+        return find(each -> each.box == box);
+    }
+
+    private static @Nullable Primitive find(Predicate<Primitive> test) {
+        return Arrays.stream(values()).filter(test).findFirst().orElse(null);
     }
 
     /** Returns the value of a box as bits. */

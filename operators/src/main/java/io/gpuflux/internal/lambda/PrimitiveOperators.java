@@ -40,7 +40,7 @@ final class PrimitiveOperators {
         this.nodes = translation.nodes;
     }
 
-    /** Takes the operands of an instruction from {@code iadd} to {@code dcmpg}, and returns its result. */
+    /** Pops the operands of an instruction from {@code iadd} to {@code dcmpg}, and returns its result. */
     Value apply(int opcode, StackFrame frame) {
         int last = frame.popNode();
         if (opcode >= Opcodes.LCMP) {
@@ -61,7 +61,7 @@ final class PrimitiveOperators {
         return new Value.Scalar(nodes.apply(ARITHMETIC.get((opcode - Opcodes.IADD) / 4), frame.popNode(), last));
     }
 
-    /** Takes the operands of a jump from {@code ifeq} to {@code if_icmple}, and returns when it is taken. */
+    /** Pops the operands of a jump from {@code ifeq} to {@code if_icmple}, and returns the condition for taking it. */
     int condition(int opcode, StackFrame frame) {
         Value top = frame.pop();
         Value.Comparison operands;
@@ -127,7 +127,7 @@ final class PrimitiveOperators {
         return nodes.cast(Type.FLOAT, value);
     }
 
-    /** Returns the float that has a double's value, if it is plain that there is one. */
+    /** Returns a float node equal to a double node that is a constant or a widened float, or else {@code NONE}. */
     private int exactFloat(int value) {
         Node node = nodes.get(value);
         if (node instanceof Node.Constant constant) {

@@ -8,11 +8,15 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** What a lambda can do with objects. All of them but its own boxes exist when the operator is made. */
+/**
+ * Evaluates reads of fields and arrays, casts and comparisons of objects. A kernel has no objects, but every object
+ * that a lambda can reach, except a box that it makes, exists when the operator is made, and so is read then.
+ */
 final class SymbolicHeap {
-    /** Each array among them is one more parameter of the kernel. */
+    /** The longest array of objects that a varying index may read. Each entry can add a parameter to the kernel. */
     private static final int MAX_CHOSEN_ENTRIES = 16;
 
     private final Translation translation;
@@ -27,7 +31,10 @@ final class SymbolicHeap {
         this.nodes = translation.nodes;
     }
 
-    /** Applies an action to each object that a value may be. If that is refused, it gives a stand-in for the result. */
+    /**
+     * Applies an action to each object that a value may be, and selects among the results. Where the action is refused,
+     * its result is a stand-in of the type with the descriptor {@code result}.
+     */
     Value each(Value object, Branch branch, String result, BiFunction<Value, Branch, Value> action) {
         if (object instanceof Value.Choice choice) {
             translation.budget.spendInstruction(nodes.size());
@@ -42,7 +49,7 @@ final class SymbolicHeap {
                 : translation.attempt(result, () -> action.apply(object, branch));
     }
 
-    /** Does as {@link #each}, for an action that needs an object. Where a condition chooses null, Java throws. */
+    /** Like {@link #each}, for an action that dereferences the object. Rows for which it is null throw. */
     Value using(Value object, Branch branch, String result, BiFunction<Value, Branch, Value> action) {
         if (object instanceof Value.Choice) {
             int isNull = logic.isTrue(((Value.Scalar) isNull(object, branch)).node());
@@ -51,7 +58,7 @@ final class SymbolicHeap {
         return each(withoutNull(object), branch, result, action);
     }
 
-    /** Reads a source of the described type. */
+    /** Reads a captured value whose type has this descriptor. */
     Value read(Access access, String descriptor) {
         int step = captured.read(access);
         return Primitive.described(descriptor) == null
@@ -61,7 +68,7 @@ final class SymbolicHeap {
 
     Value field(int owner, Field field) {
         if (!Modifier.isFinal(field.getModifiers())) {
-            // It is read all the same, to find the problems behind it.
+            // The field is still read, so that further problems with its value are reported too.
             translation.report(new Refusal(
                     "reads the mutable field " + field.getDeclaringClass().getSimpleName() + "." + field.getName(),
                     "Copy it to a local variable before the lambda, or make it final."));
@@ -109,11 +116,7 @@ final class SymbolicHeap {
     }
 
     Value isNull(Value value, Branch branch) {
-        return each(
-                value,
-                branch,
-                "Z",
-                (object, rows) -> truth(!(object instanceof Value.Boxed) && captured.value(step(object)) == null));
+        return test(value, branch, object -> !(object instanceof Value.Boxed) && captured.value(step(object)) == null);
     }
 
     Value same(Value left, Value right, Branch branch) {
@@ -130,11 +133,7 @@ final class SymbolicHeap {
     }
 
     Value isInstance(Value value, Supplier<Class<?>> type, Branch branch) {
-        return each(
-                value,
-                branch,
-                "Z",
-                (object, rows) -> truth(!holdsNull(object) && type.get().isAssignableFrom(classOf(object))));
+        return test(value, branch, object -> !holdsNull(object) && type.get().isAssignableFrom(classOf(object)));
     }
 
     Value cast(Value value, Supplier<Class<?>> type, Branch branch) {
@@ -163,10 +162,10 @@ final class SymbolicHeap {
         return step;
     }
 
-    /** Returns an entry of an array of objects. A kernel has no objects, so that is a choice between them all. */
+    /** Returns an entry of an array of objects at a varying index, as a choice between all its entries. */
     private Value chosenEntry(int array, int index, int length, int outside) {
         translation.specialize(List.of(index));
-        // With the length known, a test of it may show that this read is never reached.
+        // Once the length is a constant, the lambda's own bounds test may show that this read is never reached.
         translation.specialize(List.of(length));
         int count = Array.getLength(captured.object(array));
         if (count == 0 || outside == logic.always) {
@@ -199,8 +198,8 @@ final class SymbolicHeap {
         return object instanceof Value.Reference reference && captured.value(reference.step()) == null;
     }
 
-    private Value truth(boolean value) {
-        return new Value.Scalar(nodes.constant(value ? 1 : 0));
+    private Value test(Value value, Branch branch, Predicate<Value> test) {
+        return each(value, branch, "Z", (object, rows) -> new Value.Scalar(nodes.constant(test.test(object) ? 1 : 0)));
     }
 
     private static int step(Value object) {

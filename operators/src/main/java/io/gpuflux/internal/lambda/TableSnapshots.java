@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class TableSnapshots {
     private TableSnapshots() {}
 
-    /** Returns a table of what a primitive array holds now, which is the earlier table if that holds the same. */
+    /** Returns a copy of a primitive array as a table, or the earlier table if its contents are the same. */
     static Table snapshot(Object array, @Nullable Table earlier) {
         Object stored = storable(array);
         if (earlier != null && Objects.deepEquals(earlier.array(), stored)) {

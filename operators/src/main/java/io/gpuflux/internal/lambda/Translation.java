@@ -16,10 +16,11 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * One attempt to run a lambda's bytecode on symbols in place of values.
+ * One attempt to execute a lambda's bytecode symbolically, with nodes in place of values.
  *
- * <p>Every captured value starts as an argument. When it turns out that a loop ends only by such a value, the value is
- * pinned, which makes it a constant, and a new attempt starts. So code depends on no more values than it must.
+ * <p>Every captured value starts as a kernel argument. When it turns out that a loop's trip count depends on such a
+ * value, the value is pinned, which makes it a constant, and a new attempt starts. So as few values as possible are
+ * compiled in, and a change to any other needs no new kernel.
  */
 final class Translation {
     final Logic logic = new Logic();
@@ -33,15 +34,15 @@ final class Translation {
     final Inliner inliner;
     /** The methods being inlined, innermost first. */
     final Deque<Invocation> stack = new ArrayDeque<>();
-    /** The undecided conditions in loops, which are pinned as a last resort. */
+    /** The conditions met in loops. If a limit is exceeded, their captured values are pinned for one more try. */
     final Set<Integer> loopConditions = new HashSet<>();
 
     private final RefusalReport problems = new RefusalReport();
     private final Map<Integer, Check> checks = new LinkedHashMap<>();
     private int standIns;
 
-    /** A finished translation. */
-    record Result(Expression expression, Bindings bindings) {}
+    /** A finished translation, for this instance of the lambda and for later ones. */
+    record Result(Expression expression, CachedTranslation cached) {}
 
     private static final class Restart extends RuntimeException {
         private static final long serialVersionUID = 1L;
@@ -60,7 +61,8 @@ final class Translation {
         this.inliner = new Inliner(this);
     }
 
-    static Result of(CapturedValues captured, Signature signature) {
+    static Result of(Object lambda, Signature signature) {
+        CapturedValues captured = new CapturedValues(lambda);
         TranslationBudget budget = new TranslationBudget();
         while (true) {
             try {
@@ -71,7 +73,7 @@ final class Translation {
         }
     }
 
-    /** Starts again with constants for the captured values behind these nodes. It returns if there are none. */
+    /** Restarts the translation with the captured values behind these nodes pinned, unless they all are already. */
     void specialize(Collection<Integer> roots) {
         if (bindings.pin(roots)) {
             throw new Restart();
@@ -106,7 +108,7 @@ final class Translation {
         return standIn(descriptor);
     }
 
-    /** Returns a value about which nothing is known, to go on with after a refusal. */
+    /** Returns a placeholder for a refused operation's result, so that the translation can look for more problems. */
     Value standIn(String descriptor) {
         Primitive primitive = Primitive.described(descriptor);
         return primitive == null ? Value.Opaque.REFUSED : new Value.Scalar(nodes.input(primitive.type, --standIns));
@@ -132,7 +134,7 @@ final class Translation {
                         signature.result() == Type.BOOLEAN ? logic.isTrue(node) : nodes.cast(signature.result(), node);
                 Expression expression = nodes.build(result, List.copyOf(checks.values()));
                 TranslationBudget.requireFit(expression);
-                return new Result(expression, bindings);
+                return new Result(expression, new CachedTranslation(signature, expression, captured, bindings));
             }
         } catch (TranslationBudget.Exceeded exceeded) {
             specialize(loopConditions);
@@ -141,7 +143,7 @@ final class Translation {
         throw problems.exception(lambda);
     }
 
-    /** Returns the user's frames. Outside them all, that is the method that the lambda starts in. */
+    /** Returns the stack of the user's methods, or the start of the lambda if none is being executed. */
     private List<StackTraceElement> trace() {
         List<StackTraceElement> trace = stack.stream()
                 .filter(Invocation::isUsers)

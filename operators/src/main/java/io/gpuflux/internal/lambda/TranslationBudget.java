@@ -7,7 +7,7 @@ final class TranslationBudget {
     private static final int MAX_NODES = 4_000;
     static final int MAX_ITERATIONS = 4_096;
     static final int MAX_CALL_DEPTH = 64;
-    /** Most nodes that are built on the way are dropped at the end. */
+    /** Higher than the limit above, since most nodes that are built turn out to be unused, and are dropped. */
     private static final int MAX_BUILT_NODES = 25 * MAX_NODES;
 
     private static final int MAX_INSTRUCTIONS = 250_000;
@@ -15,7 +15,7 @@ final class TranslationBudget {
     private int instructions;
     private int iterations;
 
-    /** Ends an attempt at once, which a {@link Refusal} does not. */
+    /** Stops the translation at once. After a plain {@link Refusal} it goes on, to find more problems. */
     static final class Exceeded extends RuntimeException {
         private static final long serialVersionUID = 1L;
 

@@ -11,7 +11,7 @@ sealed interface Value {
     /** An object, or null, that was read when the operator was made. */
     record Reference(int step) implements Value {}
 
-    /** One of two objects, each of which may be a choice itself. What is done with it is done with both. */
+    /** One of two objects, by a condition. Either may be a choice itself. An operation on it is applied to both. */
     record Choice(int condition, Value ifTrue, Value ifFalse, int options) implements Value {
         static final int MAX_OPTIONS = 256;
     }
@@ -25,7 +25,7 @@ sealed interface Value {
     record Comparison(int left, int right, boolean nanIsGreater) implements Value {}
 
     enum Opaque implements Value {
-        /** Nothing, or values on different branches that cannot be merged. */
+        /** An unset variable, or one whose values on different branches cannot be merged. */
         MIXED,
         /** The result of something that was refused. Its uses are not reported again. */
         REFUSED,

@@ -3,7 +3,7 @@ package io.gpuflux.internal.sparse;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Arrays;
 
-/** Puts valid entries in order. Every sort is stable, so that duplicates add up in the order they were given. */
+/** Builds compressed rows from checked entries. Every sort is stable, so duplicates add up in the order given. */
 final class CsrAssembler {
     private CsrAssembler() {}
 
@@ -27,7 +27,7 @@ final class CsrAssembler {
         return ofRows(columns, offsets, sortedColumns, sortedValues);
     }
 
-    /** Takes over compressed rows, sorts each by column and merges its duplicates. */
+    /** Sorts each compressed row by column and merges its duplicates, in place. The result keeps the arrays. */
     static Csr ofRows(int columns, int[] offsets, int[] indexes, double[] values) {
         int size = 0;
         int start = 0;

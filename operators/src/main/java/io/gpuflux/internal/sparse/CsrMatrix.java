@@ -3,7 +3,7 @@ package io.gpuflux.internal.sparse;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.sparse.SparseMatrix;
 
-/** The one implementation of {@link SparseMatrix}, which lets the operators at its data. */
+/** The only implementation of {@link SparseMatrix}. It gives the operators access to the compressed rows. */
 public record CsrMatrix(Csr csr) implements SparseMatrix {
     @Override
     public int rows() {

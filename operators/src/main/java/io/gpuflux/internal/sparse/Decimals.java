@@ -75,7 +75,7 @@ final class Decimals {
             case "nan", "+nan", "-nan" -> Double.NaN;
             default -> {
                 String decimal = BARE_EXPONENT.matcher(lower.replace('d', 'e')).replaceFirst("e");
-                // Java's own parser also takes hexadecimal and a trailing f or d, which here would be damage.
+                // Java's parser also takes hexadecimal and a trailing f or d, which in a file mean it is corrupt.
                 if (!DECIMAL.matcher(decimal).matches()) {
                     throw new NumberFormatException(word);
                 }

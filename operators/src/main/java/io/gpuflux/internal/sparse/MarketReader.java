@@ -116,7 +116,7 @@ public final class MarketReader {
         }
     }
 
-    /** Values come column by column. With symmetry only the lower triangle is there, with skew not its diagonal. */
+    /** Values come column by column. A symmetric matrix lists its lower triangle, and a skew one omits the diagonal. */
     private void array() throws IOException {
         for (int column = 0; read < promised; column++) {
             int firstRow = switch (banner.symmetry()) {
@@ -165,7 +165,7 @@ public final class MarketReader {
         }
     }
 
-    /** Takes 1.0 and 1e3 too: programs that hold triplets in one array of doubles write indexes so. */
+    /** Accepts 1.0 and 1e3 too, which is how programs that hold triplets in an array of doubles write indexes. */
     private int integer(int word, String meaning, int least, int greatest) throws IOException {
         double value = number(word, meaning);
         if (value != (int) value || value < least || value > greatest) {

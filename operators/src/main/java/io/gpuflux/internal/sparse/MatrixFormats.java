@@ -5,7 +5,7 @@ import io.gpuflux.sparse.SparseMatrix;
 import java.util.Arrays;
 import java.util.function.IntFunction;
 
-/** Checks a matrix given in one of the usual layouts, and copies it into compressed rows. */
+/** Checks a matrix given in CSR, CSC, COO or dense format, and copies it into compressed rows. */
 public final class MatrixFormats {
     private MatrixFormats() {}
 

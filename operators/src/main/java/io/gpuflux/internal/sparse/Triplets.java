@@ -3,7 +3,7 @@ package io.gpuflux.internal.sparse;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Arrays;
 
-/** Collects entries whose indexes the caller has checked. Its memory follows what has been added. */
+/** A growing list of (row, column, value) entries, whose indexes the caller has checked. */
 final class Triplets {
     /** The longest array that every JVM allocates. */
     static final int MAX_ENTRIES = Integer.MAX_VALUE - 8;

@@ -4,9 +4,9 @@ import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Type;
 
 /**
- * Sorts samples into buckets. A sample's place is a <em>code</em>: one of the special codes here, or
- * {@link #FIRST_BUCKET} and above for a bucket. The code is computed by an ordinary expression, so that every back end
- * bins in the same way and knows nothing about layouts.
+ * Sorts samples into buckets. Each sample gets a <em>code</em>: one of the special codes here, or {@link #FIRST_BUCKET}
+ * and above for a bucket. The code is computed by an ordinary expression, so every back end bins in the same way, and
+ * only has to count codes.
  */
 public interface Binning {
     /** The code of a value that a filter dropped. It is counted like any other, and never reported. */

@@ -38,7 +38,7 @@ final class BinningWriter {
         return nodes.argument(Type.DOUBLE, Arithmetic.bits(value));
     }
 
-    /** Returns any sample's code, by a shorter way for the usual floats and doubles. Integers have no usual case. */
+    /** Returns the code of any sample: {@code shortcut} where {@code usual} holds. Integer samples take no shortcut. */
     int withShortcut(int usual, int shortcut, int finiteCode) {
         int code = withNonFinite(finiteCode);
         return type.isFloating() ? nodes.apply(USUALLY, usual, nodes.cast(Type.INT, shortcut), code) : code;
@@ -51,8 +51,8 @@ final class BinningWriter {
     }
 
     /**
-     * Returns the sample as a double. A long that no double equals is rounded in a chosen direction: rounded down it
-     * is at or above the same doubles as before, and rounded up it is above the same ones.
+     * Returns the sample as a double. A long that no double equals is rounded down or up, so that comparing it with an
+     * edge stays exact: {@code edge <= x} after rounding down, and {@code edge < x} after rounding up.
      */
     int asDouble(boolean roundUp) {
         if (type != Type.LONG) {

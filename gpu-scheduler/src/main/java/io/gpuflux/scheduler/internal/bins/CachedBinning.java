@@ -9,6 +9,23 @@ import java.util.concurrent.ConcurrentHashMap;
 /** A binning that writes its expression once for each type of sample, when first asked. */
 abstract class CachedBinning implements Binning {
     private final Map<Type, Expression> expressions = new ConcurrentHashMap<>();
+    private final int codeLimit;
+    private final int likelySpan;
+
+    CachedBinning(int codeLimit, int likelySpan) {
+        this.codeLimit = codeLimit;
+        this.likelySpan = likelySpan;
+    }
+
+    @Override
+    public final int codeLimit() {
+        return codeLimit;
+    }
+
+    @Override
+    public final int likelySpan() {
+        return likelySpan;
+    }
 
     @Override
     public final Expression code(Type sample) {

@@ -43,6 +43,7 @@ public final class EvenBinning extends CachedBinning {
 
     /** Takes time and memory in proportion to the number of bins. */
     public EvenBinning(EvenEdges even) {
+        super(FIRST_BUCKET + even.bins(), even.bins());
         bins = even.bins();
         lower = even.edge(0);
         inverseWidth = bins / (even.edge(bins) - lower);
@@ -53,23 +54,13 @@ public final class EvenBinning extends CachedBinning {
             double edge = even.edge(i);
             hitsEveryEdge &= Math.rint((edge - lower) * inverseWidth) == i;
             hitsFinely &= (edge - lower) * inverseWidth + FINE_ROUNDER == i + FINE_ROUNDER;
-            // Either zero minus -0.0 is 0.0, whose sign says "not below".
+            // A zero edge is stored as -0.0: both zeros minus -0.0 give 0.0, whose sign bit means "not below".
             edges[i] = edge == 0 ? -0.0 : edge;
         }
         estimable = hitsEveryEdge;
         finelyEstimable = hitsFinely;
         table = new Table(Element.DOUBLE, edges);
         search = SearchBinning.halfOpen(edges);
-    }
-
-    @Override
-    public int codeLimit() {
-        return FIRST_BUCKET + bins;
-    }
-
-    @Override
-    public int likelySpan() {
-        return bins;
     }
 
     @Override
@@ -88,7 +79,7 @@ public final class EvenBinning extends CachedBinning {
                 SHIFT_RIGHT_UNSIGNED,
                 nodes.apply(SUBTRACT, fixedPoint, nodes.constant(Arithmetic.bits(FINE_ROUNDER))),
                 nodes.constant(PLACES));
-        // The range is data, so that the code does not depend on whether the shortcut holds.
+        // The limit is an argument, so bins that cannot use the shortcut (limit 0) share the same kernel.
         int inRange = nodes.apply(LESS, bin, nodes.argument(Type.LONG, finelyEstimable ? bins : 0));
         return writer.withShortcut(
                 nodes.apply(AND, inRange, nodes.apply(NOT_EQUAL, fraction, nodes.constant(0L))),
@@ -105,7 +96,7 @@ public final class EvenBinning extends CachedBinning {
         clamped = nodes.select(nodes.apply(LESS, clamped, last), clamped, last);
         int nearest = nodes.apply(REINTERPRET, nodes.apply(ADD, clamped, nodes.constant(ROUNDER)));
         int edge = nodes.lookup(nodes.table(table), nodes.cast(Type.INT, nearest));
-        // The side is a coin toss, so it is taken from a sign bit, which no compiler turns into a branch.
+        // A branch on the side of the edge would be mispredicted half the time, so a sign bit is used instead.
         int below = writer.signBit(nodes.apply(SUBTRACT, x, edge));
         return writer.halfOpenCode(nodes.cast(Type.INT, nodes.apply(SUBTRACT, nearest, below)), bins);
     }

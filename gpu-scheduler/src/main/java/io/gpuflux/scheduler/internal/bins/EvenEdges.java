@@ -5,9 +5,9 @@ import java.math.BigInteger;
 /**
  * The edges of even bins: edge i is the double nearest to the exact lower + i (upper - lower) / bins, ties to even.
  *
- * <p>An edge is computed on demand, in fixed point with three 62-bit digits, and rounded once. The unit is 2^-183 of
- * the larger limit. With up to 2^24 bins, that leaves over 70 bits in an edge even where the limits nearly cancel. A
- * limit too small to be held in such units can do no more than break a tie, so only its sign is kept.
+ * <p>An edge is computed on demand, in fixed point with three 62-bit digits, and rounded once. The lowest bit is worth
+ * 2^-183 of the larger limit. With up to 2^24 bins, that leaves over 70 bits in an edge even where the limits nearly
+ * cancel. A limit too small for this precision can do no more than break a tie, so only its sign is kept.
  */
 public final class EvenEdges {
     private static final int DIGIT = 62;
@@ -59,7 +59,7 @@ public final class EvenEdges {
         long low = start.low + ((step.low * i) & DIGIT_MASK) + whole;
         long middle = start.middle + ((step.middle * i) & DIGIT_MASK) + carry(step.low, i) + (low >>> DIGIT);
         long high = start.high + step.high * i + carry(step.middle, i) + (middle >>> DIGIT);
-        // An odd last bit stands for the fraction of a unit, so that it is not taken for a tie.
+        // The last bit is a sticky bit: set if the division was inexact, so that the edge is not rounded as a tie.
         low = (low & DIGIT_MASK) | (whole * bins == remainder ? 0 : 1);
         middle &= DIGIT_MASK;
         if (high >= 0) {

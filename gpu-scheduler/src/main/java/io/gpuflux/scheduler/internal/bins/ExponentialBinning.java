@@ -24,12 +24,12 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Buckets (base^i, base^(i+1)] by magnitude, with base = 2^(2^-scale). The exponent gives the octave, and one lookup
- * the bucket within it. A bucket's code is {@code origin + 2 i}, plus 1 for negative samples, so that nearby magnitudes
- * have nearby codes.
+ * Buckets (base^i, base^(i+1)] by magnitude, with base = 2^(2^-scale). The exponent gives the octave (the range between
+ * two powers of two), and one lookup gives the bucket within it. A bucket's code is {@code origin + 2 i}, plus 1 for
+ * negative samples, so that nearby magnitudes have nearby codes.
  *
- * <p>Both come from the magnitude less one unit in its last place, which puts a power of two at the very top of the
- * octave below, where it belongs.
+ * <p>One ulp is subtracted from the magnitude first. Buckets include their upper bound, and this moves a power of two
+ * into the last bucket of the octave below.
  */
 public final class ExponentialBinning extends CachedBinning {
     public static final int MIN_SCALE = -10;
@@ -61,7 +61,7 @@ public final class ExponentialBinning extends CachedBinning {
                     writer.argument(table.length() - 1));
         }
 
-        /** Takes a long that has an octave above its fraction. */
+        /** Returns the half buckets below a number, given as a long with its octave above its fraction bits. */
         int upTo(int bits) {
             int cell = nodes.cast(Type.INT, nodes.apply(SHIFT_RIGHT_UNSIGNED, bits, cellBits));
             int entry = nodes.lookup(table, nodes.apply(AND, cell, lastCell));
@@ -70,11 +70,15 @@ public final class ExponentialBinning extends CachedBinning {
     }
 
     ExponentialBinning(int scale, double zeroThreshold) {
+        // However coarse the scale, values around 1 cover two buckets.
+        super(
+                origin(scale) + 2 * buckets(Double.MAX_EXPONENT + 1, scale),
+                2 * Math.max(2, buckets(LIKELY_OCTAVES, scale)));
         this.scale = scale;
         this.zeroThreshold = zeroThreshold;
     }
 
-    /** Returns a binning that, with no threshold, is shared, and so is written and learnt only once. */
+    /** Binnings with no threshold are shared, so that the expression of each is built only once. */
     public static ExponentialBinning of(int scale, double zeroThreshold) {
         return zeroThreshold == 0 ? PLAIN.get(scale - MIN_SCALE) : new ExponentialBinning(scale, zeroThreshold);
     }
@@ -100,17 +104,6 @@ public final class ExponentialBinning extends CachedBinning {
     }
 
     @Override
-    public int codeLimit() {
-        return origin(scale) + 2 * buckets(Double.MAX_EXPONENT + 1, scale);
-    }
-
-    @Override
-    public int likelySpan() {
-        // However coarse the scale, values around 1 cover two buckets.
-        return 2 * Math.max(2, buckets(LIKELY_OCTAVES, scale));
-    }
-
-    @Override
     int write(BinningWriter writer) {
         return writer.type == Type.LONG ? ofLong(writer) : ofDouble(writer);
     }
@@ -133,7 +126,7 @@ public final class ExponentialBinning extends CachedBinning {
                 usual, codeOfBits.applyAsInt(bits), nodes.select(isZero, nodes.constant((long) ZERO), code));
     }
 
-    /** A subnormal's bits are an integer. Made a double, it is normalised, with no slow subnormal arithmetic. */
+    /** Normalises a subnormal by converting its bits from an integer, which avoids slow subnormal arithmetic. */
     private static int normalised(Nodes nodes, int magnitude, int bits) {
         int rounder = nodes.constant(0x1p52);
         int offset = nodes.apply(REINTERPRET, nodes.apply(OR, bits, nodes.apply(REINTERPRET, rounder)));
@@ -151,7 +144,8 @@ public final class ExponentialBinning extends CachedBinning {
         int zeros = nodes.apply(LEADING_ZEROS, magnitude);
         int normalised =
                 nodes.apply(SHIFT_RIGHT_UNSIGNED, nodes.apply(SHIFT_LEFT, magnitude, zeros), nodes.constant(1));
-        // The leading bit, unless this takes it away, counts as one more octave.
+        // The leading bit stays above the fraction and adds one to the octave. In a power of two, subtracting 1 clears
+        // it, which gives the octave below.
         int below = nodes.apply(SUBTRACT, normalised, nodes.constant(1L));
         int octave = nodes.cast(Type.LONG, nodes.apply(SUBTRACT, nodes.constant(OCTAVE_BIAS + LONG_FRACTION), zeros));
         int halves = nodes.apply(
@@ -165,7 +159,7 @@ public final class ExponentialBinning extends CachedBinning {
         return writer.withNonFinite(nodes.select(isZero, nodes.constant((long) ZERO), code));
     }
 
-    /** Returns the code of a count of half buckets, whose last bit gives way to the sample's sign. */
+    /** Returns the code for a count of half buckets, by replacing its last bit with the sample's sign. */
     private static int signed(BinningWriter writer, int halves, int sample) {
         Nodes nodes = writer.nodes;
         int code = nodes.apply(OR, nodes.apply(AND, halves, nodes.constant(~1L)), writer.signBit(sample));

@@ -19,7 +19,7 @@ final class Octave {
     private static final long[] BOUNDARIES = boundaries();
     private static final Map<Shape, Table> TABLES = new ConcurrentHashMap<>();
 
-    /** What a table is for. It adds {@code bias} to the octave that stands above a fraction. */
+    /** The parameters of a table. Its entries add {@code bias} to the octave, which lies above the fraction bits. */
     record Shape(int scale, int fractionBits, int bias) {
         /** Returns how many bits of a fraction lie below those that pick its cell. */
         int cellBits() {
@@ -36,9 +36,12 @@ final class Octave {
 
     /**
      * Returns a table with an entry for each of 2^(scale + 1) equal cells of the octave. A cell is narrower than any
-     * bucket, so it holds at most one boundary. For a fraction f, {@code (f + entry) >>> cellBits} counts half
-     * buckets: but for its last bit, it is twice the number of inner boundaries whose rounded-down fraction is at most f.
-     * The addition carries just where f reaches one. With no inner boundary the shift alone does that.
+     * bucket, so it holds at most one boundary. Its entry is chosen so that adding a fraction f carries out of the
+     * cell's bits exactly when f reaches that boundary, rounded down.
+     *
+     * <p>So {@code (f + entry) >>> cellBits} counts <em>half buckets</em>: ignoring its last bit, it is twice the
+     * number of boundaries within the octave that f has reached. At scales of 0 and below there are none, and the shift
+     * alone gives the bucket.
      */
     static Table table(Shape shape) {
         return TABLES.computeIfAbsent(shape, Octave::newTable);

@@ -17,6 +17,7 @@ public final class SearchBinning extends CachedBinning {
     private final boolean upperInclusive;
 
     private SearchBinning(double[] edges, int bins, boolean upperInclusive) {
+        super(FIRST_BUCKET + bins, bins);
         this.edges = edges;
         this.table = new Table(Element.DOUBLE, edges);
         this.bins = bins;
@@ -32,16 +33,6 @@ public final class SearchBinning extends CachedBinning {
     public static SearchBinning upperBounds(double[] bounds) {
         double[] searched = bounds.length == 0 ? new double[] {Double.POSITIVE_INFINITY} : bounds;
         return new SearchBinning(searched, bounds.length + 1, true);
-    }
-
-    @Override
-    public int codeLimit() {
-        return FIRST_BUCKET + bins;
-    }
-
-    @Override
-    public int likelySpan() {
-        return bins;
     }
 
     @Override

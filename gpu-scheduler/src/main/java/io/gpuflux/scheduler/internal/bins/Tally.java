@@ -1,7 +1,7 @@
 package io.gpuflux.scheduler.internal.bins;
 
 /**
- * The counts of one batch. It takes over its arrays.
+ * The counts of one batch. Its arrays must not change afterwards.
  *
  * @param special the count of each code below {@link Binning#FIRST_BUCKET}
  * @param counts the counts of the codes from {@code firstCode} on

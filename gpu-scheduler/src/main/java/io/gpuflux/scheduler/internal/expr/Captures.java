@@ -2,14 +2,14 @@ package io.gpuflux.scheduler.internal.expr;
 
 import java.util.List;
 
-/** The data that nodes refer to by slot. It is kept apart from them so that code can be cached without it. */
+/** The scalars and tables that nodes refer to by slot. They are kept apart so that new values need no new code. */
 public final class Captures {
     public static final Captures NONE = new Captures(new long[0], List.of());
 
     private final long[] scalars;
     private final List<Table> tables;
 
-    /** Takes over the scalars, given as bits. */
+    /** The scalars are given as bits, and the caller must not change their array afterwards. */
     public Captures(long[] scalars, List<Table> tables) {
         this.scalars = scalars;
         this.tables = List.copyOf(tables);

@@ -2,7 +2,7 @@ package io.gpuflux.scheduler.internal.expr;
 
 import java.util.List;
 
-/** Evaluates nodes one row at a time. It is slow and plain: it finds exceptions, and is the back ends' reference. */
+/** Evaluates nodes slowly, one row at a time. It makes Java's exceptions, and back ends are tested against it. */
 public final class Interpreter {
     private final List<Node> nodes;
     private final Captures captures;

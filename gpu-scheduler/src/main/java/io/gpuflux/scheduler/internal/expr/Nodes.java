@@ -190,7 +190,7 @@ public final class Nodes {
         return node;
     }
 
-    // Each new pipeline copies all its nodes, so what is done for each node uses no streams.
+    // Every new pipeline copies all its nodes, so these two helpers avoid the cost of Java streams.
     private static int[] operandsOf(Node.Apply apply, int[] moved) {
         int[] operands = new int[apply.operands().size()];
         for (int i = 0; i < operands.length; i++) {
