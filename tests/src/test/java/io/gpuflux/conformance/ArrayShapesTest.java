@@ -135,7 +135,7 @@ class ArrayShapesTest {
                 .verifyErrorMessage("The function takes 2 columns, but got 3");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Flux.<List<Number>>never()
-                        .transform(doubles.packColumns().get(1))
+                        .transform(doubles.packColumns(3))
                         .transform(ofTwo))
                 .withMessageContaining("takes 2 columns, but 3 were packed");
     }
@@ -190,8 +190,7 @@ class ArrayShapesTest {
             allRows.addAll(rows);
         }
         List<Number> allResults = expected.stream().flatMap(List::stream).toList();
-        Flux<Columns<A>> packed =
-                Flux.fromIterable(allRows).transform(facade.packColumns().get(count - 2));
+        Flux<Columns<A>> packed = Flux.fromIterable(allRows).transform(facade.packColumns(count));
 
         expectArrays(Flux.fromIterable(input).transform(step.operator()), expected);
         assertThat(results(packed.transform(step.operator()).flatMapIterable(Pipelines::boxed)))

@@ -1,5 +1,6 @@
 package io.gpuflux.conformance;
 
+import io.gpuflux.ArrayOperators;
 import io.gpuflux.Columns;
 import io.gpuflux.DoubleOperators;
 import io.gpuflux.FloatOperators;
@@ -31,31 +32,33 @@ import io.gpuflux.function.LongMap;
 import io.gpuflux.function.LongMap2;
 import io.gpuflux.function.LongMap3;
 import io.gpuflux.function.LongMap4;
-import io.gpuflux.function.ToFloatFunction;
 import java.io.Serializable;
 import java.lang.reflect.Array;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.function.ToDoubleFunction;
-import java.util.function.ToIntFunction;
-import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.platform.commons.support.ReflectionSupport;
 
-/** One facade's operators, each beside the lambda that it was made from, so that a test is written once for all four. */
+/**
+ * The operators of one element type, so that a test is written once for all four. The four classes have the same methods
+ * but no supertype that declares them, so they are called by name. Only the lambdas are written for each type, since
+ * each needs its own bytecode.
+ */
 record Facade<A>(
         Class<A> arrayType,
+        ArrayOperators<A> operators,
         Function<Number, Number> cast,
-        Step<A, A> map,
-        Step<A, A> indexed,
-        Step<A, A> filter,
-        List<Step<Columns<A>, A>> columnMaps,
-        GpuOperator<Number, A> pack,
-        IntFunction<GpuOperator<Number, A>> packFixed,
-        List<GpuOperator<List<Number>, Columns<A>>> packColumns,
-        GpuOperator<A, ? extends Number> unpack,
-        GpuOperator<Number, List<Number>> mapItems) {
+        Serializable mapLambda,
+        Serializable indexedLambda,
+        Serializable filterLambda,
+        List<Serializable> columnLambdas) {
+
     private static final List<Number> SPECIAL = List.of(
             0.0,
             -0.0,
@@ -76,6 +79,7 @@ record Facade<A>(
             Long.MIN_VALUE,
             Long.MAX_VALUE);
 
+    /** An operator, beside the lambda that it was made from. */
     record Step<I, O>(GpuOperator<I, O> operator, Serializable lambda) {
         Number apply(Object... arguments) {
             return (Number) Pipelines.inJava(lambda, arguments);
@@ -110,146 +114,151 @@ record Facade<A>(
     }
 
     List<Number> mapped(List<Number> values) {
-        return values.stream().map(value -> map.apply(value)).toList();
+        return values.stream().map(map()::apply).toList();
     }
 
     String typeName() {
         return arrayType.componentType().getName();
     }
 
+    Step<A, A> map() {
+        return step("fusedMap", mapLambda);
+    }
+
+    Step<A, A> indexed() {
+        return step("fusedMapIndexed", indexedLambda);
+    }
+
+    Step<A, A> filter() {
+        return step("filter", filterLambda);
+    }
+
+    /** Returns the maps of two, three and four columns. */
+    List<Step<Columns<A>, A>> columnMaps() {
+        return columnLambdas.stream()
+                .map(lambda -> this.<Columns<A>>step("fusedMapColumns", lambda))
+                .toList();
+    }
+
+    GpuOperator<Number, A> pack() {
+        return operator("pack", itself());
+    }
+
+    GpuOperator<Number, A> pack(int length) {
+        return operator("pack", itself(), length);
+    }
+
+    /** Returns the operator that packs the first values of each row into columns. */
+    GpuOperator<List<Number>, Columns<A>> packColumns(int count) {
+        return operator(
+                "packColumns",
+                IntStream.range(0, count)
+                        .mapToObj(i -> extractor(row -> ((List<?>) row).get(i)))
+                        .toArray());
+    }
+
+    GpuOperator<A, Number> unpack() {
+        return operator("unpack");
+    }
+
+    /** Returns the operator that pairs each item with what {@link #map} makes of it. */
+    GpuOperator<Number, List<Number>> mapItems() {
+        return operator("mapItems", itself(), mapLambda, (Callback) List::of);
+    }
+
+    private <I> Step<I, A> step(String name, Serializable lambda) {
+        return new Step<>(operator(name, lambda), lambda);
+    }
+
+    @SuppressWarnings("unchecked") // Each caller states the types that the method has in all four classes.
+    private <I, O> GpuOperator<I, O> operator(String name, Object... arguments) {
+        Method method = Stream.of(operators.getClass().getMethods())
+                .filter(each -> each.getName().equals(name) && each.getParameterCount() == arguments.length)
+                .filter(each -> !name.equals("fusedMapColumns") || each.getParameterTypes()[0].isInstance(arguments[0]))
+                .findFirst()
+                .orElseThrow();
+        Object[] typed = new Object[arguments.length];
+        Arrays.setAll(
+                typed,
+                i -> arguments[i] instanceof Callback callback
+                        ? callback.as(method.getParameterTypes()[i])
+                        : arguments[i]);
+        return (GpuOperator<I, O>) ReflectionSupport.invokeMethod(method, operators, typed);
+    }
+
+    private Callback itself() {
+        return extractor(item -> item);
+    }
+
+    private Callback extractor(UnaryOperator<Object> value) {
+        return arguments -> cast.apply((Number) value.apply(arguments[0]));
+    }
+
+    /** An extractor or a combiner. These run as plain Java, so a proxy can stand for the interface of any type. */
+    private interface Callback {
+        Object call(Object[] arguments);
+
+        default Object as(Class<?> type) {
+            return Proxy.newProxyInstance(
+                    Facade.class.getClassLoader(),
+                    new Class<?>[] {type},
+                    (proxy, method, arguments) -> call(arguments));
+        }
+    }
+
     static Facade<double[]> doubles(DoubleOperators gpu) {
         double factor = 1.1;
         double[] gains = {0.5, -3, 7};
-        DoubleMap map = x -> x * factor - 0.5;
-        DoubleIndexedMap indexed = (x, i) -> x * gains[i % 3] + i;
-        DoubleFilter filter = x -> x > 0;
-        DoubleMap2 two = (a, b) -> a - 2 * b;
-        DoubleMap3 three = (a, b, c) -> a - b * c;
-        DoubleMap4 four = (a, b, c, d) -> a < b ? c : d - a;
-        List<ToDoubleFunction<List<Number>>> at = List.of(
-                row -> row.get(0).doubleValue(),
-                row -> row.get(1).doubleValue(),
-                row -> row.get(2).doubleValue(),
-                row -> row.get(3).doubleValue());
         return new Facade<>(
                 double[].class,
+                gpu,
                 Number::doubleValue,
-                new Step<>(gpu.fusedMap(map), map),
-                new Step<>(gpu.fusedMapIndexed(indexed), indexed),
-                new Step<>(gpu.filter(filter), filter),
-                List.of(
-                        new Step<>(gpu.fusedMapColumns(two), two),
-                        new Step<>(gpu.fusedMapColumns(three), three),
-                        new Step<>(gpu.fusedMapColumns(four), four)),
-                gpu.pack(Number::doubleValue),
-                length -> gpu.pack(Number::doubleValue, length),
-                List.of(
-                        gpu.packColumns(at.get(0), at.get(1)),
-                        gpu.packColumns(at.get(0), at.get(1), at.get(2)),
-                        gpu.packColumns(at.get(0), at.get(1), at.get(2), at.get(3))),
-                gpu.unpack(),
-                gpu.mapItems(Number::doubleValue, map, (item, result) -> List.of(item, result)));
+                (DoubleMap) x -> x * factor - 0.5,
+                (DoubleIndexedMap) (x, i) -> x * gains[i % 3] + i,
+                (DoubleFilter) x -> x > 0,
+                List.of((DoubleMap2) (a, b) -> a - 2 * b, (DoubleMap3) (a, b, c) -> a - b * c, (DoubleMap4)
+                        (a, b, c, d) -> a < b ? c : d - a));
     }
 
     static Facade<float[]> floats(FloatOperators gpu) {
         float factor = 1.1f;
         float[] gains = {0.5f, -3, 7};
-        FloatMap map = x -> x * factor - 0.5f;
-        FloatIndexedMap indexed = (x, i) -> x * gains[i % 3] + i;
-        FloatFilter filter = x -> x > 0;
-        FloatMap2 two = (a, b) -> a - 2 * b;
-        FloatMap3 three = (a, b, c) -> a - b * c;
-        FloatMap4 four = (a, b, c, d) -> a < b ? c : d - a;
-        List<ToFloatFunction<List<Number>>> at = List.of(
-                row -> row.get(0).floatValue(),
-                row -> row.get(1).floatValue(),
-                row -> row.get(2).floatValue(),
-                row -> row.get(3).floatValue());
         return new Facade<>(
                 float[].class,
+                gpu,
                 Number::floatValue,
-                new Step<>(gpu.fusedMap(map), map),
-                new Step<>(gpu.fusedMapIndexed(indexed), indexed),
-                new Step<>(gpu.filter(filter), filter),
-                List.of(
-                        new Step<>(gpu.fusedMapColumns(two), two),
-                        new Step<>(gpu.fusedMapColumns(three), three),
-                        new Step<>(gpu.fusedMapColumns(four), four)),
-                gpu.pack(Number::floatValue),
-                length -> gpu.pack(Number::floatValue, length),
-                List.of(
-                        gpu.packColumns(at.get(0), at.get(1)),
-                        gpu.packColumns(at.get(0), at.get(1), at.get(2)),
-                        gpu.packColumns(at.get(0), at.get(1), at.get(2), at.get(3))),
-                gpu.unpack(),
-                gpu.mapItems(Number::floatValue, map, (item, result) -> List.of(item, result)));
+                (FloatMap) x -> x * factor - 0.5f,
+                (FloatIndexedMap) (x, i) -> x * gains[i % 3] + i,
+                (FloatFilter) x -> x > 0,
+                List.of((FloatMap2) (a, b) -> a - 2 * b, (FloatMap3) (a, b, c) -> a - b * c, (FloatMap4)
+                        (a, b, c, d) -> a < b ? c : d - a));
     }
 
     static Facade<long[]> longs(LongOperators gpu) {
         long factor = 5_000_000_011L;
         long[] gains = {5, -3, 7};
-        LongMap map = x -> x * factor - 5;
-        LongIndexedMap indexed = (x, i) -> x * gains[i % 3] + i;
-        LongFilter filter = x -> x > 0;
-        LongMap2 two = (a, b) -> a - 2 * b;
-        LongMap3 three = (a, b, c) -> a - b * c;
-        LongMap4 four = (a, b, c, d) -> a < b ? c : d - a;
-        List<ToLongFunction<List<Number>>> at = List.of(
-                row -> row.get(0).longValue(),
-                row -> row.get(1).longValue(),
-                row -> row.get(2).longValue(),
-                row -> row.get(3).longValue());
         return new Facade<>(
                 long[].class,
+                gpu,
                 Number::longValue,
-                new Step<>(gpu.fusedMap(map), map),
-                new Step<>(gpu.fusedMapIndexed(indexed), indexed),
-                new Step<>(gpu.filter(filter), filter),
-                List.of(
-                        new Step<>(gpu.fusedMapColumns(two), two),
-                        new Step<>(gpu.fusedMapColumns(three), three),
-                        new Step<>(gpu.fusedMapColumns(four), four)),
-                gpu.pack(Number::longValue),
-                length -> gpu.pack(Number::longValue, length),
-                List.of(
-                        gpu.packColumns(at.get(0), at.get(1)),
-                        gpu.packColumns(at.get(0), at.get(1), at.get(2)),
-                        gpu.packColumns(at.get(0), at.get(1), at.get(2), at.get(3))),
-                gpu.unpack(),
-                gpu.mapItems(Number::longValue, map, (item, result) -> List.of(item, result)));
+                (LongMap) x -> x * factor - 5,
+                (LongIndexedMap) (x, i) -> x * gains[i % 3] + i,
+                (LongFilter) x -> x > 0,
+                List.of((LongMap2) (a, b) -> a - 2 * b, (LongMap3) (a, b, c) -> a - b * c, (LongMap4)
+                        (a, b, c, d) -> a < b ? c : d - a));
     }
 
     static Facade<int[]> ints(IntOperators gpu) {
         int factor = 1_000_003;
         int[] gains = {5, -3, 7};
-        IntMap map = x -> x * factor - 5;
-        IntIndexedMap indexed = (x, i) -> x * gains[i % 3] + i;
-        IntFilter filter = x -> x > 0;
-        IntMap2 two = (a, b) -> a - 2 * b;
-        IntMap3 three = (a, b, c) -> a - b * c;
-        IntMap4 four = (a, b, c, d) -> a < b ? c : d - a;
-        List<ToIntFunction<List<Number>>> at = List.of(
-                row -> row.get(0).intValue(),
-                row -> row.get(1).intValue(),
-                row -> row.get(2).intValue(),
-                row -> row.get(3).intValue());
         return new Facade<>(
                 int[].class,
+                gpu,
                 Number::intValue,
-                new Step<>(gpu.fusedMap(map), map),
-                new Step<>(gpu.fusedMapIndexed(indexed), indexed),
-                new Step<>(gpu.filter(filter), filter),
-                List.of(
-                        new Step<>(gpu.fusedMapColumns(two), two),
-                        new Step<>(gpu.fusedMapColumns(three), three),
-                        new Step<>(gpu.fusedMapColumns(four), four)),
-                gpu.pack(Number::intValue),
-                length -> gpu.pack(Number::intValue, length),
-                List.of(
-                        gpu.packColumns(at.get(0), at.get(1)),
-                        gpu.packColumns(at.get(0), at.get(1), at.get(2)),
-                        gpu.packColumns(at.get(0), at.get(1), at.get(2), at.get(3))),
-                gpu.unpack(),
-                gpu.mapItems(Number::intValue, map, (item, result) -> List.of(item, result)));
+                (IntMap) x -> x * factor - 5,
+                (IntIndexedMap) (x, i) -> x * gains[i % 3] + i,
+                (IntFilter) x -> x > 0,
+                List.of((IntMap2) (a, b) -> a - 2 * b, (IntMap3) (a, b, c) -> a - b * c, (IntMap4)
+                        (a, b, c, d) -> a < b ? c : d - a));
     }
 }

@@ -134,7 +134,7 @@ class ItemStreamsTest {
 
         expectArrays(
                 Flux.fromIterable(values)
-                        .transform(facade.packFixed().apply(length))
+                        .transform(facade.pack(length))
                         .transform(facade.map().operator()),
                 IntStream.range(0, 5)
                         .mapToObj(i -> facade.mapped(values.subList(i * length, (i + 1) * length)))
