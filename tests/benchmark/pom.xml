@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>gpuflux-benchmark</artifactId>
-  <description>gpuflux beside its peers, under JMH. A module of its own keeps the peers off the tests' class path.</description>
+  <description>gpuflux beside its peers. A module of its own keeps the peers off the tests' class path.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -22,12 +22,6 @@
       <groupId>io.gpuflux</groupId>
       <artifactId>gpuflux-operators</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-core</artifactId>
-      <version>1.37</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -82,23 +76,6 @@
 
   <build>
     <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-testCompile</id>
-            <configuration>
-              <annotationProcessorPaths>
-                <path>
-                  <groupId>org.openjdk.jmh</groupId>
-                  <artifactId>jmh-generator-annprocess</artifactId>
-                  <version>1.37</version>
-                </path>
-              </annotationProcessorPaths>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

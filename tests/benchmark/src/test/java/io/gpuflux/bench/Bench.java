@@ -1,180 +1,323 @@
 package io.gpuflux.bench;
 
+import io.gpuflux.bench.Entrant.Role;
+import io.gpuflux.bench.Heat.Starter;
+import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.GpuScheduler;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.profile.GCProfiler;
-import org.openjdk.jmh.results.RunResult;
-import org.openjdk.jmh.runner.Runner;
-import org.openjdk.jmh.runner.RunnerException;
-import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.TimeValue;
-import org.openjdk.jmh.runner.options.VerboseMode;
-import org.openjdk.jmh.util.Statistics;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Runs the chosen workloads, prints one table of ratios, and writes it as JSON and as a chart. */
-@Command(name = "tests/bench", mixinStandardHelpOptions = true, description = "Times gpuflux beside its peers.")
+/** Runs the chosen workloads, and reports them in Markdown, in JSON and as a chart. */
+@Command(
+        name = "tests/bench",
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        description = "Times gpuflux beside its peers.")
 public final class Bench implements Callable<Integer> {
-    @Parameters(arity = "0..1", description = "Which workloads, as a regex. By default all but sweep-.*")
-    private Pattern workloads = Pattern.compile("(?!sweep).*");
+    private static final String FIRST_RUNS = "first-runs";
 
-    @Option(names = "--contenders", description = "Which contenders beside the baselines, as a regex.")
-    private Pattern contenders = Pattern.compile(".*");
+    @Parameters(
+            arity = "0..1",
+            description = "Which workloads, as a regex. By default those with targets, start-up, latency and memory.")
+    private Pattern workloads;
+
+    @Option(names = "--list", description = "Lists the workloads and their contenders.")
+    private boolean list;
 
     @Option(
-            names = "--iteration",
-            paramLabel = "MS",
-            description = "The length of an iteration. Default: ${DEFAULT-VALUE}.")
-    private int iterationMillis = 300;
+            names = "--set-ups",
+            split = ",",
+            paramLabel = "NAME",
+            description =
+                    "Where gpuflux runs: plain (no OpenCL, no flag), vector (no OpenCL, the Vector API) and opencl."
+                            + " By default all three.")
+    private Set<SetUp> setUps = EnumSet.allOf(SetUp.class);
+
+    @Option(
+            names = "--contenders",
+            paramLabel = "REGEX",
+            description = "Which contenders beside the baselines. By default those that --list shows without brackets.")
+    private Pattern contenders;
+
+    @Option(
+            names = "--against",
+            paramLabel = "BUILD",
+            description = "Also runs gpuflux from another build: a compiled checkout, or a class path.")
+    private String otherBuild;
+
+    @Option(names = "--jvm-flag", paramLabel = "FLAG", description = "A flag for every JVM. May be repeated.")
+    private List<String> flags = new ArrayList<>();
 
     @Option(
             names = "--warm-up",
             paramLabel = "S",
-            description = "The longest warm-up; it ends when the JIT falls quiet. Default: ${DEFAULT-VALUE}.")
-    private int warmUpSeconds = 25;
+            description = "The most that a contender runs before it is timed. Default: ${DEFAULT-VALUE}.")
+    private double warmUpSeconds = 3;
 
-    @Option(names = "--iterations", description = "Measured iterations. Default: ${DEFAULT-VALUE}.")
-    private int iterations = 15;
+    @Option(names = "--turns", paramLabel = "N", description = "Timed turns. Default: ${DEFAULT-VALUE}.")
+    private int turns = 9;
+
+    @Option(names = "--turn", paramLabel = "MS", description = "The least length of a turn. Default: ${DEFAULT-VALUE}.")
+    private int turnMillis = 200;
+
+    @Option(
+            names = "--jvms",
+            paramLabel = "N",
+            description = "New JVMs for each contender in " + FIRST_RUNS + ". Default: ${DEFAULT-VALUE}.")
+    private int jvms = 5;
 
     @Option(
             names = "--heat",
-            description = "How many contenders take turns, each with 2 GiB of heap. Default: ${DEFAULT-VALUE}.")
-    private int heatSize = 4;
+            paramLabel = "N",
+            description = "How many take turns with the baselines, each with 1 GiB of heap. Default: ${DEFAULT-VALUE}.")
+    private int heatSize = 8;
 
-    @Option(names = "--list", description = "Lists the workloads.")
-    private boolean list;
+    @Option(
+            names = "--values",
+            paramLabel = "POWER",
+            description = "A run takes 2 to this power of values, from 14 up. Default: ${DEFAULT-VALUE}.")
+    private int valuesPower = 23;
+
+    @Option(names = "--no-build", description = "Skips Maven, and runs the classes as they are.")
+    private boolean noBuild;
 
     private final Path reports = Path.of(System.getProperty("gpuflux.reports", "reports"));
+    private final Set<String> skipped = new LinkedHashSet<>();
+    private List<DeviceInfo> devices;
+    private Launcher launcher;
+    private Optional<Launcher> other;
     private boolean failed;
 
     public static void main(String[] arguments) {
-        // The contenders of a heat keep out of each other's way by themselves.
-        System.setProperty("jmh.ignoreLock", "true");
-        System.exit(new CommandLine(new Bench()).execute(arguments));
+        // A stopped process would not notice that this one has gone.
+        Runtime.getRuntime()
+                .addShutdownHook(
+                        new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
     }
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (list) {
-            Workloads.all().forEach(workload -> System.out.println(workload.name + " " + workload.entrants.keySet()));
-            Probes.NAMES.forEach(System.out::println);
+            list();
             return 0;
         }
+        if (Math.min(turns, Math.min(jvms, heatSize)) < 1 || valuesPower < 14 || valuesPower > 30) {
+            System.err.println("--turns, --jvms and --heat must be positive, and --values from 14 to 30.");
+            return 2;
+        }
+        System.setProperty(Data.VALUES_PROPERTY, Integer.toString(1 << valuesPower));
         Files.createDirectories(reports);
-        List<Timing> timings = new ArrayList<>();
-        for (Workload workload : Workloads.all()) {
-            if (workloads.matcher(workload.name).matches()) {
-                race(workload, timings);
-            }
+        Files.deleteIfExists(reports.resolve(Launcher.LOG));
+        launcher = new Launcher(flags, System.getProperty("java.class.path"), reports);
+        try {
+            other = Optional.ofNullable(otherBuild).map(launcher::with);
+        } catch (IllegalArgumentException e) {
+            System.err.println(e.getMessage());
+            return 2;
         }
-        Map<String, Double> probed = new LinkedHashMap<>();
-        for (String probe : Probes.NAMES) {
-            if (workloads.matcher(probe).matches()) {
-                System.err.println(probe);
-                probed.putAll(Probes.run(probe));
-            }
+        Results results = measure();
+        if (results.isEmpty()) {
+            System.err.println("Nothing was measured. --list shows what there is.");
+            return 1;
         }
-        Report report = new Report(timings, probed);
-        System.out.print(report.table());
+        Report report = new Report(conditions(), results);
+        System.out.print(report.markdown());
+        Files.writeString(reports.resolve("bench.md"), report.markdown());
         report.writeJson(reports.resolve("bench.json"));
-        Files.writeString(reports.resolve("bench.svg"), Chart.of(report));
-        System.err.println("Wrote bench.json and bench.svg in " + reports);
-        return failed || (timings.isEmpty() && probed.isEmpty()) ? 1 : 0;
+        Files.writeString(reports.resolve("bench.svg"), Chart.of(Comparison.all(results)));
+        System.err.println("Wrote bench.md, bench.json, bench.svg and " + Launcher.LOG + " in " + reports);
+        return failed ? 1 : 0;
     }
 
-    /** The default scheduler runs in the first heat, with the baselines that it is judged against. */
-    private void race(Workload workload, List<Timing> timings) throws IOException, InterruptedException {
-        List<String> chosen = workload.entrants.keySet().stream()
-                .filter(label ->
-                        isBaseline(workload, label) || contenders.matcher(label).matches())
-                .sorted(Comparator.comparing(
-                        label -> !isBaseline(workload, label) && !label.equals(OnGpuflux.DEFAULT.label())))
+    private static void list() {
+        for (Workload workload : Workloads.all()) {
+            List<String> labels = workload.entrants.values().stream()
+                    .map(entrant -> entrant.usual() ? entrant.label() : "(" + entrant.label() + ")")
+                    .toList();
+            System.out.println(workload.name + ": " + String.join("; ", labels));
+        }
+        System.out.println(FIRST_RUNS);
+        Probes.NAMES.forEach(System.out::println);
+    }
+
+    private Results measure() throws IOException, InterruptedException {
+        Results results = new Results();
+        for (Workload workload : Workloads.all()) {
+            if (isChosen(workload.name, Comparison.isCompared(workload.name))) {
+                for (List<Starter> starters : heats(workload)) {
+                    results.races.add(race(workload, starters));
+                }
+            }
+        }
+        if (workloads == null) {
+            Matrices.HEADLINE.stream()
+                    .filter(name -> !Matrices.all().containsKey(name))
+                    .forEach(name -> skip("spmv-" + name, "its file is not in the data folder"));
+        }
+        if (isChosen(FIRST_RUNS, true)) {
+            Workload workload = Workloads.named("score-bins");
+            results.firstRuns.addAll(firstRuns(workload, starters(workload, false)));
+        }
+        for (String probe : Probes.NAMES) {
+            for (OnGpuflux.Setting setting : Probes.SETTINGS) {
+                if (isChosen(probe, true) && setUps.contains(setting.setUp()) && isPossible(setting.setUp())) {
+                    System.err.println(probe + ", " + setting.label());
+                    try {
+                        results.probed.addAll(Probes.run(probe, setting, launcher));
+                    } catch (IOException e) {
+                        System.err.println(probe + ", " + setting.label() + " FAILED: " + e.getMessage());
+                        failed = true;
+                    }
+                }
+            }
+        }
+        return results;
+    }
+
+    private boolean isChosen(String name, boolean usual) {
+        return workloads == null ? usual : workloads.matcher(name).matches();
+    }
+
+    /** Every heat has the baselines, so that no ratio compares one time of day with another. */
+    private List<List<Starter>> heats(Workload workload) {
+        List<Starter> starters = starters(workload, true);
+        List<Starter> baselines = starters.stream()
+                .filter(starter -> starter.entrant().role() == Role.BASELINE)
                 .toList();
-        long values = workload.values();
-        for (int first = 0; first < chosen.size(); first += heatSize) {
-            heat(workload, chosen.subList(first, Math.min(chosen.size(), first + heatSize)), values, timings);
+        List<Starter> rest = new ArrayList<>(starters);
+        rest.removeAll(baselines);
+        List<List<Starter>> heats = new ArrayList<>();
+        for (int first = 0; !baselines.isEmpty() && (first == 0 || first < rest.size()); first += heatSize) {
+            heats.add(
+                    Stream.concat(baselines.stream(), rest.stream().skip(first).limit(heatSize))
+                            .toList());
+        }
+        return heats;
+    }
+
+    private List<Starter> starters(Workload workload, boolean withPeers) {
+        List<Starter> starters = new ArrayList<>();
+        for (Entrant entrant : workload.entrants.values()) {
+            if ((withPeers || entrant.role() != Role.PEER) && isChosen(entrant) && isPossible(entrant)) {
+                starters.add(new Starter(entrant.label(), entrant, launcher));
+                if (entrant.role() == Role.GPUFLUX) {
+                    other.ifPresent(
+                            build -> starters.add(new Starter(entrant.label() + ", other build", entrant, build)));
+                }
+            }
+        }
+        return starters;
+    }
+
+    private boolean isChosen(Entrant entrant) {
+        boolean named = contenders == null
+                ? entrant.usual()
+                : contenders.matcher(entrant.label()).matches();
+        return switch (entrant.role()) {
+            case BASELINE -> true;
+            case PEER -> named;
+            case GPUFLUX -> named && setUps.contains(entrant.setUp());
+        };
+    }
+
+    private boolean isPossible(Entrant entrant) {
+        Optional<NativePeer> missing = entrant.library().filter(library -> !library.isPresent());
+        missing.ifPresent(library -> skip("the peer " + library, library.whyMissing));
+        return missing.isEmpty() && isPossible(entrant.setUp());
+    }
+
+    private boolean isPossible(SetUp setUp) {
+        if (setUp != SetUp.OPENCL) {
+            return true;
+        }
+        if (devices == null) {
+            try (GpuScheduler scheduler = GpuScheduler.create()) {
+                devices = scheduler.devices();
+            }
+        }
+        if (devices.isEmpty()) {
+            skip("OpenCL", "there is no device");
+        }
+        return !devices.isEmpty();
+    }
+
+    private void skip(String what, String why) {
+        String sentence = "Skipped " + what + ": " + why + ".";
+        if (skipped.add(sentence)) {
+            System.err.println(sentence);
         }
     }
 
-    private static boolean isBaseline(Workload workload, String label) {
-        return workload.entrants.get(label).role() == Workload.Role.BASELINE;
+    private Results.Race race(Workload workload, List<Starter> starters) throws IOException, InterruptedException {
+        Map<Starter, Timing> timings = new HashMap<>();
+        try (Heat heat = new Heat(workload, starters)) {
+            heat.round((starter, fork) -> timings.put(
+                    starter,
+                    new Timing(starter.label(), starter.entrant().role(), fork.awaitData(), new ArrayList<>())));
+            heat.round((starter, fork) -> fork.warmUp(Math.round(1000 * warmUpSeconds)));
+            for (int turn = 0; turn < turns; turn++) {
+                heat.round((starter, fork) -> timings.get(starter).turns().add(fork.turn(turnMillis)));
+            }
+            List<Timing> checked = heat.finish().stream().map(timings::get).toList();
+            failed |= checked.size() < starters.size();
+            checked.forEach(timing ->
+                    System.err.printf(Locale.ROOT, "%s, %s: %.3f ns%n", workload.name, timing.label(), timing.nanos()));
+            return new Results.Race(workload.name, checked);
+        }
     }
 
-    private void heat(Workload workload, List<String> labels, long values, List<Timing> timings)
+    private List<FirstRuns> firstRuns(Workload workload, List<Starter> starters)
             throws IOException, InterruptedException {
-        Map<String, FutureTask<Timing>> runs = new LinkedHashMap<>();
-        try (Turns turns = new Turns()) {
-            for (String label : labels) {
-                runs.put(label, new FutureTask<>(() -> time(workload, label, values, turns)));
-                new Thread(runs.get(label)).start();
-            }
-            turns.deal(() ->
-                    (int) runs.values().stream().filter(run -> !run.isDone()).count());
-        }
-        for (String label : labels) {
-            try {
-                Timing timing = runs.get(label).get();
-                System.err.printf("%s, %s: %.3f ns %s%n", workload.name, label, timing.nanos(), timing.note());
-                timings.add(timing);
-            } catch (ExecutionException e) {
-                System.err.println(workload.name + ", " + label + " failed:");
-                e.getCause().printStackTrace();
-                failed = true;
+        Map<Starter, FirstRuns> runs = new HashMap<>();
+        starters.forEach(starter -> runs.put(starter, new FirstRuns(starter.label(), new ArrayList<>())));
+        List<Starter> sound = starters;
+        for (int jvm = 0; jvm < jvms && !sound.isEmpty(); jvm++) {
+            System.err.println(FIRST_RUNS + ", JVM " + (jvm + 1) + " of " + jvms);
+            try (Heat heat = new Heat(workload, sound)) {
+                heat.round((starter, fork) -> fork.awaitData());
+                heat.round((starter, fork) -> runs.get(starter).jvms().add(fork.firstRuns()));
+                sound = heat.finish();
             }
         }
+        failed |= sound.size() < starters.size();
+        return sound.stream().map(runs::get).toList();
     }
 
-    private Timing time(Workload workload, String contender, long values, Turns turns)
-            throws IOException, RunnerException {
-        Path note = Files.createTempFile("gpuflux-bench", ".txt");
-        RunResult result = new Runner(new OptionsBuilder()
-                        .include(Race.class.getName())
-                        .param("workload", workload.name)
-                        .param("contender", contender)
-                        .param("noteFile", note.toString())
-                        .param("mostWarmUpSeconds", Integer.toString(warmUpSeconds))
-                        .param("turns", turns.address.toString())
-                        .mode(Mode.AverageTime)
-                        .timeUnit(TimeUnit.NANOSECONDS)
-                        .warmupIterations(1)
-                        .warmupTime(TimeValue.milliseconds(iterationMillis))
-                        .measurementIterations(iterations)
-                        .measurementTime(TimeValue.milliseconds(iterationMillis))
-                        .forks(1)
-                        .jvmArgsAppend("-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch", "-XX:+UseG1GC")
-                        .addProfiler(GCProfiler.class)
-                        .shouldFailOnError(true)
-                        .verbosity(VerboseMode.SILENT)
-                        .build())
-                .runSingle();
-        Statistics nanos = result.getPrimaryResult().getStatistics();
-        double bytes = result.getSecondaryResults()
-                .get("gc.alloc.rate.norm")
-                .getStatistics()
-                .getPercentile(50);
-        String where = Files.readString(note);
-        Files.delete(note);
-        return new Timing(
-                workload,
-                contender,
-                nanos.getPercentile(50) / values,
-                nanos.getMax() / nanos.getMin() - 1,
-                bytes / values,
-                where);
+    private List<String> conditions() {
+        List<String> sentences = new ArrayList<>();
+        sentences.add(AllCores.COUNT + " cores, Java " + Runtime.version() + ".");
+        if (devices != null && !devices.isEmpty()) {
+            sentences.add("OpenCL devices: " + devices + ".");
+        }
+        sentences.add("2^" + valuesPower + " values, at most " + warmUpSeconds + " s of warm-up, and the median of "
+                + turns + " turns of " + turnMillis + " ms.");
+        if (!flags.isEmpty()) {
+            sentences.add("Every JVM has " + String.join(" ", flags) + ".");
+        }
+        sentences.addAll(skipped);
+        if (failed) {
+            sentences.add("Some contenders FAILED, and are left out.");
+        }
+        return sentences;
     }
 }

@@ -5,11 +5,13 @@ import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.histogram.Windowed;
 import io.opentelemetry.sdk.metrics.data.ExponentialHistogramPointData;
+import java.nio.DoubleBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.HdrHistogram.AbstractHistogram;
 
@@ -19,7 +21,7 @@ final class Digests {
 
     /** Sums that change if a value is wrong or in the wrong place. */
     static double[] array(Object result) {
-        double[] array = (double[]) result;
+        double[] array = doubles(result);
         double sum = 0;
         double weighted = 0;
         for (int i = 0; i < array.length; i++) {
@@ -31,12 +33,25 @@ final class Digests {
         return new double[] {array.length, sum, weighted};
     }
 
-    /** Underflow, the bins and overflow. */
+    private static double[] doubles(Object result) {
+        if (result instanceof float[] floats) {
+            return IntStream.range(0, floats.length).mapToDouble(i -> floats[i]).toArray();
+        } else if (result instanceof DoubleBuffer buffer) {
+            double[] array = new double[buffer.limit()];
+            buffer.get(0, array);
+            return array;
+        }
+        return (double[]) result;
+    }
+
+    /** Underflow, the bins, overflow and NaN. */
     static double[] counts(Object result) {
         if (result instanceof Histogram histogram) {
             return LongStream.concat(
                             LongStream.of(histogram.underflow()),
-                            LongStream.concat(Arrays.stream(histogram.counts()), LongStream.of(histogram.overflow())))
+                            LongStream.concat(
+                                    Arrays.stream(histogram.counts()),
+                                    LongStream.of(histogram.overflow(), histogram.nan())))
                     .asDoubleStream()
                     .toArray();
         }
@@ -66,7 +81,7 @@ final class Digests {
                 hdr.getValueAtPercentile(99) / Sketches.HDR_UNITS
             };
         } else if (result instanceof DDSketch sketch) {
-            return new double[] {sketch.getCount(), sketch.getValueAtQuantile(0.5), sketch.getValueAtQuantile(0.99)};
+            return new double[] {sketch.getCount(), quantile(sketch, 0.5), quantile(sketch, 0.99)};
         } else if (result instanceof ExponentialHistogramPointData point) {
             return new double[] {point.getCount(), quantile(point, 0.5), quantile(point, 0.99)};
         } else if (result instanceof Windowed<?> window) {
@@ -76,6 +91,12 @@ final class Digests {
                 .values().stream()
                         .flatMapToDouble(series -> Arrays.stream(quantiles(series)))
                         .toArray();
+    }
+
+    /** Asks for the sample of rank ceil(q n), as the others do. In a key's thin tail, the next one may be far off. */
+    private static double quantile(DDSketch sketch, double q) {
+        double count = sketch.getCount();
+        return sketch.getValueAtQuantile(Math.min(1, (Math.ceil(q * count) - 0.5) / (count - 1)));
     }
 
     private static double quantile(ExponentialHistogramPointData point, double q) {

@@ -6,8 +6,8 @@ import io.gpuflux.histogram.Bins;
 final class EvenCounts {
     static final int BINS = 256;
 
-    /** Underflow, the bins and overflow. */
-    final long[] counts = new long[BINS + 2];
+    /** Underflow, the bins, overflow and NaN. */
+    final long[] counts = new long[BINS + 3];
 
     double sum;
     double min = Double.POSITIVE_INFINITY;
@@ -25,7 +25,7 @@ final class EvenCounts {
     }
 
     void count(double x) {
-        counts[x < 0 ? 0 : x >= upper ? BINS + 1 : 1 + (int) (x * scale)]++;
+        counts[x < 0 ? 0 : x < upper ? 1 + (int) (x * scale) : x >= upper ? BINS + 1 : BINS + 2]++;
     }
 
     EvenCounts countScores(double[] array) {

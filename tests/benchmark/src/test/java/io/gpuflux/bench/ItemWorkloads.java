@@ -1,87 +1,135 @@
 package io.gpuflux.bench;
 
+import com.datadoghq.sketch.ddsketch.DDSketch;
+import io.gpuflux.DoubleOperators;
+import io.gpuflux.GpuOperator;
+import io.gpuflux.GpuOperators;
+import io.gpuflux.bench.Data.Block;
 import io.gpuflux.bench.Data.Request;
-import io.gpuflux.bench.OnGpuflux.Pipeline;
+import io.gpuflux.bench.OnGpuflux.Job;
+import io.gpuflux.histogram.Bins;
+import io.gpuflux.histogram.Histogram;
+import io.gpuflux.histogram.Samples;
 import io.gpuflux.histogram.Window;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.HdrHistogram.AbstractHistogram;
 import reactor.core.publisher.Flux;
 
-/** Streams of single records. */
+/** Keyed samples, single records and short subscriptions. */
 final class ItemWorkloads {
+    static final String SKETCHES_BY_KEY = "HashMap of DDSketches";
+    static final String MAP_AND_COLLECT = "map and collect, one thread";
+
+    private static final int REQUEST_LENGTH = 256;
+
+    /** Fewer than the other workloads', so that a run fits a turn even if subscribing is slow. */
+    private static final int VALUES_IN_REQUESTS = Data.VALUES / 8;
+
     private ItemWorkloads() {}
 
-    static Workload records(String name, double target) {
-        return StreamWorkloads.counting(name, target, Data.VALUES)
-                .baseline("Reactor map chain", ItemWorkloads::mapChain);
+    static List<Workload> all() {
+        return List.of(
+                StreamWorkloads.sketching("keyed")
+                        .baseline(SKETCHES_BY_KEY, ItemWorkloads::sketchesOfBlocks)
+                        .gpuflux(ItemWorkloads::samplesByKey),
+                records("records").gpuflux(ItemWorkloads::packed),
+                StreamWorkloads.counting("requests", VALUES_IN_REQUESTS)
+                        .baseline(Workload.LOOP_IN_MAP, ItemWorkloads::loopForEachRequest)
+                        .gpuflux(ItemWorkloads::operatorsForEachRequest),
+                StreamWorkloads.sketching("keyed-records")
+                        .baseline(SKETCHES_BY_KEY + ", one thread", ItemWorkloads::sketchesOfRecords)
+                        .gpuflux(ItemWorkloads::packedByKey));
     }
 
-    static Workload keyed() {
-        return StreamWorkloads.sketching("keyed", 1.5)
-                .baseline("HashMap of HdrHistograms", () -> byRoute(Sketches::newHdr))
-                .baseline("HashMap of HdrHistograms, int counts", () -> byRoute(Sketches::newIntHdr))
-                .peer("HashMap of HdrHistograms, all cores", ItemWorkloads::byRouteOnAllCores)
-                .gpuflux(ItemWorkloads::packedByRoute, OnGpuflux.EVERY_BACKEND);
+    static Workload records(String name) {
+        return StreamWorkloads.counting(name, Data.VALUES).baseline(MAP_AND_COLLECT, () -> {
+            Flux<Request> requests = Flux.fromArray(Data.requests());
+            return results -> results.accept(requests.map(request -> Data.score(request.latency()))
+                    .collect(() -> new EvenCounts(1), EvenCounts::count)
+                    .block());
+        });
     }
 
-    static Pipeline packed() {
+    static Job packed() {
         Flux<Request> requests = Flux.fromArray(Data.requests());
-        return gpu -> StreamWorkloads.SCORE_AND_BINS.apply(
-                requests.transform(gpu.doubles().pack(Request::latency)), gpu);
+        return Job.of(gpu -> StreamWorkloads.SCORE_AND_BINS.apply(
+                requests.transform(gpu.doubles().pack(Request::latency)), gpu));
     }
 
-    static Contender recordsOnAllCores() {
-        Request[] requests = Data.requests();
-        return results -> results.accept(Arrays.stream(requests)
-                .parallel()
-                .collect(
-                        () -> new EvenCounts(1),
-                        (counts, request) -> counts.count(Data.score(request.latency())),
-                        EvenCounts::merge));
+    private static Contender loopForEachRequest() {
+        return forEachRequest(
+                Data.arrays(VALUES_IN_REQUESTS, REQUEST_LENGTH),
+                request -> request.map(array -> new EvenCounts(1).countScores(array)));
     }
 
-    private static Contender mapChain() {
+    private static Job operatorsForEachRequest() {
+        List<double[]> bodies = Data.arrays(VALUES_IN_REQUESTS, REQUEST_LENGTH);
+        return operators -> {
+            DoubleOperators gpu = operators.doubles();
+            GpuOperator<double[], double[]> score = gpu.fusedMap(Data::score);
+            GpuOperator<double[], Histogram> bins = gpu.histogram(EvenCounts.bins(1));
+            return forEachRequest(bodies, request -> request.transform(score).transform(bins));
+        };
+    }
+
+    /** As a request handler would: a new Flux for each body, one after another. */
+    private static Contender forEachRequest(List<double[]> bodies, Function<Flux<double[]>, Flux<?>> handler) {
+        return results -> bodies.forEach(
+                body -> results.accept(handler.apply(Flux.just(body)).blockLast()));
+    }
+
+    private static Contender sketchesOfBlocks() {
+        return AllCores.<Block, Map<String, DDSketch>>fold(
+                Data.blocks(),
+                HashMap::new,
+                (byKey, block) -> {
+                    for (int i = 0; i < block.values().length; i++) {
+                        add(byKey, block.keys()[i], block.values()[i]);
+                    }
+                },
+                (into, from) -> from.forEach((key, sketch) -> into.merge(key, sketch, (sum, more) -> {
+                    sum.mergeWith(more);
+                    return sum;
+                })));
+    }
+
+    private static Contender sketchesOfRecords() {
         Flux<Request> requests = Flux.fromArray(Data.requests());
-        return results -> results.accept(requests.map(Request::latency)
-                .map(Data::score)
-                .collect(() -> new EvenCounts(1), EvenCounts::count)
+        return results -> results.accept(requests.collect(
+                        HashMap<String, DDSketch>::new,
+                        (byKey, request) -> add(byKey, request.route(), request.latency()))
                 .block());
     }
 
-    private static Contender byRoute(Supplier<AbstractHistogram> histograms) {
+    /** A plain get is faster than computeIfAbsent, which is too large to inline. */
+    private static void add(Map<String, DDSketch> byKey, String key, double value) {
+        DDSketch sketch = byKey.get(key);
+        if (sketch == null) {
+            sketch = Sketches.newDdSketch();
+            byKey.put(key, sketch);
+        }
+        sketch.accept(value);
+    }
+
+    private static Job samplesByKey() {
+        List<Block> blocks = Data.blocks();
+        return Job.of(gpu -> byKey(
+                Flux.fromIterable(blocks).map(block -> Samples.of(block.keys(), block.epochMillis(), block.values())),
+                gpu));
+    }
+
+    private static Job packedByKey() {
         Flux<Request> requests = Flux.fromArray(Data.requests());
-        return results -> results.accept(
-                requests.collect(HashMap::new, recorder(histograms)).block());
+        return Job.of(gpu -> byKey(
+                requests.transform(gpu.samples().pack(Request::route, Request::epochMillis, Request::latency)), gpu));
     }
 
-    private static Contender byRouteOnAllCores() {
-        Request[] requests = Data.requests();
-        BiConsumer<Map<String, AbstractHistogram>, Map<String, AbstractHistogram>> merge =
-                (into, from) -> from.forEach((route, histogram) -> into.merge(route, histogram, (sum, more) -> {
-                    sum.add(more);
-                    return sum;
-                }));
-        return results -> results.accept(
-                Arrays.stream(requests).parallel().collect(HashMap::new, recorder(Sketches::newIntHdr), merge));
-    }
-
-    private static BiConsumer<Map<String, AbstractHistogram>, Request> recorder(
-            Supplier<AbstractHistogram> histograms) {
-        Function<String, AbstractHistogram> fresh = route -> histograms.get();
-        return (byRoute, request) -> byRoute.computeIfAbsent(request.route(), fresh)
-                .recordValue((long) (request.latency() * Sketches.HDR_UNITS));
-    }
-
-    private static Pipeline packedByRoute() {
-        Flux<Request> requests = Flux.fromArray(Data.requests());
-        var minutes = Window.eventTime(Duration.ofMinutes(1));
-        return gpu -> requests.transform(gpu.samples().pack(Request::route, Request::epochMillis, Request::latency))
-                .transform(gpu.samples().histogram(StreamWorkloads.EXPONENTIAL_BINS, minutes));
+    /** The data's times all lie in one window, so the peers need not look at them. */
+    private static Flux<?> byKey(Flux<Samples<String>> samples, GpuOperators gpu) {
+        return samples.transform(gpu.samples()
+                .histogram(Bins.exponential(StreamWorkloads.SCALE), Window.eventTime(Duration.ofHours(1))));
     }
 }

@@ -17,6 +17,7 @@ import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** What the machine can do at best, each on one thread. */
 final class Limits {
@@ -24,7 +25,7 @@ final class Limits {
     static final String TRANSFER = "limit-transfer";
     static final String LAUNCH = "limit-launch";
 
-    private static final int BATCH = 1 << 20;
+    private static final int BATCH = Math.min(1 << 20, Data.VALUES);
     private static final String EMPTY_KERNEL = "kernel void nothing(global int *unused) {}";
 
     private Limits() {}
@@ -32,25 +33,31 @@ final class Limits {
     static List<Workload> all() {
         return List.of(
                 limit(COPY, Data.VALUES).baseline("heap arrays to native memory", Limits::copy),
-                limit(TRANSFER, Data.VALUES)
-                        .baseline(
-                                "pinned memory to the device",
-                                () -> new OnQueue(true, run -> {
-                                    for (int sent = 0; sent < Data.VALUES; sent += BATCH) {
-                                        run.upload((long) BATCH * Double.BYTES);
-                                    }
-                                })),
-                limit(LAUNCH, 1)
-                        .baseline(
-                                "an empty launch and its wait",
-                                () -> new OnQueue(false, run -> {
-                                    run.launch("nothing", 1, 1, run.outputBuffer());
-                                    run.download(0, 0);
-                                })));
+                onDevice(
+                        TRANSFER,
+                        Data.VALUES,
+                        "pinned memory to the device",
+                        () -> new OnQueue(true, run -> {
+                            for (int sent = 0; sent < Data.VALUES; sent += BATCH) {
+                                run.upload((long) BATCH * Double.BYTES);
+                            }
+                        })),
+                onDevice(
+                        LAUNCH,
+                        1,
+                        "an empty launch and its wait",
+                        () -> new OnQueue(false, run -> {
+                            run.launch("nothing", 1, 1, run.outputBuffer());
+                            run.download(0, 0);
+                        })));
     }
 
     private static Workload limit(String name, int values) {
-        return new Workload(name, 0, () -> values, null, 0);
+        return new Workload(name, () -> values, null, 0);
+    }
+
+    private static Workload onDevice(String name, int values, String label, Supplier<Contender> make) {
+        return limit(name, values).add(new Entrant(label, Entrant.Role.BASELINE, make).in(SetUp.OPENCL));
     }
 
     private static Contender copy() {

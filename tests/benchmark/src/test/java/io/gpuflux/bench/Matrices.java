@@ -1,11 +1,10 @@
 package io.gpuflux.bench;
 
-import io.gpuflux.sparse.MatrixMarket;
-import io.gpuflux.sparse.SparseMatrix;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +12,7 @@ import java.util.Random;
 import java.util.function.IntBinaryOperator;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Real matrices, where the data folder has them, and made-up ones of the shapes that trouble other libraries. */
 final class Matrices {
@@ -21,10 +21,12 @@ final class Matrices {
 
     private static final List<String> OTHERS = List.of("ca-GrQc", "adder_dcop_05");
 
+    private static final Pattern SPACES = Pattern.compile("\\s+");
+
     private Matrices() {}
 
-    static Map<String, Supplier<SparseMatrix>> all() {
-        Map<String, Supplier<SparseMatrix>> all = new LinkedHashMap<>();
+    static Map<String, Supplier<Csr>> all() {
+        Map<String, Supplier<Csr>> all = new LinkedHashMap<>();
         for (List<String> names : List.of(HEADLINE, OTHERS)) {
             for (String name : names) {
                 Path file = Path.of(System.getProperty("gpuflux.data", "data"), "matrices", name + ".mtx");
@@ -41,11 +43,16 @@ final class Matrices {
         return all;
     }
 
-    static SparseMatrix tiny() {
+    /** The one for workloads that need just one. */
+    static Supplier<Csr> typical() {
+        return all().getOrDefault("bcsstk33", Matrices::powerLaw);
+    }
+
+    static Csr tiny() {
         return made(16, 16, row -> 4, (row, entry) -> (row + 5 * entry) % 16);
     }
 
-    private static SparseMatrix powerLaw() {
+    private static Csr powerLaw() {
         int size = 100_000;
         Random random = new Random(1);
         return made(
@@ -55,7 +62,7 @@ final class Matrices {
                 (row, entry) -> random.nextInt(size));
     }
 
-    private static SparseMatrix made(int rows, int columns, IntUnaryOperator length, IntBinaryOperator column) {
+    private static Csr made(int rows, int columns, IntUnaryOperator length, IntBinaryOperator column) {
         int[] offsets = new int[rows + 1];
         for (int row = 0; row < rows; row++) {
             offsets[row + 1] = offsets[row] + length.applyAsInt(row);
@@ -66,7 +73,7 @@ final class Matrices {
                 indexes[entry] = column.applyAsInt(row, entry - offsets[row]);
             }
         }
-        return SparseMatrix.csr(
+        return new Csr(
                 rows,
                 columns,
                 offsets,
@@ -74,11 +81,29 @@ final class Matrices {
                 new Random(2).doubles(indexes.length).toArray());
     }
 
-    private static SparseMatrix read(Path file) {
+    /** Reads the forms of Matrix Market that these files have: coordinates, real or pattern, general or symmetric. */
+    private static Csr read(Path file) {
+        List<String> lines;
         try {
-            return MatrixMarket.read(file);
+            lines = Files.readAllLines(file);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        boolean symmetric = lines.get(0).strip().endsWith(" symmetric");
+        List<String[]> rows = lines.stream()
+                .filter(line -> !line.startsWith("%") && !line.isBlank())
+                .map(line -> SPACES.split(line.strip()))
+                .toList();
+        List<Csr.Entry> entries = new ArrayList<>();
+        for (String[] fields : rows.subList(1, rows.size())) {
+            int row = Integer.parseInt(fields[0]) - 1;
+            int column = Integer.parseInt(fields[1]) - 1;
+            double value = fields.length > 2 ? Double.parseDouble(fields[2]) : 1;
+            entries.add(new Csr.Entry(row, column, value));
+            if (symmetric && row != column) {
+                entries.add(new Csr.Entry(column, row, value));
+            }
+        }
+        return Csr.of(Integer.parseInt(rows.get(0)[0]), Integer.parseInt(rows.get(0)[1]), entries);
     }
 }

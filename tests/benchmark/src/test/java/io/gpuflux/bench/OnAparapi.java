@@ -2,7 +2,6 @@ package io.gpuflux.bench;
 
 import com.aparapi.Kernel;
 import com.aparapi.Range;
-import io.gpuflux.scheduler.internal.plan.Csr;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -64,8 +63,8 @@ final class OnAparapi implements Contender {
 
         Product(Csr matrix) {
             super(matrix.columns(), matrix.rows());
-            offsets = matrix.rowOffsets();
-            indexes = matrix.columnIndexes();
+            offsets = matrix.offsets();
+            indexes = matrix.indexes();
             values = matrix.values();
             rows = matrix.rows();
             columns = matrix.columns();

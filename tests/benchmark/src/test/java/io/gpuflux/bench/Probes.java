@@ -3,6 +3,7 @@ package io.gpuflux.bench;
 import io.gpuflux.DoubleOperators;
 import io.gpuflux.GpuOperator;
 import io.gpuflux.GpuOperators;
+import io.gpuflux.bench.OnGpuflux.Setting;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import java.io.IOException;
@@ -14,9 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
@@ -27,7 +26,13 @@ import reactor.core.publisher.Sinks;
 public final class Probes {
     static final List<String> NAMES = List.of("first-result", "assembly", "latency", "memory");
 
+    static final List<Setting> SETTINGS = List.of(OnGpuflux.PLAIN, OnGpuflux.WITH_OPENCL, OnGpuflux.ONLY_OPENCL);
+
+    /** @param most the target, or NaN for none */
+    record Figure(String name, String label, double value, double most) {}
+
     private static final int SLOW_ITEMS = 4000;
+    private static final int ARRAYS_IN_A_STREAM = 2048;
     private static final int WARM_UP_STREAMS = 16;
     private static final int WARM_UP_SECONDS = 10;
     private static final long SLOW_GAP_NANOS = 2_000_000;
@@ -35,46 +40,51 @@ public final class Probes {
 
     private Probes() {}
 
-    static Map<String, Double> run(String probe) throws IOException, InterruptedException {
-        Map<String, Double> figures = new LinkedHashMap<>();
-        for (Backend backend : List.of(Backend.AUTO, Backend.OPENCL)) {
-            Path caches = Files.createTempDirectory("gpuflux-bench");
-            try {
-                boolean twice = probe.equals("first-result");
-                for (String state : twice ? List.of(", no cache", ", disk cache") : List.of("")) {
-                    for (String line : fork(probe, backend, caches).lines().toList()) {
-                        String[] parts = line.split("\t");
-                        figures.put(probe + ", " + backend + state + ": " + parts[0], Double.parseDouble(parts[1]));
+    static List<Figure> run(String probe, Setting setting, Launcher launcher) throws IOException, InterruptedException {
+        List<Figure> figures = new ArrayList<>();
+        Path caches = Files.createTempDirectory("gpuflux-bench");
+        try {
+            boolean twice = probe.equals("first-result");
+            for (String state : twice ? List.of(", with no kernel cached", ", with the disk cache") : List.of("")) {
+                for (String line :
+                        fork(probe, setting, launcher, caches).lines().toList()) {
+                    String[] parts = line.split("\t");
+                    if (parts.length == 3) {
+                        figures.add(new Figure(
+                                parts[0] + state,
+                                setting.label(),
+                                Double.parseDouble(parts[1]),
+                                Double.parseDouble(parts[2])));
+                    } else {
+                        System.err.println(line);
                     }
                 }
-            } finally {
-                try (Stream<Path> files = Files.walk(caches)) {
-                    files.sorted(Comparator.reverseOrder())
-                            .forEach(file -> file.toFile().delete());
-                }
+            }
+        } finally {
+            try (Stream<Path> files = Files.walk(caches)) {
+                files.sorted(Comparator.reverseOrder())
+                        .forEach(file -> file.toFile().delete());
             }
         }
         return figures;
     }
 
-    private static String fork(String probe, Backend backend, Path caches) throws IOException, InterruptedException {
-        ProcessBuilder builder = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Xmx256m",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Probes.class.getName(),
-                        probe,
-                        backend.name(),
-                        caches.resolve("gpuflux").toString())
-                .redirectError(ProcessBuilder.Redirect.INHERIT);
+    private static String fork(String probe, Setting setting, Launcher launcher, Path caches)
+            throws IOException, InterruptedException {
+        ProcessBuilder builder = launcher.java(
+                setting.setUp(),
+                List.of("-Xmx256m"),
+                Probes.class,
+                probe,
+                setting.backend().name(),
+                caches.resolve("gpuflux").toString());
         // The drivers' own caches would hide a cold build.
         builder.environment().put("POCL_CACHE_DIR", caches.resolve("pocl").toString());
         builder.environment().put("CUDA_CACHE_PATH", caches.resolve("cuda").toString());
         Process process = builder.start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         if (process.waitFor() != 0) {
-            throw new IOException("The probe " + probe + " failed");
+            throw new IOException("see " + Launcher.LOG);
         }
         return output;
     }
@@ -98,7 +108,7 @@ public final class Probes {
     private static void firstResult(GpuScheduler scheduler, List<double[]> arrays, long start) {
         GpuOperators gpu = GpuOperators.on(scheduler);
         StreamWorkloads.SCORE.apply(Flux.fromIterable(arrays), gpu).blockFirst();
-        print("ms from making the scheduler", (System.nanoTime() - start) / 1e6);
+        print("ms from making the scheduler to the first result", (System.nanoTime() - start) / 1e6);
         GpuOperators.warmUp(StreamWorkloads.SCORE.apply(Flux.empty(), gpu)).block();
         long[] nanos = new long[500];
         for (int i = 0; i < nanos.length; i++) {
@@ -106,7 +116,7 @@ public final class Probes {
             StreamWorkloads.SCORE.apply(Flux.just(arrays.get(0)), gpu).blockFirst();
             nanos[i] = System.nanoTime() - subscribed;
         }
-        print("ms for a later pipeline, median", percentileMillis(nanos, 0.5));
+        print("ms for one array through a later pipeline, median", percentileMillis(nanos, 0.5));
     }
 
     /** As a request handler would: a lambda seen before, with a new captured value. */
@@ -153,22 +163,20 @@ public final class Probes {
         }
         mapped.tryEmitComplete().orThrow();
         timed.tryEmitComplete().orThrow();
-        printDelays("ms added", ours.join(), true);
-        printDelays("ms added by a bare 1 ms timer", bare.join(), false);
+        printDelays("ms added to a slow stream", ours.join(), MAX_DELAY.toMillis() + 1);
+        printDelays("ms added by a bare 1 ms timer", bare.join(), Double.NaN);
     }
 
-    private static void printDelays(String name, List<Long> delays, boolean hasTarget) {
+    private static void printDelays(String name, List<Long> delays, double most) {
         long[] nanos = delays.stream().mapToLong(Long::longValue).toArray();
         print(name + ", median", percentileMillis(nanos, 0.5));
-        double p99 = percentileMillis(nanos, 0.99);
-        long target = MAX_DELAY.toMillis() + 1;
-        print(name + ", p99" + (hasTarget ? ", target " + target + (p99 <= target ? " met" : " MISSED") : ""), p99);
+        print(name + ", 99th percentile", percentileMillis(nanos, 0.99), most);
     }
 
     /** Streams fresh arrays, far more than the heap holds, and takes the most memory seen along the way. */
     private static void memory(GpuScheduler scheduler, List<double[]> arrays) {
         for (int times : new int[] {1, 10}) {
-            int count = times * Data.VALUES / Data.ARRAY_LENGTH * 4;
+            int count = times * ARRAYS_IN_A_STREAM;
             List<Long> heap = new ArrayList<>();
             List<Long> device = new ArrayList<>();
             Flux<double[]> source = Flux.range(0, count).map(i -> {
@@ -184,9 +192,9 @@ public final class Probes {
             StreamWorkloads.SCORE_AND_BINS
                     .apply(source, GpuOperators.on(scheduler))
                     .blockLast();
-            String stream = " MiB over " + ((long) count * Data.ARRAY_LENGTH >> 17) + " MiB of values";
-            print("live heap," + stream, heap.stream().reduce(0L, Math::max) / 0x1p20);
-            print("device memory," + stream, device.stream().reduce(0L, Math::max) / 0x1p20);
+            String stream = " while " + ((long) count * Data.ARRAY_LENGTH >> 17) + " MiB of values pass";
+            print("MiB of live heap" + stream, heap.stream().reduce(0L, Math::max) / 0x1p20);
+            print("MiB of device memory" + stream, device.stream().reduce(0L, Math::max) / 0x1p20);
         }
     }
 
@@ -196,6 +204,10 @@ public final class Probes {
     }
 
     private static void print(String name, double value) {
-        System.out.println(name + "\t" + value);
+        print(name, value, Double.NaN);
+    }
+
+    private static void print(String name, double value, double most) {
+        System.out.println(name + "\t" + value + "\t" + most);
     }
 }

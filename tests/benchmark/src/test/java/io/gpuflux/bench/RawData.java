@@ -1,7 +1,5 @@
 package io.gpuflux.bench;
 
-import io.gpuflux.internal.sparse.CsrMatrix;
-import io.gpuflux.scheduler.internal.plan.Csr;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -13,11 +11,11 @@ public final class RawData {
 
     public static void main(String[] arguments) throws IOException {
         Path folder = Path.of(arguments[0]);
-        Csr csr = ((CsrMatrix) Matrices.all().get(arguments[1]).get()).csr();
+        Csr csr = Matrices.all().get(arguments[1]).get();
         write(folder.resolve("values"), Data.arrays(Data.VALUES, Data.VALUES).get(0));
         write(folder.resolve("shape"), new int[] {csr.rows(), csr.columns()});
-        write(folder.resolve("offsets"), csr.rowOffsets());
-        write(folder.resolve("indexes"), csr.columnIndexes());
+        write(folder.resolve("offsets"), csr.offsets());
+        write(folder.resolve("indexes"), csr.indexes());
         write(folder.resolve("entries"), csr.values());
     }
 

@@ -12,7 +12,6 @@ import io.opentelemetry.sdk.metrics.View;
 import io.opentelemetry.sdk.testing.exporter.InMemoryMetricReader;
 import java.util.List;
 import org.HdrHistogram.Histogram;
-import org.HdrHistogram.IntCountsHistogram;
 
 /** Other libraries' histograms, each in its fastest form with about the 1% error of scale 5. */
 final class Sketches {
@@ -27,9 +26,8 @@ final class Sketches {
         return new Histogram(1, HDR_HIGHEST, 2);
     }
 
-    /** Half the memory, which counts where there is one for each of many keys. */
-    static IntCountsHistogram newIntHdr() {
-        return new IntCountsHistogram(1, HDR_HIGHEST, 2);
+    static DDSketch newDdSketch() {
+        return new DDSketch(new BitwiseLinearlyInterpolatedMapping(0.011), UnboundedSizeDenseStore::new);
     }
 
     static Histogram record(Histogram histogram, double[] array) {
@@ -40,28 +38,19 @@ final class Sketches {
     }
 
     static Contender hdr(List<double[]> arrays) {
-        return results -> {
-            Histogram histogram = newHdr();
-            arrays.forEach(array -> record(histogram, array));
-            results.accept(histogram);
-        };
-    }
-
-    static Contender hdrOnAllCores(List<double[]> arrays) {
-        return results ->
-                results.accept(arrays.parallelStream().collect(Sketches::newHdr, Sketches::record, Histogram::add));
+        return AllCores.fold(arrays, Sketches::newHdr, Sketches::record, Histogram::add);
     }
 
     static Contender ddSketch(List<double[]> arrays) {
-        return results -> {
-            DDSketch sketch = new DDSketch(new BitwiseLinearlyInterpolatedMapping(0.011), UnboundedSizeDenseStore::new);
-            for (double[] array : arrays) {
-                for (double x : array) {
-                    sketch.accept(x);
-                }
-            }
-            results.accept(sketch);
-        };
+        return AllCores.fold(
+                arrays,
+                Sketches::newDdSketch,
+                (sketch, array) -> {
+                    for (double x : array) {
+                        sketch.accept(x);
+                    }
+                },
+                DDSketch::mergeWith);
     }
 
     static Contender openTelemetry(List<double[]> arrays) {

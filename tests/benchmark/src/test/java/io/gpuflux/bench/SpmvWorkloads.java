@@ -1,13 +1,13 @@
 package io.gpuflux.bench;
 
-import io.gpuflux.bench.OnGpuflux.Pipeline;
-import io.gpuflux.histogram.Bins;
-import io.gpuflux.internal.sparse.CsrMatrix;
-import io.gpuflux.scheduler.internal.plan.Csr;
+import static io.gpuflux.bench.Workload.LOOP;
+
+import io.gpuflux.bench.OnGpuflux.Job;
 import io.gpuflux.sparse.SparseMatrix;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.ejml.data.DMatrixSparseCSC;
@@ -18,123 +18,112 @@ import reactor.core.publisher.Flux;
 final class SpmvWorkloads {
     private static final int FEWEST_VECTORS = 16;
     private static final int FEWEST_HUGE_VECTORS = 4;
+    private static final double TOLERANCE = 1e-9;
 
     private SpmvWorkloads() {}
 
     static List<Workload> all() {
         List<Workload> all = new ArrayList<>();
-        Matrices.all().forEach((name, matrix) -> {
-            Workload workload = product("spmv-" + name, 1, matrix)
-                    .baseline("EJML", () -> ejml(matrix.get(), false))
-                    .baseline("EJML, by columns", () -> ejml(matrix.get(), true));
-            if (Matrices.HEADLINE.contains(name)) {
-                workload.peer("Java loop, all cores", () -> allCores(matrix.get()))
-                        .peer("Aparapi", () -> aparapi(csr(matrix.get())));
-            }
-            all.add(workload.gpuflux(() -> pipeline(matrix.get()), OnGpuflux.EVERY_BACKEND));
-        });
-        all.add(chain(Matrices.all().getOrDefault("bcsstk33", Matrices.all().get("power-law"))));
+        Matrices.all()
+                .forEach((name, matrix) -> all.add(product("spmv-" + name, matrix)
+                        .add(mkl("MKL", on(matrix, (csr, vectors) -> OnMkl.byVectors(csr, vectors))))
+                        .add(mkl("MKL, AVX2", on(matrix, (csr, vectors) -> OnMkl.byVectorsWithAvx2(csr, vectors))))
+                        .add(mkl("MKL, its own threads", on(matrix, (csr, vectors) -> OnMkl.byRows(csr, vectors)))
+                                .onRequest())
+                        .extra("EJML", on(matrix, (csr, vectors) -> ejml(csr, vectors, false)))
+                        .extra("EJML, by columns", on(matrix, (csr, vectors) -> ejml(csr, vectors, true)))
+                        .add(Entrant.peer("Aparapi", on(matrix, (csr, vectors) -> OnAparapi.products(csr, vectors)))
+                                .in(SetUp.OPENCL)
+                                .onRequest())
+                        .gpuflux(job(matrix))));
+        all.add(chain(Matrices.typical()));
         all.add(small());
         return all;
     }
 
-    static Workload product(String name, double target, Supplier<SparseMatrix> matrix) {
-        return new Workload(name, target, () -> work(matrix.get()), Digests::array, 1e-9).baseline("Java loop", () -> {
-            Csr csr = csr(matrix.get());
-            List<double[]> vectors = vectors(csr);
-            return results -> vectors.forEach(x -> results.accept(multiply(csr, x)));
+    static Workload product(String name, Supplier<Csr> matrix) {
+        return new Workload(name, () -> work(matrix.get()), Digests::array, TOLERANCE)
+                .baseline(LOOP, on(matrix, (csr, vectors) -> AllCores.map(vectors, csr::multiply)));
+    }
+
+    static Supplier<Job> job(Supplier<Csr> matrix) {
+        return job(matrix, (products, gpu) -> products);
+    }
+
+    private static Supplier<Job> job(Supplier<Csr> matrices, StreamWorkloads.OverArrays then) {
+        return on(matrices, (csr, vectors) -> {
+            SparseMatrix matrix = csr.forGpuflux();
+            return Job.of(gpu -> then.apply(
+                    Flux.fromIterable(vectors).transform(gpu.doubles().spmv(matrix)), gpu));
         });
     }
 
-    static Pipeline pipeline(SparseMatrix matrix) {
-        Flux<double[]> vectors = Flux.fromIterable(vectors(csr(matrix)));
-        return gpu -> vectors.transform(gpu.doubles().spmv(matrix));
-    }
-
     /** spmv, score and bins. */
-    private static Workload chain(Supplier<SparseMatrix> matrices) {
-        Bins bins = EvenCounts.bins(1);
-        return new Workload("chain", 0, () -> work(matrices.get()), Digests::counts, 1e-3)
-                .baseline("Java loop", () -> counting(csr(matrices.get()), false))
-                .peer("Java loop, all cores", () -> counting(csr(matrices.get()), true))
-                .gpuflux(
-                        () -> {
-                            SparseMatrix matrix = matrices.get();
-                            Flux<double[]> vectors = Flux.fromIterable(vectors(csr(matrix)));
-                            return gpu -> vectors.transform(gpu.doubles().spmv(matrix))
-                                    .transform(gpu.doubles().fusedMap(Data::score))
-                                    .transform(gpu.doubles().histogram(bins));
-                        },
-                        OnGpuflux.DEFAULT);
+    private static Workload chain(Supplier<Csr> matrix) {
+        return new Workload("chain", () -> work(matrix.get()), Digests::counts, 1e-3)
+                .baseline(
+                        LOOP,
+                        on(
+                                matrix,
+                                (csr, vectors) -> AllCores.fold(
+                                        vectors,
+                                        () -> new EvenCounts(1),
+                                        (counts, x) -> counts.countScores(csr.multiply(x)),
+                                        EvenCounts::merge)))
+                .gpuflux(job(matrix, StreamWorkloads.SCORE_AND_BINS));
     }
 
     private static Workload small() {
-        return new Workload("small-spmv", 1, () -> work(Matrices.tiny()), Digests::array, 1e-9)
-                .baseline("Java loop in Flux.map", () -> {
-                    Csr csr = csr(Matrices.tiny());
-                    Flux<double[]> vectors = Flux.fromIterable(vectors(csr));
-                    return results ->
-                            vectors.map(x -> multiply(csr, x)).doOnNext(results).blockLast();
-                })
-                .gpuflux(() -> pipeline(Matrices.tiny()), OnGpuflux.DEFAULT);
+        return new Workload("small-spmv", () -> work(Matrices.tiny()), Digests::array, TOLERANCE)
+                .baseline(
+                        Workload.LOOP_IN_MAP,
+                        on(
+                                Matrices::tiny,
+                                (csr, vectors) -> results -> Flux.fromIterable(vectors)
+                                        .map(csr::multiply)
+                                        .doOnNext(results)
+                                        .blockLast()))
+                .gpuflux(job(Matrices::tiny));
     }
 
-    private static Contender counting(Csr csr, boolean parallel) {
-        List<double[]> vectors = vectors(csr);
-        return results -> results.accept((parallel ? vectors.parallelStream() : vectors.stream())
-                .collect(
-                        () -> new EvenCounts(1),
-                        (counts, x) -> counts.countScores(multiply(csr, x)),
-                        EvenCounts::merge));
-    }
-
-    private static Contender allCores(SparseMatrix matrix) {
-        Csr csr = csr(matrix);
-        List<double[]> vectors = vectors(csr);
-        return results -> vectors.parallelStream().map(x -> multiply(csr, x)).forEachOrdered(results);
-    }
-
-    private static Contender aparapi(Csr csr) {
-        return OnAparapi.products(csr, vectors(csr));
+    private static Entrant mkl(String label, Supplier<Contender> make) {
+        return Entrant.peer(label, make).needing(NativePeer.MKL);
     }
 
     /** EJML stores columns: the matrix's own, or those of its transpose, which it then multiplies from the left. */
-    private static Contender ejml(SparseMatrix matrix, boolean byColumns) {
-        Csr lines = csr(byColumns ? matrix.transpose() : matrix);
+    private static Contender ejml(Csr matrix, List<double[]> vectors, boolean byColumns) {
+        Csr lines = byColumns ? matrix.transpose() : matrix;
         DMatrixSparseCSC stored = new DMatrixSparseCSC(lines.columns(), lines.rows(), 0);
-        stored.col_idx = lines.rowOffsets();
-        stored.nz_rows = lines.columnIndexes();
+        stored.col_idx = lines.offsets();
+        stored.nz_rows = lines.indexes();
         stored.nz_values = lines.values();
         stored.nz_length = lines.entries();
-        List<double[]> vectors = vectors(csr(matrix));
-        return results -> vectors.forEach(x -> {
+        return AllCores.map(vectors, x -> {
             double[] y = new double[matrix.rows()];
             if (byColumns) {
                 MatrixVectorMult_DSCC.mult(stored, x, 0, y, 0);
             } else {
                 MatrixVectorMult_DSCC.mult(x, 0, stored, y, 0);
             }
-            results.accept(y);
+            return y;
         });
     }
 
-    private static double[] multiply(Csr csr, double[] x) {
-        int[] offsets = csr.rowOffsets();
-        int[] indexes = csr.columnIndexes();
-        double[] values = csr.values();
-        double[] y = new double[csr.rows()];
-        for (int row = 0; row < y.length; row++) {
-            double sum = 0;
-            for (int entry = offsets[row], end = offsets[row + 1]; entry < end; entry++) {
-                sum += values[entry] * x[indexes[entry]];
-            }
-            y[row] = sum;
-        }
-        return y;
+    /** Makes the matrix and its vectors once the contender is wanted. */
+    private static <T> Supplier<T> on(Supplier<Csr> matrix, BiFunction<Csr, List<double[]>, T> make) {
+        return () -> {
+            Csr csr = matrix.get();
+            Random random = new Random(3);
+            return make.apply(
+                    csr,
+                    Stream.generate(() -> random.doubles(csr.columns()).toArray())
+                            .limit(vectorCount(csr))
+                            .toList());
+        };
     }
 
-    private static long work(SparseMatrix matrix) {
-        return (long) matrix.entries() * vectorCount(csr(matrix));
+    private static long work(Csr matrix) {
+        return (long) matrix.entries() * vectorCount(matrix);
     }
 
     /** As many values as the other workloads have, or more for large vectors. */
@@ -142,16 +131,5 @@ final class SpmvWorkloads {
         return csr.columns() > Data.VALUES
                 ? FEWEST_HUGE_VECTORS
                 : Math.max(FEWEST_VECTORS, Data.VALUES / csr.columns());
-    }
-
-    private static List<double[]> vectors(Csr csr) {
-        Random random = new Random(3);
-        return Stream.generate(() -> random.doubles(csr.columns()).toArray())
-                .limit(vectorCount(csr))
-                .toList();
-    }
-
-    private static Csr csr(SparseMatrix matrix) {
-        return ((CsrMatrix) matrix).csr();
     }
 }

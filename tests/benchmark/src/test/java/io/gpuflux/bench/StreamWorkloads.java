@@ -2,29 +2,28 @@ package io.gpuflux.bench;
 
 import static io.gpuflux.bench.Data.ARRAY_LENGTH;
 import static io.gpuflux.bench.Data.VALUES;
-import static io.gpuflux.bench.OnGpuflux.DEFAULT;
-import static io.gpuflux.bench.OnGpuflux.EVERY_BACKEND;
-import static io.gpuflux.bench.OnGpuflux.JVM;
-import static io.gpuflux.bench.OnGpuflux.OPENCL;
+import static io.gpuflux.bench.Workload.LOOP;
+import static io.gpuflux.bench.Workload.LOOP_IN_MAP;
+import static io.gpuflux.bench.Workload.LOOP_ON_ONE_THREAD;
 
 import io.gpuflux.GpuOperators;
-import io.gpuflux.bench.OnGpuflux.Pipeline;
+import io.gpuflux.bench.OnGpuflux.Job;
 import io.gpuflux.histogram.Bins;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import reactor.core.publisher.Flux;
 
-/** Maps and histograms. */
+/** Maps and histograms over arrays. */
 final class StreamWorkloads {
     private static final int SMALL = 16;
     private static final double RAW_UPPER = 512;
-    private static final Bins SCORE_BINS = EvenCounts.bins(1);
-    private static final Bins RAW_BINS = EvenCounts.bins(RAW_UPPER);
-    static final Bins EXPONENTIAL_BINS = Bins.exponential(5);
+    static final int SCALE = 5;
 
     /** A hand-written loop may put a value on an edge in the bin beside it. */
     private static final double COUNT_TOLERANCE = 1e-3;
@@ -37,131 +36,153 @@ final class StreamWorkloads {
 
     static final OverArrays SCORE_AND_BINS =
             (flux, gpu) -> flux.transform(gpu.doubles().fusedMap(Data::score))
-                    .transform(gpu.doubles().histogram(SCORE_BINS));
+                    .transform(gpu.doubles().histogram(EvenCounts.bins(1)));
     static final OverArrays SCORE = (flux, gpu) -> flux.transform(gpu.doubles().fusedMap(Data::score));
     private static final OverArrays UNFUSED =
             (flux, gpu) -> flux.transform(gpu.doubles().fusedMap(Data::score))
                     .hide()
-                    .transform(gpu.doubles().histogram(SCORE_BINS));
+                    .transform(gpu.doubles().histogram(EvenCounts.bins(1)));
     private static final OverArrays BINS =
-            (flux, gpu) -> flux.transform(gpu.doubles().histogram(RAW_BINS));
+            (flux, gpu) -> flux.transform(gpu.doubles().histogram(EvenCounts.bins(RAW_UPPER)));
     static final OverArrays EXPONENTIAL =
-            (flux, gpu) -> flux.transform(gpu.doubles().histogram(EXPONENTIAL_BINS));
+            (flux, gpu) -> flux.transform(gpu.doubles().histogram(Bins.exponential(SCALE)));
+
+    /** The usual values in arrays of the usual length. */
+    static final Supplier<List<double[]>> ARRAYS = arrays(ARRAY_LENGTH);
 
     private StreamWorkloads() {}
 
     static List<Workload> headline() {
         return List.of(
-                scoreAndBins("score-bins", 6, VALUES, ARRAY_LENGTH)
-                        .peer("Java loop, all cores", () -> allCores(1, EvenCounts::countScores))
-                        .gpuflux(over(ARRAY_LENGTH, SCORE_AND_BINS), EVERY_BACKEND)
-                        .gpuflux(
-                                "gpuflux, OPENCL, unfused",
-                                () -> new OnGpuflux(
-                                        OPENCL, over(ARRAY_LENGTH, UNFUSED).get())),
-                new Workload("score-arrays", 4, () -> VALUES, Digests::array, 1e-12)
-                        .baseline("Java loop", () -> mapping(arrays(ARRAY_LENGTH)))
-                        .peer("Java loop, all cores", StreamWorkloads::mappingOnAllCores)
-                        .peer("Aparapi", () -> OnAparapi.scores(arrays(ARRAY_LENGTH)))
-                        .gpuflux(over(ARRAY_LENGTH, SCORE), EVERY_BACKEND),
-                ItemWorkloads.records("records", 4)
-                        .peer("Java loop, all cores", ItemWorkloads::recordsOnAllCores)
-                        .gpuflux(ItemWorkloads::packed, EVERY_BACKEND),
-                summarising("bins", 1.2)
-                        .baseline(
-                                "Java loop", () -> loop(arrays(ARRAY_LENGTH), RAW_UPPER, EvenCounts::countWithSummary))
-                        .peer("Java loop, all cores", () -> allCores(RAW_UPPER, EvenCounts::countWithSummary))
-                        .gpuflux(over(ARRAY_LENGTH, BINS), EVERY_BACKEND),
-                exponential("exponential", 2)
-                        .baseline("DDSketch", () -> Sketches.ddSketch(arrays(ARRAY_LENGTH)))
-                        .baseline("OpenTelemetry SDK", () -> Sketches.openTelemetry(arrays(ARRAY_LENGTH)))
-                        .peer("HdrHistogram, all cores", () -> Sketches.hdrOnAllCores(arrays(ARRAY_LENGTH)))
-                        .gpuflux(over(ARRAY_LENGTH, EXPONENTIAL), EVERY_BACKEND),
-                ItemWorkloads.keyed());
+                scoreAndBins("score-bins", ARRAYS)
+                        .add(Entrant.peer("C", () -> new OnC()).needing(NativePeer.C))
+                        .extra(LOOP_ON_ONE_THREAD, () -> oneThread(ARRAYS.get(), 1, EvenCounts::countScores))
+                        .gpuflux(over(ARRAYS, SCORE_AND_BINS))
+                        .add(OnGpuflux.ONLY_OPENCL
+                                .with("unfused", gpu -> gpu)
+                                .entrant(over(ARRAYS, UNFUSED))
+                                .onRequest()),
+                new Workload("floats", () -> VALUES, Digests::array, 1e-6)
+                        .baseline(LOOP, () -> AllCores.map(Data.floatArrays(), StreamWorkloads::features))
+                        .gpuflux(() -> {
+                            List<float[]> arrays = Data.floatArrays();
+                            return Job.of(gpu -> Flux.fromIterable(arrays)
+                                    .transform(gpu.floats().fusedMap(Data::feature)));
+                        }),
+                summarising("bins")
+                        .baseline(LOOP, () -> allCores(ARRAYS.get(), RAW_UPPER, EvenCounts::countWithSummary))
+                        .extra(
+                                LOOP_ON_ONE_THREAD,
+                                () -> oneThread(ARRAYS.get(), RAW_UPPER, EvenCounts::countWithSummary))
+                        .gpuflux(over(ARRAYS, BINS)),
+                exponential("exponential")
+                        .baseline("DDSketch", () -> Sketches.ddSketch(ARRAYS.get()))
+                        .extra("OpenTelemetry SDK, one thread", () -> Sketches.openTelemetry(ARRAYS.get()))
+                        .gpuflux(over(ARRAYS, EXPONENTIAL)),
+                new Workload("score-arrays", () -> VALUES, Digests::array, 1e-12)
+                        .baseline(LOOP, () -> AllCores.map(ARRAYS.get(), StreamWorkloads::scores))
+                        .add(Entrant.peer("Aparapi", () -> OnAparapi.scores(ARRAYS.get()))
+                                .in(SetUp.OPENCL)
+                                .onRequest())
+                        .gpuflux(over(ARRAYS, SCORE)));
+    }
+
+    /** Data that leaves a fast path, or that makes every count wait for the one before. Compare with the usual data. */
+    static List<Workload> cliffs() {
+        List<Workload> cliffs = new ArrayList<>();
+        BiConsumer<String, DoubleUnaryOperator> add = (kind, change) -> {
+            Supplier<List<double[]>> arrays = () -> Data.changed(ARRAYS.get(), change);
+            cliffs.add(scoreAndBins("cliff-score-bins-" + kind, arrays).gpuflux(over(arrays, SCORE_AND_BINS)));
+            cliffs.add(counting("cliff-bins-" + kind, VALUES)
+                    .baseline(LOOP, () -> allCores(arrays.get(), RAW_UPPER, EvenCounts::countWithSummary))
+                    .gpuflux(over(arrays, BINS)));
+        };
+        Random signs = new Random(4);
+        add.accept("nans", x -> Double.NaN);
+        add.accept("zeros", x -> 0);
+        add.accept("negatives", x -> -x);
+        add.accept("half-negative", x -> signs.nextBoolean() ? x : -x);
+        add.accept("one-value", x -> 21);
+        return cliffs;
     }
 
     /** The same work in arrays of 16 values, against the same loops inside Reactor. */
     static List<Workload> smallArrays() {
-        String peer = "Java loop in Flux.map";
+        Supplier<List<double[]>> small = arrays(SMALL);
         return List.of(
-                counting("small-score-bins", 1, VALUES)
-                        .baseline(peer, () -> inFluxMap(() -> new EvenCounts(1), EvenCounts::countScores))
-                        .gpuflux(over(SMALL, SCORE_AND_BINS), DEFAULT),
-                new Workload("small-score-arrays", 1, () -> VALUES, Digests::array, 1e-12)
-                        .baseline(peer, () -> {
-                            Flux<double[]> flux = Flux.fromIterable(arrays(SMALL));
+                counting("small-score-bins", VALUES)
+                        .baseline(
+                                LOOP_IN_MAP, () -> inMap(small.get(), () -> new EvenCounts(1), EvenCounts::countScores))
+                        .gpuflux(over(small, SCORE_AND_BINS)),
+                new Workload("small-score-arrays", () -> VALUES, Digests::array, 1e-12)
+                        .baseline(LOOP_IN_MAP, () -> {
+                            Flux<double[]> flux = Flux.fromIterable(small.get());
                             return results -> flux.map(StreamWorkloads::scores)
                                     .doOnNext(results)
                                     .blockLast();
                         })
-                        .gpuflux(over(SMALL, SCORE), DEFAULT),
-                summarising("small-bins", 1)
-                        .baseline(peer, () -> inFluxMap(() -> new EvenCounts(RAW_UPPER), EvenCounts::countWithSummary))
-                        .gpuflux(over(SMALL, BINS), DEFAULT),
-                sketching("small-exponential", 1)
-                        .baseline("HdrHistogram in Flux.map", () -> inFluxMap(Sketches::newHdr, Sketches::record))
-                        .gpuflux(over(SMALL, EXPONENTIAL), DEFAULT));
+                        .gpuflux(over(small, SCORE)),
+                summarising("small-bins")
+                        .baseline(
+                                LOOP_IN_MAP,
+                                () -> inMap(small.get(), () -> new EvenCounts(RAW_UPPER), EvenCounts::countWithSummary))
+                        .gpuflux(over(small, BINS)),
+                sketching("small-exponential")
+                        .baseline(
+                                "HdrHistogram in map, one thread",
+                                () -> inMap(small.get(), Sketches::newHdr, Sketches::record))
+                        .gpuflux(over(small, EXPONENTIAL)));
     }
 
-    /** A whole subscription for one array, as in a request handler: where a device starts to win. */
+    /** A whole subscription for one array: where a device or a second core starts to win. */
     static List<Workload> sizes() {
         return IntStream.of(4, 8, 12, 14, 16, 18, 22)
-                .mapToObj(power -> scoreAndBins("size-2^" + power, 0, 1 << power, 1 << power)
-                        .gpuflux(() -> over(Data.arrays(1 << power, 1 << power), SCORE_AND_BINS), EVERY_BACKEND))
+                .mapToObj(power -> {
+                    Supplier<List<double[]>> array = () -> Data.arrays(1 << power, 1 << power);
+                    return counting("size-2^" + power, 1 << power)
+                            .baseline(LOOP_ON_ONE_THREAD, () -> oneThread(array.get(), 1, EvenCounts::countScores))
+                            .gpuflux(over(array, SCORE_AND_BINS));
+                })
                 .toList();
     }
 
-    /** A long stream in arrays of other lengths than the headline's and the small ones'. */
+    /** A long stream in arrays of other lengths than the usual and the small ones. */
     static List<Workload> lengths() {
         return IntStream.of(8, 22)
-                .mapToObj(power -> scoreAndBins("length-2^" + power, 0, VALUES, 1 << power)
-                        .gpuflux(over(1 << power, SCORE_AND_BINS), DEFAULT))
+                .mapToObj(power -> scoreAndBins("length-2^" + power, arrays(1 << power))
+                        .gpuflux(over(arrays(1 << power), SCORE_AND_BINS)))
                 .toList();
     }
 
-    /** Every value in one bin. Compare with the times of "bins". */
-    static Workload oneBin() {
-        Supplier<List<double[]>> equal = () -> {
-            List<double[]> arrays = arrays(ARRAY_LENGTH);
-            arrays.forEach(array -> Arrays.fill(array, 21));
-            return arrays;
+    static Workload scoreAndBins(String name, Supplier<List<double[]>> arrays) {
+        return counting(name, VALUES).baseline(LOOP, () -> allCores(arrays.get(), 1, EvenCounts::countScores));
+    }
+
+    static Workload exponential(String name) {
+        return sketching(name).baseline("HdrHistogram", () -> Sketches.hdr(ARRAYS.get()));
+    }
+
+    static Supplier<Job> over(Supplier<List<double[]>> data, OverArrays pipeline) {
+        return () -> {
+            List<double[]> arrays = data.get();
+            return Job.of(gpu -> pipeline.apply(Flux.fromIterable(arrays), gpu));
         };
-        return summarising("one-bin", 0)
-                .baseline("Java loop", () -> loop(equal.get(), RAW_UPPER, EvenCounts::countWithSummary))
-                .gpuflux(() -> over(equal.get(), BINS), OPENCL, JVM);
     }
 
-    static Workload scoreAndBins(String name, double target, int values, int length) {
-        return counting(name, target, values)
-                .baseline("Java loop", () -> loop(Data.arrays(values, length), 1, EvenCounts::countScores));
+    static Workload counting(String name, int values) {
+        return new Workload(name, () -> values, Digests::counts, COUNT_TOLERANCE);
     }
 
-    static Workload exponential(String name, double target) {
-        return sketching(name, target).baseline("HdrHistogram", () -> Sketches.hdr(arrays(ARRAY_LENGTH)));
+    private static Workload summarising(String name) {
+        return new Workload(name, () -> VALUES, Digests::countsAndSummary, COUNT_TOLERANCE);
     }
 
-    static Supplier<Pipeline> over(int length, OverArrays pipeline) {
-        return () -> over(arrays(length), pipeline);
+    static Workload sketching(String name) {
+        return new Workload(name, () -> VALUES, Digests::quantiles, QUANTILE_TOLERANCE);
     }
 
-    private static Pipeline over(List<double[]> arrays, OverArrays pipeline) {
-        return gpu -> pipeline.apply(Flux.fromIterable(arrays), gpu);
-    }
-
-    static Workload counting(String name, double target, int values) {
-        return new Workload(name, target, () -> values, Digests::counts, COUNT_TOLERANCE);
-    }
-
-    private static Workload summarising(String name, double target) {
-        return new Workload(name, target, () -> VALUES, Digests::countsAndSummary, COUNT_TOLERANCE);
-    }
-
-    static Workload sketching(String name, double target) {
-        return new Workload(name, target, () -> VALUES, Digests::quantiles, QUANTILE_TOLERANCE);
-    }
-
-    private static List<double[]> arrays(int length) {
-        return Data.arrays(VALUES, length);
+    private static Supplier<List<double[]>> arrays(int length) {
+        return () -> Data.arrays(VALUES, Math.min(length, VALUES));
     }
 
     private static double[] scores(double[] array) {
@@ -172,7 +193,15 @@ final class StreamWorkloads {
         return scores;
     }
 
-    private static Contender loop(List<double[]> arrays, double upper, BiConsumer<EvenCounts, double[]> add) {
+    private static float[] features(float[] array) {
+        float[] features = new float[array.length];
+        for (int i = 0; i < array.length; i++) {
+            features[i] = Data.feature(array[i]);
+        }
+        return features;
+    }
+
+    private static Contender oneThread(List<double[]> arrays, double upper, BiConsumer<EvenCounts, double[]> add) {
         return results -> {
             EvenCounts counts = new EvenCounts(upper);
             arrays.forEach(array -> add.accept(counts, array));
@@ -180,23 +209,12 @@ final class StreamWorkloads {
         };
     }
 
-    private static Contender allCores(double upper, BiConsumer<EvenCounts, double[]> add) {
-        List<double[]> arrays = arrays(ARRAY_LENGTH);
-        return results ->
-                results.accept(arrays.parallelStream().collect(() -> new EvenCounts(upper), add, EvenCounts::merge));
+    private static Contender allCores(List<double[]> arrays, double upper, BiConsumer<EvenCounts, double[]> add) {
+        return AllCores.fold(arrays, () -> new EvenCounts(upper), add, EvenCounts::merge);
     }
 
-    private static Contender mapping(List<double[]> arrays) {
-        return results -> arrays.forEach(array -> results.accept(scores(array)));
-    }
-
-    private static Contender mappingOnAllCores() {
-        List<double[]> arrays = arrays(ARRAY_LENGTH);
-        return results -> arrays.parallelStream().map(StreamWorkloads::scores).forEachOrdered(results);
-    }
-
-    private static <S> Contender inFluxMap(Supplier<S> start, BiFunction<S, double[], S> add) {
-        Flux<double[]> flux = Flux.fromIterable(arrays(SMALL));
+    private static <S> Contender inMap(List<double[]> arrays, Supplier<S> start, BiFunction<S, double[], S> add) {
+        Flux<double[]> flux = Flux.fromIterable(arrays);
         return results -> {
             S state = start.get();
             results.accept(flux.map(array -> add.apply(state, array)).blockLast());

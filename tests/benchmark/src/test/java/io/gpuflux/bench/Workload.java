@@ -1,64 +1,66 @@
 package io.gpuflux.bench;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.gpuflux.bench.Entrant.Role;
+import io.gpuflux.bench.OnGpuflux.Job;
+import io.gpuflux.bench.OnGpuflux.Setting;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** Some work, and all who compete at it. Data is made only when a contender is set up. */
+/** Some work, and all who compete at it. Data is made only with a contender. */
 final class Workload {
-    /** What a contender is compared with. */
-    enum Role {
-        /** Ratios are against the fastest of these. The first gives the results that all must match. */
-        BASELINE,
-        PEER,
-        GPUFLUX
-    }
+    /** A peer uses every core unless its label says otherwise. */
+    static final String LOOP = "Java loop";
 
-    record Entrant(Role role, Supplier<Contender> setUp) {}
+    static final String LOOP_ON_ONE_THREAD = "Java loop, one thread";
+    static final String LOOP_IN_MAP = "Java loop in map, one thread";
 
     final String name;
-    final double target;
     final Map<String, Entrant> entrants = new LinkedHashMap<>();
     private final LongSupplier values;
     private final Function<Object, double[]> digest;
     private final double tolerance;
 
     /**
-     * @param target the ratio that the default scheduler should reach, or 0
      * @param values how many values, or matrix entries, one run takes
      * @param digest turns any contender's result into a few numbers; null where nothing is computed
      * @param tolerance by how much those may differ, relative to their size
      */
-    Workload(String name, double target, LongSupplier values, Function<Object, double[]> digest, double tolerance) {
+    Workload(String name, LongSupplier values, Function<Object, double[]> digest, double tolerance) {
         this.name = name;
-        this.target = target;
         this.values = values;
         this.digest = digest;
         this.tolerance = tolerance;
     }
 
-    Workload baseline(String label, Supplier<Contender> setUp) {
-        return add(label, Role.BASELINE, setUp);
+    Workload add(Entrant entrant) {
+        entrants.put(entrant.label(), entrant);
+        return this;
     }
 
-    Workload peer(String label, Supplier<Contender> setUp) {
-        return add(label, Role.PEER, setUp);
+    Workload baseline(String label, Supplier<Contender> make) {
+        return add(new Entrant(label, Role.BASELINE, make));
     }
 
-    Workload gpuflux(String label, Supplier<Contender> setUp) {
-        return add(label, Role.GPUFLUX, setUp);
+    /** Adds a peer that runs only when it is asked for. */
+    Workload extra(String label, Supplier<Contender> make) {
+        return add(Entrant.peer(label, make).onRequest());
     }
 
-    /** Adds a pipeline on each of the named schedulers of {@link OnGpuflux}. */
-    Workload gpuflux(Supplier<OnGpuflux.Pipeline> pipeline, OnGpuflux.Setting... settings) {
-        for (OnGpuflux.Setting setting : settings) {
-            gpuflux(setting.label(), () -> new OnGpuflux(setting, pipeline.get()));
-        }
+    /** Adds the default scheduler in each set-up, and each back end alone for those who ask. */
+    Workload gpuflux(Supplier<Job> job) {
+        return gpuflux(job, OnGpuflux.DEFAULTS)
+                .add(OnGpuflux.ONLY_OPENCL.entrant(job).onRequest())
+                .add(OnGpuflux.ONLY_JVM.entrant(job).onRequest());
+    }
+
+    Workload gpuflux(Supplier<Job> job, List<Setting> settings) {
+        settings.forEach(setting -> add(setting.entrant(job)));
         return this;
     }
 
@@ -66,43 +68,41 @@ final class Workload {
         return values.getAsLong();
     }
 
-    /** Throws unless a contender computes what the first baseline does. */
-    void verify(String label, Contender contender) {
+    /** Runs a contender once, and returns the digest of each result, in order. */
+    double[][] digests(Contender contender) {
         if (digest == null) {
-            return;
+            return new double[][] {{}};
         }
-        List<double[]> actual = digests(contender);
-        List<double[]> expected;
-        try (Contender reference = entrants.values().iterator().next().setUp().get()) {
-            expected = digests(reference);
+        Map<Integer, double[]> digests = Collections.synchronizedMap(new TreeMap<>());
+        contender.run(result -> {
+            if (result instanceof Contender.Numbered numbered) {
+                digests.put(numbered.index(), digest.apply(numbered.result()));
+            } else {
+                digests.put(digests.size(), digest.apply(result));
+            }
+        });
+        return digests.values().toArray(double[][]::new);
+    }
+
+    /** Throws unless a contender's digests match the first baseline's. */
+    void verify(double[][] actual, double[][] expected) {
+        if (actual.length != expected.length || actual.length == 0) {
+            throw new IllegalStateException("it gave " + actual.length + " results, not " + expected.length);
         }
-        if (actual.size() != expected.size() || actual.isEmpty()) {
-            throw new IllegalStateException(label + " gave " + actual.size() + " results, not " + expected.size());
+        for (int result = 0; result < actual.length; result++) {
+            verify(result, actual[result], expected[result]);
         }
-        for (int result = 0; result < actual.size(); result++) {
-            if (!matches(actual.get(result), expected.get(result))) {
-                throw new IllegalStateException(label + " gave " + Arrays.toString(actual.get(result)) + " in " + name
-                        + ", not " + Arrays.toString(expected.get(result)));
+    }
+
+    private void verify(int result, double[] actual, double[] expected) {
+        String prefix = "the digest of result " + result + " has ";
+        if (actual.length != expected.length) {
+            throw new IllegalStateException(prefix + actual.length + " numbers, not " + expected.length);
+        }
+        for (int i = 0; i < actual.length; i++) {
+            if (!(Math.abs(actual[i] - expected[i]) <= tolerance * Math.abs(expected[i]))) {
+                throw new IllegalStateException(prefix + actual[i] + " at " + i + ", not " + expected[i]);
             }
         }
-    }
-
-    private boolean matches(double[] actual, double[] expected) {
-        boolean same = actual.length == expected.length;
-        for (int i = 0; same && i < actual.length; i++) {
-            same = Math.abs(actual[i] - expected[i]) <= tolerance * Math.abs(expected[i]);
-        }
-        return same;
-    }
-
-    private List<double[]> digests(Contender contender) {
-        List<double[]> digests = new ArrayList<>();
-        contender.run(result -> digests.add(digest.apply(result)));
-        return digests;
-    }
-
-    private Workload add(String label, Role role, Supplier<Contender> setUp) {
-        entrants.put(label, new Entrant(role, setUp));
-        return this;
     }
 }

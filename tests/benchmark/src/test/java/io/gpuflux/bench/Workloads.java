@@ -1,6 +1,7 @@
 package io.gpuflux.bench;
 
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Every workload, in the order of the report. */
@@ -8,23 +9,27 @@ final class Workloads {
     private Workloads() {}
 
     static List<Workload> all() {
-        return Stream.of(
-                        StreamWorkloads.headline(),
-                        List.of(StreamWorkloads.oneBin()),
-                        SpmvWorkloads.all(),
-                        StreamWorkloads.smallArrays(),
-                        StreamWorkloads.lengths(),
-                        StreamWorkloads.sizes(),
-                        Limits.all(),
-                        Sweeps.all())
-                .flatMap(List::stream)
-                .toList();
+        return lazily().toList();
     }
 
     static Workload named(String name) {
-        return all().stream()
-                .filter(workload -> workload.name.equals(name))
+        return lazily().filter(workload -> workload.name.equals(name))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** A contender's JVM then loads little that it does not need, and another build may lack what {@link Limits} uses. */
+    private static Stream<Workload> lazily() {
+        return Stream.<Supplier<List<Workload>>>of(
+                        () -> StreamWorkloads.headline(),
+                        () -> SpmvWorkloads.all(),
+                        () -> ItemWorkloads.all(),
+                        () -> StreamWorkloads.cliffs(),
+                        () -> StreamWorkloads.smallArrays(),
+                        () -> StreamWorkloads.lengths(),
+                        () -> StreamWorkloads.sizes(),
+                        () -> Sweeps.all(),
+                        () -> Limits.all())
+                .flatMap(family -> family.get().stream());
     }
 }
