@@ -33,16 +33,16 @@ public final class Dispatcher implements GpuScheduler, Engine {
     /** Fetching a program's binary for the disk cache can make the driver compile once more. */
     private static final int DEVICE_SECONDS = 40;
 
-    private final Core core;
+    private final Monitor core;
     private final Profiles profiles;
     private final Sizing sizing;
 
     // Guarded by the scheduler's lock.
-    private final Set<Flow> flows = new LinkedHashSet<>();
+    private final Set<ChannelState> flows = new LinkedHashSet<>();
     private boolean shuttingDown;
 
     public Dispatcher(Setup setup) {
-        core = new Core(setup);
+        core = new Monitor(setup);
         profiles = new Profiles(core.places.size());
         sizing = Sizing.of(core.traffic.mayUseJvm() ? core.places : core.devices, setup.memoryLimit());
     }
@@ -71,7 +71,8 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
     /** Returns the share of one of the {@link #devices}, or with null that of the JVM. */
     public SchedulerStats stats(@Nullable DeviceInfo device) {
-        Place place = device == null ? core.jvm : core.devices.get(devices().indexOf(device));
+        DeviceQueue place =
+                device == null ? core.jvm : core.devices.get(devices().indexOf(device));
         synchronized (core) {
             return Stats.of(List.of(place), 0);
         }
@@ -84,7 +85,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
     @Override
     public Channel open(Plan plan, Tuning tuning, Listener listener) {
-        Flow flow = new Flow(plan, tuning, profiles.of(plan, tuning), listener, core.places.size());
+        ChannelState flow = new ChannelState(plan, tuning, profiles.of(plan, tuning), listener, core.places.size());
         int largestBatch = largestBatch(flow);
         synchronized (core) {
             if (shuttingDown) {
@@ -98,7 +99,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
     @Override
     public Map<DeviceInfo, Device.Kernels> describe(Plan plan, Tuning tuning) {
         Map<DeviceInfo, Device.Kernels> kernels = new LinkedHashMap<>();
-        for (Place place : core.devices) {
+        for (DeviceQueue place : core.devices) {
             try {
                 kernels.put(place.info(), (Device.Kernels) place.device().describe(plan, tuning));
             } catch (UnfitException unfit) {
@@ -117,7 +118,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
         }
         Profile profile = profiles.of(plan, tuning);
         List<CompletableFuture<?>> parts = new ArrayList<>();
-        for (Place place : core.devices) {
+        for (DeviceQueue place : core.devices) {
             parts.add(
                     core.builds.start(place, plan, tuning).handle((ignored, thrown) -> warmed(profile, place, thrown)));
         }
@@ -145,7 +146,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
     public void dispose() {
         core.locked(effects -> {
             shuttingDown = true;
-            for (Flow flow : flows) {
+            for (ChannelState flow : flows) {
                 core.traffic.close(flow);
                 effects.add(() -> flow.listener.onDisposed(Errors.disposed()));
             }
@@ -194,9 +195,9 @@ public final class Dispatcher implements GpuScheduler, Engine {
     }
 
     /** Also finds a bad tuning, so that it is reported even if every batch would have stayed on the JVM. */
-    private int largestBatch(Flow flow) {
+    private int largestBatch(ChannelState flow) {
         int largest = Integer.MAX_VALUE;
-        for (Place place : core.devices) {
+        for (DeviceQueue place : core.devices) {
             try {
                 int fitting = place.device().largestBatch(flow.plan, flow.tuning);
                 // Work that fits no device should not be cut small for the JVM's sake.
@@ -213,7 +214,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
         return largest;
     }
 
-    private boolean warmed(Profile profile, Place place, @Nullable Throwable thrown) {
+    private boolean warmed(Profile profile, DeviceQueue place, @Nullable Throwable thrown) {
         synchronized (core) {
             if (thrown == null) {
                 profile.setBuilt(place, true);
@@ -241,10 +242,10 @@ public final class Dispatcher implements GpuScheduler, Engine {
     }
 
     private final class OpenChannel implements Channel {
-        private final Flow flow;
+        private final ChannelState flow;
         private final int largestBatch;
 
-        OpenChannel(Flow flow, int largestBatch) {
+        OpenChannel(ChannelState flow, int largestBatch) {
             this.flow = flow;
             this.largestBatch = largestBatch;
         }

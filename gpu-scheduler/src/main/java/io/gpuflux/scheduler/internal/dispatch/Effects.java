@@ -6,9 +6,9 @@ import java.util.List;
 /** What is decided under the scheduler's lock and must be done outside it: callbacks, builds and waking threads. */
 final class Effects {
     private final List<Runnable> actions = new ArrayList<>(2);
-    private final Journal journal;
+    private final RateLimitedLog journal;
 
-    Effects(Journal journal) {
+    Effects(RateLimitedLog journal) {
         this.journal = journal;
     }
 

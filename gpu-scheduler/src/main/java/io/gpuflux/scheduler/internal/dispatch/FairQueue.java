@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A queue in which channels take turns, one batch each. Guarded by the scheduler's lock. */
 final class FairQueue {
-    private final IdentityHashMap<Flow, ArrayDeque<Job>> byFlow = new IdentityHashMap<>();
+    private final IdentityHashMap<ChannelState, ArrayDeque<Job>> byFlow = new IdentityHashMap<>();
     private final ArrayDeque<ArrayDeque<Job>> turns = new ArrayDeque<>();
     private int size;
 
@@ -49,7 +49,7 @@ final class FairQueue {
         return job;
     }
 
-    Collection<Job> remove(Flow flow) {
+    Collection<Job> remove(ChannelState flow) {
         ArrayDeque<Job> jobs = byFlow.remove(flow);
         if (jobs == null) {
             return List.of();

@@ -7,21 +7,21 @@ import org.jspecify.annotations.Nullable;
 /** A batch on its way to an outcome. It is in one queue or on one lane at a time. Guarded by the scheduler's lock. */
 final class Job {
     /** How often a batch may fail on one device: enough to set the device aside, and once more in a new context. */
-    static final int ATTEMPTS = Health.FAILURES_IN_A_ROW + 1;
+    static final int ATTEMPTS = CircuitBreaker.FAILURES_IN_A_ROW + 1;
 
-    final Flow flow;
+    final ChannelState flow;
     final Batch batch;
     final Consumer<Engine.Outcome> done;
 
     /** What it adds to its place's backlog, in nanoseconds. */
     long expectedNanos;
 
-    /** The {@link Place#context context} that it was queued for. */
+    /** The {@link DeviceQueue#context context} that it was queued for. */
     long context;
 
     /** The place that has just failed it, until it is queued again. */
     @Nullable
-    Place failedOn;
+    DeviceQueue failedOn;
 
     /** Its last failure, which the subscriber gets if no place is left. */
     @Nullable
@@ -29,13 +29,13 @@ final class Job {
 
     private int @Nullable [] strikes;
 
-    Job(Flow flow, Batch batch, Consumer<Engine.Outcome> done) {
+    Job(ChannelState flow, Batch batch, Consumer<Engine.Outcome> done) {
         this.flow = flow;
         this.batch = batch;
         this.done = done;
     }
 
-    void strike(Place place, int attempts, RuntimeException reason) {
+    void strike(DeviceQueue place, int attempts, RuntimeException reason) {
         if (strikes == null) {
             strikes = new int[flow.places()];
         }
@@ -44,7 +44,7 @@ final class Job {
         failure = reason;
     }
 
-    boolean mayRunOn(Place place) {
+    boolean mayRunOn(DeviceQueue place) {
         return strikes == null || strikes[place.index] < ATTEMPTS;
     }
 

@@ -23,11 +23,11 @@ final class Profile {
     }
 
     /** Whether a device has built these kernels. If it has dropped them since, a lane builds them again. */
-    boolean isBuilt(Place place) {
+    boolean isBuilt(DeviceQueue place) {
         return builtIn[place.index] == place.context();
     }
 
-    void setBuilt(Place place, boolean isBuilt) {
+    void setBuilt(DeviceQueue place, boolean isBuilt) {
         builtIn[place.index] = isBuilt ? place.context() : NOWHERE;
     }
 

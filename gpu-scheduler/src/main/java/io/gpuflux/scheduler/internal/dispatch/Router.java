@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Router {
     static final int FIRST_TRIAL = 8;
 
-    /** The first few share the cores with the last batches of the other place; the rest make a {@link Cost}'s median. */
+    /** The first few share the cores with the last batches of the other place; the rest make a {@link CostEstimate}'s median. */
     private static final int LATER_TRIAL = 12;
 
     /** The share of the time that trials may take falls from 1/2, while the JIT may still be at work, to 1/64. */
@@ -32,7 +32,7 @@ final class Router {
     private static final long LARGE_WEIGHT = 1 << 16;
 
     private static final class Candidate {
-        final Cost cost = new Cost();
+        final CostEstimate cost = new CostEstimate();
         int trial = FIRST_TRIAL;
         int thrift = FIRST_THRIFT;
         long credit;
@@ -47,27 +47,27 @@ final class Router {
         }
     }
 
-    void record(Place place, long weight, long nanos) {
+    void record(DeviceQueue place, long weight, long nanos) {
         cost(place).add(weight, nanos);
     }
 
-    long expectedNanos(Place place, long weight) {
+    long expectedNanos(DeviceQueue place, long weight) {
         return cost(place).nanos(weight);
     }
 
     /** Whether a device could beat the JVM at all. */
-    boolean isWorthADevice(Place jvm, long weight) {
+    boolean isWorthADevice(DeviceQueue jvm, long weight) {
         return cost(jvm).samples() < SAMPLES_TO_JUDGE
                 ? weight >= LARGE_WEIGHT
                 : expectedNanos(jvm, weight) * jvm.latencyFactor() >= TINY_NANOS;
     }
 
     /** Returns one of the places, among which the JVM, if it is there, comes last. */
-    Place choose(List<Place> places, long weight) {
-        Place chosen = places.size() == 1 ? places.get(0) : onTrial(places);
+    DeviceQueue choose(List<DeviceQueue> places, long weight) {
+        DeviceQueue chosen = places.size() == 1 ? places.get(0) : onTrial(places);
         if (chosen == null) {
             chosen = soonest(places, weight);
-            for (Place place : places) {
+            for (DeviceQueue place : places) {
                 if (place.index != chosen.index) {
                     earn(place, weight, expectedNanos(chosen, weight));
                 }
@@ -80,9 +80,9 @@ final class Router {
     }
 
     /** Devices hold their trials side by side, and the JVM after them. */
-    private @Nullable Place onTrial(List<Place> places) {
-        Place best = null;
-        for (Place place : places) {
+    private @Nullable DeviceQueue onTrial(List<DeviceQueue> places) {
+        DeviceQueue best = null;
+        for (DeviceQueue place : places) {
             if (candidates[place.index].trial > 0 && (best == null || (!place.isJvm() && place.held() < best.held()))) {
                 best = place;
             }
@@ -90,11 +90,11 @@ final class Router {
         return best;
     }
 
-    private Place soonest(List<Place> places, long weight) {
-        Place last = places.get(places.size() - 1);
-        Place host = last.isJvm() ? cheapestHost(places, weight) : null;
-        Place best = host == null ? last : host;
-        for (Place place : places) {
+    private DeviceQueue soonest(List<DeviceQueue> places, long weight) {
+        DeviceQueue last = places.get(places.size() - 1);
+        DeviceQueue host = last.isJvm() ? cheapestHost(places, weight) : null;
+        DeviceQueue best = host == null ? last : host;
+        for (DeviceQueue place : places) {
             if (host == null || !place.isHost()) {
                 int order = Long.compare(end(place, weight), end(best, weight));
                 if (order < 0 || (order == 0 && place.held() < best.held())) {
@@ -105,9 +105,9 @@ final class Router {
         return best;
     }
 
-    private Place cheapestHost(List<Place> places, long weight) {
-        Place best = places.get(places.size() - 1);
-        for (Place place : places) {
+    private DeviceQueue cheapestHost(List<DeviceQueue> places, long weight) {
+        DeviceQueue best = places.get(places.size() - 1);
+        for (DeviceQueue place : places) {
             if (place.isHost() && known(place, weight) < known(best, weight)) {
                 best = place;
             }
@@ -115,17 +115,17 @@ final class Router {
         return best;
     }
 
-    private long end(Place place, long weight) {
+    private long end(DeviceQueue place, long weight) {
         return cost(place).samples() == 0
                 ? Long.MAX_VALUE
                 : place.backlog() + expectedNanos(place, weight) * place.latencyFactor();
     }
 
-    private long known(Place place, long weight) {
+    private long known(DeviceQueue place, long weight) {
         return cost(place).samples() == 0 ? Long.MAX_VALUE : expectedNanos(place, weight);
     }
 
-    private void earn(Place place, long weight, long spentElsewhere) {
+    private void earn(DeviceQueue place, long weight, long spentElsewhere) {
         Candidate candidate = candidates[place.index];
         candidate.credit += spentElsewhere;
         long each = Math.max(expectedNanos(place, weight), spentElsewhere);
@@ -137,7 +137,7 @@ final class Router {
         }
     }
 
-    private Cost cost(Place place) {
+    private CostEstimate cost(DeviceQueue place) {
         return candidates[place.index].cost;
     }
 }

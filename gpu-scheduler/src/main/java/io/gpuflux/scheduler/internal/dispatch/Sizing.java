@@ -24,11 +24,11 @@ record Sizing(int batchSize, int concurrency) {
     /** So that a lane which finishes finds its next batch queued. */
     private static final int SPARE_BATCHES = 2;
 
-    static Sizing of(List<Place> places, long memoryLimit) {
+    static Sizing of(List<DeviceQueue> places, long memoryLimit) {
         int gpuLanes = 0;
         int cpuLanes = 0;
         int jvmLanes = 0;
-        for (Place place : places) {
+        for (DeviceQueue place : places) {
             if (place.isJvm()) {
                 jvmLanes = place.maxLanes;
             } else if (place.isHost()) {

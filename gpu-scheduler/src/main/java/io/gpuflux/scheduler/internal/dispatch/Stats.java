@@ -24,7 +24,7 @@ public record Stats(
         long setAsides)
         implements SchedulerStats {
     /** Adds up what the places have counted. The caller holds the scheduler's lock. */
-    static Stats of(List<Place> places, long waitingForKernels) {
+    static Stats of(List<DeviceQueue> places, long waitingForKernels) {
         return new Stats(
                 sum(places, place -> place.meters.kernelCompilations.get()),
                 sum(places, place -> place.meters.memoryCacheHits.get()),
@@ -44,7 +44,7 @@ public record Stats(
                 sum(places, place -> place.setAsides));
     }
 
-    private static long sum(List<Place> places, ToLongFunction<Place> count) {
+    private static long sum(List<DeviceQueue> places, ToLongFunction<DeviceQueue> count) {
         return places.stream().mapToLong(count).sum();
     }
 }

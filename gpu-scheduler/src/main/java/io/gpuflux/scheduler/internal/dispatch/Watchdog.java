@@ -18,7 +18,7 @@ final class Watchdog {
     /** The first trim after a run marks its memory as idle, and the second frees it. */
     private static final int TRIMS_TO_EMPTY = 2;
 
-    private final Core core;
+    private final Monitor core;
     private final CompletableFuture<@Nullable Void> lanesEnded = new CompletableFuture<>();
     private final CompletableFuture<@Nullable Void> freed = new CompletableFuture<>();
 
@@ -28,7 +28,7 @@ final class Watchdog {
     private int trimsOwed;
     private long lastTrim;
 
-    Watchdog(Core core) {
+    Watchdog(Monitor core) {
         this.core = core;
         this.trimmers = new Thread[core.setup.devices().size()];
         this.lastTrim = core.now();
@@ -105,7 +105,7 @@ final class Watchdog {
     }
 
     private boolean hasDeviceLanes() {
-        return core.lanes.stream().anyMatch(Lane::isOnDevice);
+        return core.lanes.stream().anyMatch(Worker::isOnDevice);
     }
 
     private void trimIfDue(Effects effects) {
@@ -120,7 +120,7 @@ final class Watchdog {
         }
         lastTrim = now;
         boolean all = true;
-        for (Place place : core.devices) {
+        for (DeviceQueue place : core.devices) {
             Thread earlier = trimmers[place.index];
             if (earlier == null || !earlier.isAlive()) {
                 Thread trimmer = new Daemon("trim", () -> survive(place.device()::trim));

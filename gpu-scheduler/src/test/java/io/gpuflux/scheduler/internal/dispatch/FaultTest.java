@@ -87,7 +87,7 @@ class FaultTest {
     @Test
     void aDeviceSetAsideGetsOneBatchAfterEachPauseWhichDoubles() {
         gpu.failRuns(run -> run < 4);
-        Duration pause = Duration.ofNanos(Health.FIRST_PAUSE);
+        Duration pause = Duration.ofNanos(CircuitBreaker.FIRST_PAUSE);
         try (Rig rig = new Rig(Backend.GPU, gpu, second)) {
             Rig.get(rig.scheduler.warmUp(Plans.DOUBLING, Tuning.defaults()));
             Rig.Client client = rig.open();
@@ -119,7 +119,7 @@ class FaultTest {
                         .mapToObj(value -> client.submit(Plans.one(value)))
                         .toList();
                 IntStream.range(0, 10).forEach(value -> Rig.assertDoubled(outcomes.get(value), value));
-                rig.pass(Duration.ofNanos(Health.LONGEST_PAUSE));
+                rig.pass(Duration.ofNanos(CircuitBreaker.LONGEST_PAUSE));
             }
             assertThat(rig.stats().deviceBatches()).isEqualTo(2000);
             assertThat(rig.stats().retries()).isPositive().isEqualTo(gpu.runs.get() + second.runs.get() - 2000);

@@ -20,17 +20,17 @@ class RouterTest {
     private static final int CORES = 4;
     private static final long MS = 1_000_000;
 
-    private final Place cpu = device(0, Kind.CPU);
-    private final Place gpu = device(1, Kind.GPU);
-    private final Place slowGpu = device(2, Kind.GPU);
-    private final Place jvm = new Place(3, new JvmDevice(CORES));
+    private final DeviceQueue cpu = device(0, Kind.CPU);
+    private final DeviceQueue gpu = device(1, Kind.GPU);
+    private final DeviceQueue slowGpu = device(2, Kind.GPU);
+    private final DeviceQueue jvm = new DeviceQueue(3, new JvmDevice(CORES));
     private final Router router = new Router(4);
     private final int[] runs = new int[4];
 
     @ParameterizedTest
     @CsvSource({"1, 6", "6, 1", "100, 1", "1, 100"})
     void probingTheLoserCostsUnderTwoPercent(long onCpu, long onJvm) {
-        ToLongFunction<Place> cost = place -> (place.isJvm() ? onJvm : onCpu) * MS;
+        ToLongFunction<DeviceQueue> cost = place -> (place.isJvm() ? onJvm : onCpu) * MS;
         run(List.of(cpu, jvm), 20_000, cost);
         int loser = onCpu < onJvm ? jvm.index : cpu.index;
         int before = runs[loser];
@@ -50,7 +50,7 @@ class RouterTest {
 
     @Test
     void theJvmWinsOnceItsCodeIsCompiled() {
-        ToLongFunction<Place> cost = place -> !place.isJvm() ? 2 * MS : runs[jvm.index] <= 10 ? 20 * MS : MS;
+        ToLongFunction<DeviceQueue> cost = place -> !place.isJvm() ? 2 * MS : runs[jvm.index] <= 10 ? 20 * MS : MS;
         run(List.of(cpu, jvm), 1500, cost);
         int before = runs[jvm.index];
         run(List.of(cpu, jvm), 100, cost);
@@ -68,7 +68,7 @@ class RouterTest {
     @Test
     void theJvmTakesOverflowFromAGpu() {
         run(List.of(gpu, jvm), 16, place -> place.isJvm() ? 2 * MS : MS);
-        List<Place> chosen = queue(List.of(gpu, jvm), 40);
+        List<DeviceQueue> chosen = queue(List.of(gpu, jvm), 40);
 
         assertThat(chosen.subList(0, 6)).containsOnly(gpu);
         assertThat(chosen).contains(jvm);
@@ -105,10 +105,10 @@ class RouterTest {
     }
 
     /** Runs batches one after another, and returns their total cost. */
-    private long run(List<Place> places, int batches, ToLongFunction<Place> cost) {
+    private long run(List<DeviceQueue> places, int batches, ToLongFunction<DeviceQueue> cost) {
         long total = 0;
         for (int batch = 0; batch < batches; batch++) {
-            Place place = router.choose(places, WEIGHT);
+            DeviceQueue place = router.choose(places, WEIGHT);
             runs[place.index]++;
             long nanos = cost.applyAsLong(place);
             router.record(place, WEIGHT, nanos);
@@ -118,11 +118,11 @@ class RouterTest {
     }
 
     /** Queues batches and runs none. */
-    private List<Place> queue(List<Place> places, int batches) {
-        Flow flow = new Flow(Plans.DOUBLING, Tuning.defaults(), new Profile(4), null, 4);
-        List<Place> chosen = new ArrayList<>();
+    private List<DeviceQueue> queue(List<DeviceQueue> places, int batches) {
+        ChannelState flow = new ChannelState(Plans.DOUBLING, Tuning.defaults(), new Profile(4), null, 4);
+        List<DeviceQueue> chosen = new ArrayList<>();
         for (int batch = 0; batch < batches; batch++) {
-            Place place = router.choose(places, WEIGHT);
+            DeviceQueue place = router.choose(places, WEIGHT);
             Job job = new Job(flow, Plans.one(0), outcome -> {});
             job.expectedNanos = router.expectedNanos(place, WEIGHT);
             place.accept(job);
@@ -131,7 +131,7 @@ class RouterTest {
         return chosen;
     }
 
-    private static Place device(int index, Kind kind) {
-        return new Place(index, new FakeDevice(index, kind));
+    private static DeviceQueue device(int index, Kind kind) {
+        return new DeviceQueue(index, new FakeDevice(index, kind));
     }
 }

@@ -9,7 +9,7 @@ public final class Idleness {
 
     /** Whether nothing is under way, so that no counter moves until more work comes. */
     public static boolean isIdle(GpuScheduler scheduler) {
-        Core core = coreOf(scheduler);
+        Monitor core = coreOf(scheduler);
         synchronized (core) {
             return core.builds.isEmpty()
                     && core.traffic.waiting() == 0
@@ -17,11 +17,11 @@ public final class Idleness {
         }
     }
 
-    private static Core coreOf(GpuScheduler scheduler) {
+    private static Monitor coreOf(GpuScheduler scheduler) {
         try {
             Field core = Dispatcher.class.getDeclaredField("core");
             core.setAccessible(true);
-            return (Core) core.get(scheduler);
+            return (Monitor) core.get(scheduler);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("Dispatcher has no field named core", e);
         }

@@ -10,7 +10,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongSupplier;
 
 /** Takes warnings from any thread, under any lock. A logger may block, so only {@link #flush} calls it. */
-final class Journal {
+final class RateLimitedLog {
     private static final long QUIET_NANOS = Duration.ofSeconds(10).toNanos();
 
     private record Entry(String message, Throwable cause) {}
@@ -25,7 +25,7 @@ final class Journal {
     private final LongSupplier clock;
     private final Runnable wakeWriter;
 
-    Journal(LongSupplier clock, Runnable wakeWriter) {
+    RateLimitedLog(LongSupplier clock, Runnable wakeWriter) {
         this.clock = clock;
         this.wakeWriter = wakeWriter;
     }

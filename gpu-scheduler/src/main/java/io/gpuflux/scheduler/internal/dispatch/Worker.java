@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A thread that takes batches from one place's queue and runs them, with blocking calls. If the watchdog gives it up,
  * it no longer owns its batch: whatever it brings back is ignored, and it ends.
  */
-final class Lane implements Device.Watch {
+final class Worker implements Device.Watch {
     private enum Phase {
         /** Not in a device's code, or past the driver's answer. There is no time limit. */
         FREE,
@@ -23,8 +23,8 @@ final class Lane implements Device.Watch {
         GIVEN_UP
     }
 
-    private final Core core;
-    private final Place place;
+    private final Monitor core;
+    private final DeviceQueue place;
     private final Thread thread;
 
     // Only for this lane's thread.
@@ -40,7 +40,7 @@ final class Lane implements Device.Watch {
     private @Nullable Job current;
     private long mark;
 
-    private Lane(Core core, Place place) {
+    private Worker(Monitor core, DeviceQueue place) {
         this.core = core;
         this.place = place;
         this.thread =
@@ -48,13 +48,13 @@ final class Lane implements Device.Watch {
     }
 
     /** Finds a lane for a batch that has been queued, unless all are busy. The caller holds the lock. */
-    static void summon(Core core, Place place, Effects effects) {
-        Lane waiting = place.idle.poll();
+    static void summon(Monitor core, DeviceQueue place, Effects effects) {
+        Worker waiting = place.idle.poll();
         if (waiting != null) {
             waiting.idle = false;
             effects.add(waiting::wake);
         } else if (place.lanes < place.maxLanes) {
-            Lane lane = new Lane(core, place);
+            Worker lane = new Worker(core, place);
             place.lanes++;
             core.lanes.add(lane);
             effects.add(lane::start);
@@ -153,7 +153,7 @@ final class Lane implements Device.Watch {
                 if (current != null) {
                     // A heap that has no room for the answer is no fault of the device's, and no other would fare
                     // better.
-                    Place culprit = phase == Phase.FREE && thrown instanceof OutOfMemoryError ? core.jvm : place;
+                    DeviceQueue culprit = phase == Phase.FREE && thrown instanceof OutOfMemoryError ? core.jvm : place;
                     putDown(job);
                     core.traffic.failed(job, culprit, thrown, reachedDriver, false, effects);
                 }

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
  * Sends each batch to a place, and to another when that one fails. Every method is called with the scheduler's lock
  * held, and leaves what may not be done under it in {@link Effects}.
  */
-final class Traffic {
-    private final Core core;
+final class Coordinator {
+    private final Monitor core;
     private final boolean mayUseJvm;
     private int waiting;
 
-    Traffic(Core core) {
+    Coordinator(Monitor core) {
         this.core = core;
         this.mayUseJvm = core.setup.backend() == Backend.AUTO || core.setup.backend() == Backend.JVM;
     }
@@ -32,7 +32,7 @@ final class Traffic {
     }
 
     void route(Job job, Effects effects) {
-        Flow flow = job.flow;
+        ChannelState flow = job.flow;
         if (flow.closed) {
             return;
         }
@@ -47,11 +47,11 @@ final class Traffic {
             return;
         }
         long now = core.now();
-        List<Place> healthy = new ArrayList<>(core.places.size());
-        List<Place> aside = new ArrayList<>(0);
+        List<DeviceQueue> healthy = new ArrayList<>(core.places.size());
+        List<DeviceQueue> aside = new ArrayList<>(0);
         boolean building = false;
         boolean worthWaiting = false;
-        for (Place place : core.devices) {
+        for (DeviceQueue place : core.devices) {
             boolean isAside = place.health.isAside(now, place.held() > 0);
             if (place.isLost() || !job.mayRunOn(place) || (isAside && mayUseJvm)) {
                 continue;
@@ -85,7 +85,7 @@ final class Traffic {
     }
 
     /** Ends a batch whose result was made in a place. */
-    void succeeded(Job job, Place place, Engine.Outcome outcome, Effects effects) {
+    void succeeded(Job job, DeviceQueue place, Engine.Outcome outcome, Effects effects) {
         place.batches++;
         deliver(job, outcome, effects);
     }
@@ -95,7 +95,7 @@ final class Traffic {
      *
      * @param inDriver whether it had its kernels and memory. If not, the plan is to blame, and not the device
      */
-    void failed(Job job, Place place, Throwable thrown, boolean inDriver, boolean timedOut, Effects effects) {
+    void failed(Job job, DeviceQueue place, Throwable thrown, boolean inDriver, boolean timedOut, Effects effects) {
         if (place.isJvm()) {
             deliver(job, job.failedWith(Errors.onJvm(thrown)), effects);
             return;
@@ -133,14 +133,14 @@ final class Traffic {
     }
 
     /** Routes a place's queue afresh. */
-    void reroute(Place place, Effects effects) {
+    void reroute(DeviceQueue place, Effects effects) {
         List<Job> jobs = place.queue.removeAll();
         jobs.forEach(place::release);
         jobs.forEach(job -> route(job, effects));
     }
 
     /** Fails a place's queue, because no thread can be had to run it. */
-    void starve(Place place, Throwable thrown, Effects effects) {
+    void starve(DeviceQueue place, Throwable thrown, Effects effects) {
         for (Job job : place.queue.removeAll()) {
             place.release(job);
             deliver(job, job.failedWith(new IllegalStateException("No thread could be started", thrown)), effects);
@@ -148,16 +148,16 @@ final class Traffic {
     }
 
     /** Drops a channel's batches that have not started, and the outcomes of those that have. */
-    void close(Flow flow) {
+    void close(ChannelState flow) {
         flow.closed = true;
         takeWaiting(flow);
-        for (Place place : core.places) {
+        for (DeviceQueue place : core.places) {
             place.queue.remove(flow).forEach(place::release);
         }
     }
 
-    private void enqueue(Job job, Place place, Effects effects) {
-        Place failedOn = job.failedOn;
+    private void enqueue(Job job, DeviceQueue place, Effects effects) {
+        DeviceQueue failedOn = job.failedOn;
         if (failedOn != null) {
             job.failedOn = null;
             failedOn.retries++;
@@ -172,7 +172,7 @@ final class Traffic {
         job.expectedNanos = job.flow.profile.router(weight).expectedNanos(place, weight);
         job.context = place.context();
         place.accept(job);
-        Lane.summon(core, place, effects);
+        Worker.summon(core, place, effects);
     }
 
     private static void deliver(Job job, Engine.Outcome outcome, Effects effects) {
@@ -185,19 +185,19 @@ final class Traffic {
         if (job.failure != null) {
             return job.failure;
         }
-        for (Place place : core.devices) {
+        for (DeviceQueue place : core.devices) {
             RuntimeException failure = job.flow.on(place).failure();
             if (failure != null) {
                 return failure;
             }
         }
-        Place lost = core.devices.get(0);
+        DeviceQueue lost = core.devices.get(0);
         return new DeviceException(lost + " has stopped answering: " + lost.stuck + " threads are stuck in its driver");
     }
 
     /** Runs outside the lock. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void build(Flow flow, Place place, Readiness readiness) {
+    private void build(ChannelState flow, DeviceQueue place, Readiness readiness) {
         core.builds
                 .start(place, flow.plan, flow.tuning)
                 .whenComplete((ignored, thrown) -> core.locked(effects -> {
@@ -208,13 +208,13 @@ final class Traffic {
                 }));
     }
 
-    private void built(Flow flow, Place place, @Nullable Throwable thrown) {
+    private void built(ChannelState flow, DeviceQueue place, @Nullable Throwable thrown) {
         if (thrown == null) {
             flow.profile.setBuilt(place, true);
             flow.on(place).built();
         } else if (!core.isDisposed()) {
             RuntimeException reason = Errors.onDevice(place.info(), thrown);
-            boolean hopeless = thrown instanceof UnfitException || thrown instanceof Builds.TimedOut;
+            boolean hopeless = thrown instanceof UnfitException || thrown instanceof BuildTable.TimedOut;
             flow.on(place).failed(hopeless, reason, core.now());
             if (Errors.isBadTuning(thrown)) {
                 flow.refusal = reason;
@@ -225,7 +225,7 @@ final class Traffic {
         }
     }
 
-    private List<Job> takeWaiting(Flow flow) {
+    private List<Job> takeWaiting(ChannelState flow) {
         List<Job> jobs = List.copyOf(flow.waiting);
         flow.waiting.clear();
         waiting -= jobs.size();

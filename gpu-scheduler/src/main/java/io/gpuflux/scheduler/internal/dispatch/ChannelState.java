@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The state of one channel. Guarded by the scheduler's lock. */
-final class Flow {
+final class ChannelState {
     final Plan plan;
     final Tuning tuning;
     final Profile profile;
@@ -24,7 +24,7 @@ final class Flow {
 
     private final Readiness[] readiness;
 
-    Flow(Plan plan, Tuning tuning, Profile profile, Engine.Listener listener, int places) {
+    ChannelState(Plan plan, Tuning tuning, Profile profile, Engine.Listener listener, int places) {
         this.plan = plan;
         this.tuning = tuning;
         this.profile = profile;
@@ -37,7 +37,7 @@ final class Flow {
     }
 
     /** Starts afresh with each of a device's contexts, so that no batch waits on a lane for a suspect driver to build. */
-    Readiness on(Place place) {
+    Readiness on(DeviceQueue place) {
         if (readiness[place.index] == null || readiness[place.index].context != place.context()) {
             readiness[place.index] = new Readiness(place.context(), profile.isBuilt(place));
         }

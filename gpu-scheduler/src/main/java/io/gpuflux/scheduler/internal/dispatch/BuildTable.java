@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Schedulers;
 
 /** Asks devices for builds, and sees to it that every one of them ends, if only by a timeout or by disposal. */
-final class Builds {
+final class BuildTable {
     /** A build that was given up. */
     static final class TimedOut extends TimeoutException {
         private static final long serialVersionUID = 1L;
@@ -23,17 +23,17 @@ final class Builds {
         }
     }
 
-    private final Core core;
+    private final Monitor core;
 
     /** Guarded by the scheduler's lock. */
     private final IdentityHashMap<CompletableFuture<@Nullable Void>, Long> startTimes = new IdentityHashMap<>();
 
-    Builds(Core core) {
+    BuildTable(Monitor core) {
         this.core = core;
     }
 
     /** Returns a build's end. A failure is what the device threw, with no wrapper. Not to be called under the lock. */
-    CompletableFuture<@Nullable Void> start(Place place, Plan plan, Tuning tuning) {
+    CompletableFuture<@Nullable Void> start(DeviceQueue place, Plan plan, Tuning tuning) {
         CompletableFuture<@Nullable Void> build = new CompletableFuture<>();
         synchronized (core) {
             if (core.isDisposed()) {

@@ -8,16 +8,16 @@ import java.util.ArrayDeque;
 import java.util.Objects;
 
 /** Somewhere that batches run, a device or the JVM: its queue, its load and its counts. Guarded by the scheduler's lock. */
-final class Place {
+final class DeviceQueue {
     final int index;
     final Meters meters;
     final Runnable reset;
     final int maxLanes;
     final FairQueue queue = new FairQueue();
-    final Health health = new Health();
+    final CircuitBreaker health = new CircuitBreaker();
 
     /** The lanes that wait for work. The last to finish goes first, as its caches are warm and the rest can end. */
-    final ArrayDeque<Lane> idle = new ArrayDeque<>();
+    final ArrayDeque<Worker> idle = new ArrayDeque<>();
 
     /** The lanes that take work. */
     int lanes;
@@ -38,7 +38,7 @@ final class Place {
     private long sharedClock;
     private long sharedClockAt;
 
-    Place(int index, Device device) {
+    DeviceQueue(int index, Device device) {
         this.index = index;
         this.device = device;
         this.meters = device.meters();

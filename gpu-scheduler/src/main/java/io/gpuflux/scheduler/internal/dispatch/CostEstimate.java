@@ -6,7 +6,7 @@ import java.util.Arrays;
  * What one kind and size of batch costs in one place: the median of the last few runs, so that slow first runs and a
  * pause of the collector leave no trace.
  */
-final class Cost {
+final class CostEstimate {
     private static final int WINDOW = 7;
 
     private final double[] recent = new double[WINDOW];

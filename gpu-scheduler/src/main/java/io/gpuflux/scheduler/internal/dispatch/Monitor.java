@@ -10,36 +10,36 @@ import java.util.function.Consumer;
  * The parts of one scheduler. Its monitor is <em>the scheduler's lock</em>, which guards all state of dispatch. Nothing
  * waits, logs, calls a driver or calls back while holding it, so Reactor's non-blocking threads may take it.
  */
-final class Core {
+final class Monitor {
     final Setup setup;
-    final List<Place> devices;
-    final Place jvm;
+    final List<DeviceQueue> devices;
+    final DeviceQueue jvm;
 
     /** The devices, and then the JVM. */
-    final List<Place> places;
+    final List<DeviceQueue> places;
 
     final Watchdog watchdog;
-    final Journal journal;
-    final Builds builds;
-    final Traffic traffic;
+    final RateLimitedLog journal;
+    final BuildTable builds;
+    final Coordinator traffic;
 
     /** The lanes whose threads have neither ended nor been given up. */
-    final Set<Lane> lanes = new HashSet<>();
+    final Set<Worker> lanes = new HashSet<>();
 
     private boolean disposed;
 
-    Core(Setup setup) {
+    Monitor(Setup setup) {
         this.setup = setup;
-        List<Place> all = new ArrayList<>();
-        setup.devices().forEach(device -> all.add(new Place(all.size(), device)));
+        List<DeviceQueue> all = new ArrayList<>();
+        setup.devices().forEach(device -> all.add(new DeviceQueue(all.size(), device)));
         devices = List.copyOf(all);
-        jvm = new Place(all.size(), setup.fallback());
+        jvm = new DeviceQueue(all.size(), setup.fallback());
         all.add(jvm);
         places = List.copyOf(all);
         watchdog = new Watchdog(this);
-        journal = new Journal(setup.timing().clock(), watchdog::wake);
-        builds = new Builds(this);
-        traffic = new Traffic(this);
+        journal = new RateLimitedLog(setup.timing().clock(), watchdog::wake);
+        builds = new BuildTable(this);
+        traffic = new Coordinator(this);
     }
 
     long now() {
