@@ -28,7 +28,7 @@ public sealed interface SchedulerStats permits Stats {
     /** Returns how many batches got their results, or a lambda's exception, from the JVM. */
     long jvmBatches();
 
-    /** Returns how many batches are now waiting for a lane or for their kernels. */
+    /** Returns how many batches are now waiting for a worker or for their kernels. */
     long queuedBatches();
 
     /** Returns the bytes written for devices to read, in memory that they share with the host too. */

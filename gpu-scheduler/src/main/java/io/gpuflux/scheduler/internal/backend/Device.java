@@ -32,7 +32,7 @@ public interface Device extends AutoCloseable {
     /** Gives later runs a new context, with nothing built, since some errors break a context for good. Never blocks. */
     default void reset() {}
 
-    /** Frees pooled memory that no run has used since the last call. */
+    /** Frees pooled memory that no run has used since the last call. Never blocks. */
     default void trim() {}
 
     /** Frees everything. What a runner that is stuck in the driver still uses is freed when that runner closes. */

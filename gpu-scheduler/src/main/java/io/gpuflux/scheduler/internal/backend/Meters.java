@@ -12,7 +12,7 @@ public final class Meters {
     /** The time from a batch's first launch until its last kernel has ended. */
     public final AtomicLong kernelNanos = new AtomicLong();
 
-    /** Counts bytes written to memory that the device shares with the host too, as does its twin. */
+    /** This and {@link #bytesFromDevice} also count memory that the device shares with the host. */
     public final AtomicLong bytesToDevice = new AtomicLong();
 
     public final AtomicLong bytesFromDevice = new AtomicLong();

@@ -1,98 +1,102 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
-import io.gpuflux.scheduler.Tuning;
-import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
-import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.support.Daemon;
 import java.time.Duration;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
-import reactor.core.scheduler.Schedulers;
 
-/** Asks devices for builds, and sees to it that every one of them ends, if only by a timeout or by disposal. */
+/**
+ * What one device has built, is building and has failed to build, for all channels. The device keeps the code itself:
+ * if it drops some that is listed here, the next worker that needs it builds it again.
+ */
 final class BuildTable {
-    /** A build that was given up. */
-    static final class TimedOut extends TimeoutException {
-        private static final long serialVersionUID = 1L;
+    private static final int ATTEMPTS = 3;
+    private static final long FIRST_PAUSE = Duration.ofSeconds(10).toNanos();
+    private static final int MOST_DOUBLINGS = 6;
 
-        TimedOut(long nanos) {
-            super("a build did not end within " + Duration.ofNanos(nanos).toMillis() + " ms");
+    /** The state of one kind of work's code. */
+    static final class Entry {
+        boolean built;
+        int buildsRunning;
+
+        /** The failures since a batch last ran. */
+        int failures;
+
+        @Nullable
+        Throwable failure;
+
+        private long retryAt;
+
+        boolean needsBuild(long now) {
+            return !built && buildsRunning == 0 && (failures < ATTEMPTS || now - retryAt >= 0);
+        }
+
+        /** The first failures are tried again at once; later and hopeless ones after a pause that doubles. */
+        void failed(Throwable thrown, boolean hopeless, long now) {
+            built = false;
+            failure = thrown;
+            failures = Math.max(failures + 1, hopeless ? ATTEMPTS : 0);
+            retryAt = now + (FIRST_PAUSE << Math.min(Math.max(0, failures - ATTEMPTS), MOST_DOUBLINGS));
+        }
+
+        /** Ends a pause, so that a new subscription is not refused for an earlier one's failures. */
+        void allowRetry() {
+            failures = failures < ATTEMPTS ? failures : 0;
         }
     }
 
-    private final Monitor core;
+    /**
+     * A build that has not ended.
+     *
+     * @param end fails only if no other device may stand in
+     */
+    record Build(Profile profile, Entry entry, long start, CompletableFuture<@Nullable Void> end) {}
 
-    /** Guarded by the scheduler's lock. */
-    private final IdentityHashMap<CompletableFuture<@Nullable Void>, Long> startTimes = new IdentityHashMap<>();
+    private final Map<Profile, Entry> entries = new WeakHashMap<>();
+    private final Set<Build> running = new HashSet<>();
 
-    BuildTable(Monitor core) {
-        this.core = core;
+    Entry entry(Profile profile) {
+        return entries.computeIfAbsent(profile, absent -> new Entry());
     }
 
-    /** Returns a build's end. A failure is what the device threw, with no wrapper. Not to be called under the lock. */
-    CompletableFuture<@Nullable Void> start(DeviceQueue place, Plan plan, Tuning tuning) {
-        CompletableFuture<@Nullable Void> build = new CompletableFuture<>();
-        synchronized (core) {
-            if (core.isDisposed()) {
-                return CompletableFuture.failedFuture(Errors.disposed());
-            }
-            startTimes.put(build, core.now());
-        }
-        try {
-            core.watchdog.ensureRunning();
-            Runnable ask = () -> ask(place.device(), plan, tuning, build);
-            if (Schedulers.isInNonBlockingThread()) {
-                // Asking generates source, and takes an executor's lock.
-                new Daemon("prepare", ask).start();
-            } else {
-                ask.run();
-            }
-        } catch (OutOfMemoryError noThread) {
-            end(build, noThread);
-        }
+    List<Build> running() {
+        return List.copyOf(running);
+    }
+
+    Build start(Profile profile, long now) {
+        Build build = new Build(profile, entry(profile), now, new CompletableFuture<>());
+        build.entry.buildsRunning++;
+        running.add(build);
         return build;
     }
 
-    /** The caller holds the lock. */
-    boolean isEmpty() {
-        return startTimes.isEmpty();
-    }
-
-    /** Fails the builds that are overdue, or all of them after disposal. The caller holds the lock. */
-    void expire(Effects effects) {
-        long limit = core.setup.timing().build();
-        long now = core.now();
-        startTimes.forEach((build, start) -> {
-            if (core.isDisposed()) {
-                effects.add(() -> end(build, Errors.disposed()));
-            } else if (now - start > limit) {
-                effects.add(() -> end(build, new TimedOut(limit)));
-            }
-        });
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private void ask(Device device, Plan plan, Tuning tuning, CompletableFuture<@Nullable Void> build) {
-        try {
-            device.prepare(plan, tuning).whenComplete((ignored, thrown) -> end(build, thrown));
-        } catch (Throwable thrown) {
-            end(build, thrown);
+    /** Records a build's success, or with what it failed. Returns false if it had already been given up. */
+    boolean end(Build build, @Nullable Throwable thrown, long now) {
+        if (!running.remove(build)) {
+            return false;
         }
-    }
-
-    private void end(CompletableFuture<@Nullable Void> build, @Nullable Throwable thrown) {
-        synchronized (core) {
-            startTimes.remove(build);
-        }
+        build.entry.buildsRunning--;
         if (thrown == null) {
-            build.complete(null);
+            build.entry.built = true;
         } else {
-            Throwable cause = Errors.unwrap(thrown);
-            build.completeExceptionally(
-                    cause instanceof IllegalArgumentException badTuning ? new UnfitException(badTuning) : cause);
+            build.entry.failed(thrown, thrown instanceof UnfitException || thrown instanceof TimeoutException, now);
         }
+        return true;
+    }
+
+    /** Forgets everything when the device is reset, so that no worker waits for a suspect driver to build. */
+    void clear() {
+        entries.clear();
+    }
+
+    /** Whether a build started after the last reset. */
+    boolean isCurrent(Build build) {
+        return build.entry.equals(entries.get(build.profile));
     }
 }

@@ -4,7 +4,7 @@ import java.time.Duration;
 
 /**
  * Decides when a device is set aside: after three failures in a row, or one timeout. When its pause is over it gets one
- * batch. A success brings it back, and a failure doubles the pause. Guarded by the scheduler's lock.
+ * batch. A success brings it back, and a failure doubles the pause.
  */
 final class CircuitBreaker {
     static final long FIRST_PAUSE = Duration.ofSeconds(1).toNanos();

@@ -1,234 +1,379 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
-import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.support.Daemon;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import reactor.core.scheduler.Schedulers;
 
 /**
- * Sends each batch to a place, and to another when that one fails. Every method is called with the scheduler's lock
- * held, and leaves what may not be done under it in {@link Effects}.
+ * A scheduler's state, and its decisions: where each batch goes, what is built, and what follows a failure. Neither it
+ * nor what it owns is thread-safe: threads reach it through the {@link Monitor}, which holds the lock for them.
  */
 final class Coordinator {
-    private final Monitor core;
-    private final boolean mayUseJvm;
-    private int waiting;
+    /** The first trim after a run marks its memory as idle, and the second frees it. */
+    private static final int TRIMS_TO_EMPTY = 2;
 
-    Coordinator(Monitor core) {
-        this.core = core;
-        this.mayUseJvm = core.setup.backend() == Backend.AUTO || core.setup.backend() == Backend.JVM;
+    /** The devices' queues, and then the fallback's. */
+    final List<DeviceQueue> queues;
+
+    /** The batches that have nowhere to go until a build ends. */
+    final FairQueue waiting = new FairQueue();
+
+    private final Monitor monitor;
+    private final Setup setup;
+    private final DeviceQueue fallback;
+
+    /** The queues that may be given batches. */
+    private final List<DeviceQueue> usable;
+
+    private final Map<Device, WorkerPool> pools = new LinkedHashMap<>();
+    private final Map<Engine.Channel, ChannelState> channels = new LinkedHashMap<>();
+    private final List<Runnable> deferred = new ArrayList<>();
+    private boolean shuttingDown;
+    private int trimsOwed;
+    private long lastTrim;
+
+    Coordinator(Monitor monitor) {
+        this.monitor = monitor;
+        setup = monitor.setup;
+        queues = setup.all().stream().map(DeviceQueue::new).toList();
+        queues.forEach(queue -> pools.put(queue.device, new WorkerPool(monitor, this, queue)));
+        fallback = pool(setup.fallback()).queue;
+        usable = setup.mayFallBack() ? queues : queues.subList(0, queues.size() - 1);
+        lastTrim = now();
     }
 
-    boolean mayUseJvm() {
-        return mayUseJvm;
+    long now() {
+        return setup.timing().clock().getAsLong();
     }
 
-    /** Returns how many batches wait for a build. */
-    int waiting() {
-        return waiting;
+    WorkerPool pool(Device device) {
+        return Objects.requireNonNull(pools.get(device));
     }
 
-    void route(Job job, Effects effects) {
-        ChannelState flow = job.flow;
-        if (flow.closed) {
-            return;
-        }
-        if (flow.refusal != null) {
-            deliver(job, job.failedWith(flow.refusal), effects);
-            return;
-        }
-        long weight = Profile.weight(job.batch);
-        Router router = flow.profile.router(weight);
-        if (mayUseJvm && (core.devices.isEmpty() || !router.isWorthADevice(core.jvm, weight))) {
-            enqueue(job, core.jvm, effects);
-            return;
-        }
-        long now = core.now();
-        List<DeviceQueue> healthy = new ArrayList<>(core.places.size());
-        List<DeviceQueue> aside = new ArrayList<>(0);
-        boolean building = false;
-        boolean worthWaiting = false;
-        for (DeviceQueue place : core.devices) {
-            boolean isAside = place.health.isAside(now, place.held() > 0);
-            if (place.isLost() || !job.mayRunOn(place) || (isAside && mayUseJvm)) {
-                continue;
-            }
-            Readiness readiness = flow.on(place);
-            if (readiness.claimBuild(now)) {
-                effects.add(() -> build(flow, place, readiness));
-            }
-            building |= readiness.isBuilding();
-            worthWaiting |= readiness.isBuilding() && !place.health.isSuspect();
-            if (readiness.isReady()) {
-                (isAside ? aside : healthy).add(place);
-            }
-        }
-        // After a failure the JVM is the last resort; otherwise it is one more place.
-        if (mayUseJvm && (job.failure == null || healthy.isEmpty())) {
-            healthy.add(core.jvm);
-        }
-        if (job.failedOn != null && healthy.contains(job.failedOn)) {
-            enqueue(job, job.failedOn, effects);
-        } else if (!healthy.isEmpty()) {
-            enqueue(job, router.choose(healthy, weight), effects);
-        } else if (worthWaiting || (building && aside.isEmpty())) {
-            flow.waiting.add(job);
-            waiting++;
-        } else if (!aside.isEmpty()) {
-            enqueue(job, router.choose(aside, weight), effects);
-        } else {
-            deliver(job, job.failedWith(whyNowhere(job)), effects);
-        }
+    /** Leaves until the lock is released what may not be done under it: a callback, a call to a device, a wake-up. */
+    void defer(Runnable action) {
+        deferred.add(action);
     }
 
-    /** Ends a batch whose result was made in a place. */
-    void succeeded(Job job, DeviceQueue place, Engine.Outcome outcome, Effects effects) {
-        place.batches++;
-        deliver(job, outcome, effects);
+    List<Runnable> takeDeferred() {
+        List<Runnable> actions = List.copyOf(deferred);
+        deferred.clear();
+        return actions;
     }
 
-    /**
-     * Runs a batch again after a place has failed it.
-     *
-     * @param inDriver whether it had its kernels and memory. If not, the plan is to blame, and not the device
-     */
-    void failed(Job job, DeviceQueue place, Throwable thrown, boolean inDriver, boolean timedOut, Effects effects) {
-        if (place.isJvm()) {
-            deliver(job, job.failedWith(Errors.onJvm(thrown)), effects);
-            return;
+    void open(Engine.Channel channel, ChannelState state) {
+        if (shuttingDown) {
+            throw Errors.disposed();
         }
-        RuntimeException reason = Errors.onDevice(place.info(), thrown);
-        if (thrown instanceof UnfitException) {
-            job.strike(place, Job.ATTEMPTS, reason);
-            if (Errors.isBadTuning(thrown)) {
-                job.flow.refusal = reason;
-            }
-            route(job, effects);
-            return;
-        }
-        if (!inDriver && !timedOut && job.context != place.context()) {
-            // It was waiting when another batch had the context replaced. That says nothing about it or the device.
-            route(job, effects);
-            return;
-        }
-        // A timeout is slow to find, so it leaves one more attempt at most.
-        job.strike(place, timedOut ? Job.ATTEMPTS - 1 : 1, reason);
-        place.failures++;
-        boolean setAside = inDriver && place.health.failed(timedOut, core.now());
-        if (setAside) {
-            place.setAsides++;
-            effects.add(place.reset);
-            core.journal.warnSparingly(place + " is set aside, and will be tried again later", reason);
-        } else if (!inDriver && job.flow.on(place).isReady()) {
-            job.flow.profile.setBuilt(place, false);
-            job.flow.on(place).failed(timedOut, reason, core.now());
-        }
-        if (setAside || timedOut) {
-            reroute(place, effects);
-        }
-        route(job, effects);
+        channels.put(channel, state);
+        usable.forEach(queue -> queue.builds.entry(state.profile).allowRetry());
     }
 
-    /** Routes a place's queue afresh. */
-    void reroute(DeviceQueue place, Effects effects) {
-        List<Job> jobs = place.queue.removeAll();
-        jobs.forEach(place::release);
-        jobs.forEach(job -> route(job, effects));
-    }
-
-    /** Fails a place's queue, because no thread can be had to run it. */
-    void starve(DeviceQueue place, Throwable thrown, Effects effects) {
-        for (Job job : place.queue.removeAll()) {
-            place.release(job);
-            deliver(job, job.failedWith(new IllegalStateException("No thread could be started", thrown)), effects);
+    void submit(Engine.Channel channel, Batch batch, Consumer<Engine.Outcome> done) {
+        ChannelState state = channels.get(channel);
+        if (state != null) {
+            route(new Job(state, batch, done));
         }
     }
 
     /** Drops a channel's batches that have not started, and the outcomes of those that have. */
-    void close(ChannelState flow) {
-        flow.closed = true;
-        takeWaiting(flow);
-        for (DeviceQueue place : core.places) {
-            place.queue.remove(flow).forEach(place::release);
+    void close(Engine.Channel channel) {
+        ChannelState state = channels.remove(channel);
+        if (state != null) {
+            state.closed = true;
+            waiting.remove(state);
+            queues.forEach(queue -> queue.jobs.remove(state).forEach(queue::release));
+            stopIfDisposed();
         }
     }
 
-    private void enqueue(Job job, DeviceQueue place, Effects effects) {
+    /** Refuses new channels, and asks the open ones to finish. */
+    void shutDown() {
+        if (!shuttingDown) {
+            shuttingDown = true;
+            channels.values().forEach(state -> defer(state.listener::onShutdown));
+            stopIfDisposed();
+        }
+    }
+
+    void dispose() {
+        channels.values().forEach(state -> defer(() -> state.listener.onDisposed(Errors.disposed())));
+        List.copyOf(channels.keySet()).forEach(this::close);
+        shutDown();
+    }
+
+    boolean isShuttingDown() {
+        return shuttingDown;
+    }
+
+    boolean isDisposed() {
+        return shuttingDown && channels.isEmpty();
+    }
+
+    /** Whether the devices may be freed. */
+    boolean hasStopped() {
+        return isDisposed() && pools.values().stream().allMatch(WorkerPool::isEmpty);
+    }
+
+    private void stopIfDisposed() {
+        if (isDisposed()) {
+            expireBuilds();
+            pools.values().forEach(WorkerPool::wakeAll);
+            defer(monitor.watchdog::wake);
+        }
+    }
+
+    /** Makes one of the watchdog's rounds. */
+    void patrol() {
+        pools.values().forEach(WorkerPool::abandonOverdue);
+        expireBuilds();
+        if (hasTimedWorkers()) {
+            trimsOwed = TRIMS_TO_EMPTY;
+        }
+        if (trimsOwed > 0 && !isDisposed() && now() - lastTrim >= setup.timing().idle() / 3) {
+            lastTrim = now();
+            trimsOwed--;
+            queues.forEach(queue -> defer(queue.device::trim));
+        }
+    }
+
+    boolean needsWatchdog() {
+        return isDisposed() || trimsOwed > 0 || hasTimedWorkers() || isBuilding();
+    }
+
+    boolean isBuilding() {
+        return queues.stream().anyMatch(queue -> !queue.builds.running().isEmpty());
+    }
+
+    private boolean hasTimedWorkers() {
+        return pools.values().stream().anyMatch(pool -> pool.queue.traits.canHang() && !pool.isEmpty());
+    }
+
+    private void route(Job job) {
+        ChannelState channel = job.channel;
+        if (channel.closed) {
+            return;
+        }
+        if (channel.refusal != null) {
+            fail(job, channel.refusal);
+        } else if (setup.mayFallBack() && !job.router.isWorthADevice(fallback, job.weight)) {
+            enqueue(job, fallback);
+        } else {
+            choose(job);
+        }
+    }
+
+    /** Prefers a healthy device, then a wait for one to build, and then a device that is set aside. */
+    private void choose(Job job) {
+        ChannelState channel = job.channel;
+        long now = now();
+        List<DeviceQueue> healthy = new ArrayList<>(usable.size());
+        List<DeviceQueue> aside = new ArrayList<>(0);
+        boolean building = false;
+        boolean worthWaiting = false;
+        for (DeviceQueue queue : usable) {
+            boolean isAside = queue.breaker.isAside(now, queue.held() > 0);
+            // After a failure the fallback is the last resort; otherwise it is one more device.
+            boolean spared = queue.isFallback && job.failure != null && !healthy.isEmpty();
+            if (spared || queue.isLost() || !job.mayRunOn(queue) || (isAside && setup.mayFallBack())) {
+                continue;
+            }
+            BuildTable.Entry code = queue.builds.entry(channel.profile);
+            if (code.built || !queue.traits.buildsAhead()) {
+                (isAside ? aside : healthy).add(queue);
+                continue;
+            }
+            if (code.needsBuild(now)) {
+                startBuild(queue, channel.plan, channel.tuning, channel.profile);
+            }
+            building |= code.buildsRunning > 0;
+            worthWaiting |= code.buildsRunning > 0 && !queue.breaker.isSuspect();
+        }
+        if (job.failedOn != null && healthy.contains(job.failedOn)) {
+            enqueue(job, job.failedOn);
+        } else if (!healthy.isEmpty()) {
+            enqueue(job, job.router.choose(healthy, job.weight));
+        } else if (worthWaiting || (building && aside.isEmpty())) {
+            waiting.add(job);
+        } else if (!aside.isEmpty()) {
+            enqueue(job, job.router.choose(aside, job.weight));
+        } else {
+            fail(job, job.failure != null ? job.failure : whyNowhere(channel));
+        }
+    }
+
+    private RuntimeException whyNowhere(ChannelState channel) {
+        for (DeviceQueue queue : usable) {
+            BuildTable.Entry code = queue.builds.entry(channel.profile);
+            if (!code.built && code.failure != null) {
+                return Errors.onDevice(queue.traits, code.failure);
+            }
+        }
+        DeviceQueue lost = usable.get(0);
+        return new DeviceException(lost + " has stopped answering: " + lost.stuck + " threads are stuck in its driver");
+    }
+
+    private void enqueue(Job job, DeviceQueue queue) {
         DeviceQueue failedOn = job.failedOn;
         if (failedOn != null) {
             job.failedOn = null;
             failedOn.retries++;
-            if (failedOn.index != place.index) {
+            if (!failedOn.equals(queue)) {
                 failedOn.fallbacks++;
-                core.journal.warnSparingly(
-                        failedOn + " could not run a batch. " + place + " takes it over",
+                monitor.log.warn(
+                        failedOn + " could not run a batch. " + queue + " takes it over",
                         Objects.requireNonNull(job.failure));
             }
         }
-        long weight = Profile.weight(job.batch);
-        job.expectedNanos = job.flow.profile.router(weight).expectedNanos(place, weight);
-        job.context = place.context();
-        place.accept(job);
-        Worker.summon(core, place, effects);
+        job.expectedNanos = job.router.expectedNanos(queue, job.weight);
+        job.resets = queue.resets;
+        queue.accept(job);
+        pool(queue.device).signal();
     }
 
-    private static void deliver(Job job, Engine.Outcome outcome, Effects effects) {
-        if (!job.flow.closed) {
-            effects.add(() -> job.done.accept(outcome));
+    /** Ends a batch that a device has run. If the device flagged it, the outcome counts as the fallback's. */
+    void succeeded(Job job, DeviceQueue queue, Engine.Outcome outcome, boolean flagged) {
+        queue.breaker.succeeded();
+        queue.builds.entry(job.channel.profile).failures = 0;
+        (flagged ? fallback : queue).batches++;
+        deliver(job, outcome);
+    }
+
+    void fail(Job job, RuntimeException error) {
+        deliver(job, new Engine.Outcome(job.batch.head(0), null, error));
+    }
+
+    private void deliver(Job job, Engine.Outcome outcome) {
+        if (!job.channel.closed) {
+            defer(() -> job.done.accept(outcome));
         }
     }
 
-    private RuntimeException whyNowhere(Job job) {
-        if (job.failure != null) {
-            return job.failure;
-        }
-        for (DeviceQueue place : core.devices) {
-            RuntimeException failure = job.flow.on(place).failure();
-            if (failure != null) {
-                return failure;
-            }
-        }
-        DeviceQueue lost = core.devices.get(0);
-        return new DeviceException(lost + " has stopped answering: " + lost.stuck + " threads are stuck in its driver");
-    }
-
-    /** Runs outside the lock. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private void build(ChannelState flow, DeviceQueue place, Readiness readiness) {
-        core.builds
-                .start(place, flow.plan, flow.tuning)
-                .whenComplete((ignored, thrown) -> core.locked(effects -> {
-                    if (readiness.context == place.context()) {
-                        built(flow, place, thrown);
-                    }
-                    takeWaiting(flow).forEach(job -> route(job, effects));
-                }));
-    }
-
-    private void built(ChannelState flow, DeviceQueue place, @Nullable Throwable thrown) {
-        if (thrown == null) {
-            flow.profile.setBuilt(place, true);
-            flow.on(place).built();
-        } else if (!core.isDisposed()) {
-            RuntimeException reason = Errors.onDevice(place.info(), thrown);
-            boolean hopeless = thrown instanceof UnfitException || thrown instanceof BuildTable.TimedOut;
-            flow.on(place).failed(hopeless, reason, core.now());
+    /**
+     * Routes a batch again after a device has failed it.
+     *
+     * @param inDriver whether it had its kernels and memory. If not, the plan is to blame, and not the device
+     */
+    void retry(Job job, DeviceQueue queue, Throwable thrown, boolean inDriver, boolean timedOut) {
+        RuntimeException reason = Errors.onDevice(queue.traits, thrown);
+        // A batch that was still waiting when another had the device reset says nothing about itself or the device.
+        boolean bystander = !inDriver && !timedOut && job.resets != queue.resets;
+        if (thrown instanceof UnfitException) {
+            job.failed(queue, Job.ATTEMPTS, reason);
             if (Errors.isBadTuning(thrown)) {
-                flow.refusal = reason;
-            } else {
-                place.failures += thrown instanceof UnfitException ? 0 : 1;
-                core.journal.warnSparingly(place + " could not build a stream's kernels", reason);
+                job.channel.refusal = reason;
+            }
+        } else if (!bystander) {
+            // A timeout is slow to find, so it leaves one more attempt at most.
+            job.failed(queue, timedOut ? Job.ATTEMPTS - 1 : 1, reason);
+            queue.failures++;
+            BuildTable.Entry code = queue.builds.entry(job.channel.profile);
+            boolean setAside = inDriver && queue.breaker.failed(timedOut, now());
+            if (setAside) {
+                queue.resets++;
+                queue.builds.clear();
+                defer(queue.device::reset);
+                monitor.log.warn(queue + " is set aside, and will be tried again later", reason);
+            } else if (!inDriver && code.built) {
+                code.failed(thrown, timedOut, now());
+            }
+            if (setAside || timedOut) {
+                queue.drain().forEach(this::route);
+            }
+        }
+        route(job);
+    }
+
+    /** Asks every device again, even if its table lists the code, since it may have dropped that since. */
+    void warmUp(Plan plan, Tuning tuning, Profile profile, Consumer<CompletableFuture<?>> ends) {
+        if (shuttingDown) {
+            ends.accept(CompletableFuture.failedFuture(Errors.disposed()));
+        } else {
+            usable.forEach(queue ->
+                    ends.accept(startBuild(queue, plan, tuning, profile).end()));
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private BuildTable.Build startBuild(DeviceQueue queue, Plan plan, Tuning tuning, Profile profile) {
+        BuildTable.Build build = queue.builds.start(profile, now());
+        // Asking generates source and takes an executor's lock, which a non-blocking thread must not do.
+        Executor asker =
+                Schedulers.isInNonBlockingThread() ? task -> new Daemon("prepare", task).start() : Runnable::run;
+        defer(() -> CompletableFuture.completedFuture(queue.device)
+                .thenComposeAsync(
+                        device -> {
+                            monitor.watchdog.ensureRunning();
+                            return device.prepare(plan, tuning);
+                        },
+                        asker)
+                .whenComplete((ignored, thrown) -> monitor.update(coordinator ->
+                        coordinator.endBuild(queue, build, thrown == null ? null : Errors.ofBuild(thrown)))));
+        return build;
+    }
+
+    /** Sees to it that every build ends, if only by its time limit or by disposal. */
+    private void expireBuilds() {
+        Duration limit = Duration.ofNanos(setup.timing().build());
+        for (DeviceQueue queue : queues) {
+            for (BuildTable.Build build : queue.builds.running()) {
+                if (isDisposed() || now() - build.start() > limit.toNanos()) {
+                    endBuild(
+                            queue,
+                            build,
+                            new TimeoutException("a build did not end within " + limit.toMillis() + " ms"));
+                }
             }
         }
     }
 
-    private List<Job> takeWaiting(ChannelState flow) {
-        List<Job> jobs = List.copyOf(flow.waiting);
-        flow.waiting.clear();
-        waiting -= jobs.size();
-        return jobs;
+    private void endBuild(DeviceQueue queue, BuildTable.Build build, @Nullable Throwable thrown) {
+        if (!queue.builds.end(build, thrown, now())) {
+            return;
+        }
+        RuntimeException error = thrown == null ? null : buildFailed(queue, build, thrown);
+        defer(
+                error == null
+                        ? () -> build.end().complete(null)
+                        : () -> build.end().completeExceptionally(error));
+        waiting.removeAll().forEach(this::route);
+    }
+
+    /** Returns the error for whoever asked for the build, or null if the fallback will stand in. */
+    private @Nullable RuntimeException buildFailed(DeviceQueue queue, BuildTable.Build build, Throwable thrown) {
+        if (isDisposed()) {
+            return Errors.disposed();
+        }
+        RuntimeException reason = Errors.onDevice(queue.traits, thrown);
+        if (queue.isFallback) {
+            return reason;
+        }
+        if (Errors.isBadTuning(thrown)) {
+            channels.values().stream()
+                    .filter(channel -> channel.profile.equals(build.profile()))
+                    .forEach(channel -> channel.refusal = reason);
+            return reason;
+        }
+        if (queue.builds.isCurrent(build)) {
+            queue.failures += thrown instanceof UnfitException ? 0 : 1;
+            monitor.log.warn(queue + " could not build a stream's kernels", reason);
+        }
+        return setup.mayFallBack() ? null : reason;
     }
 }

@@ -3,22 +3,22 @@ package io.gpuflux.scheduler.internal.dispatch;
 import java.util.Arrays;
 
 /**
- * What one kind and size of batch costs in one place: the median of the last few runs, so that slow first runs and a
+ * What one kind and size of batch costs on one device: the median of the last few runs, so that slow first runs and a
  * pause of the collector leave no trace.
  */
 final class CostEstimate {
-    private static final int WINDOW = 7;
+    private static final int RUNS = 7;
 
-    private final double[] recent = new double[WINDOW];
-    private final double[] sorted = new double[WINDOW];
+    private final double[] recent = new double[RUNS];
+    private final double[] sorted = new double[RUNS];
     private int samples;
     private int next;
     private double median;
 
     void add(long weight, long nanos) {
         recent[next] = (double) nanos / weight;
-        next = (next + 1) % WINDOW;
-        samples = Math.min(samples + 1, WINDOW);
+        next = (next + 1) % RUNS;
+        samples = Math.min(samples + 1, RUNS);
         System.arraycopy(recent, 0, sorted, 0, samples);
         Arrays.sort(sorted, 0, samples);
         median = sorted[(samples - 1) / 2];

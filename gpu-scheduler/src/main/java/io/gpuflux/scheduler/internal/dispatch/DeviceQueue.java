@@ -1,75 +1,51 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
-import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.FallbackDevice;
-import io.gpuflux.scheduler.internal.backend.Meters;
-import java.util.ArrayDeque;
-import java.util.Objects;
+import io.gpuflux.scheduler.internal.backend.Traits;
+import java.util.List;
 
-/** Somewhere that batches run, a device or the JVM: its queue, its load and its counts. Guarded by the scheduler's lock. */
+/** One device as dispatch sees it: the batches queued for it, its load, its health, its builds and its counts. */
 final class DeviceQueue {
-    final int index;
-    final Meters meters;
-    final Runnable reset;
-    final int maxLanes;
-    final FairQueue queue = new FairQueue();
-    final CircuitBreaker health = new CircuitBreaker();
+    final Device device;
+    final Traits traits;
 
-    /** The lanes that wait for work. The last to finish goes first, as its caches are warm and the rest can end. */
-    final ArrayDeque<Worker> idle = new ArrayDeque<>();
+    /** Whether this is the last resort, whose failures are final. */
+    final boolean isFallback;
 
-    /** The lanes that take work. */
-    int lanes;
+    final FairQueue jobs = new FairQueue();
+    final CircuitBreaker breaker = new CircuitBreaker();
+    final BuildTable builds = new BuildTable();
 
-    /** The threads that were given up and have not come back. */
+    /** The workers that were abandoned in the driver and have not come back. */
     int stuck;
 
     long batches;
     long failures;
     long retries;
     long fallbacks;
-    long setAsides;
 
-    private final Device device;
+    /** The device is reset each time that it is set aside. */
+    long resets;
+
     private int held;
     private long backlog;
     private int running;
-    private long sharedClock;
-    private long sharedClockAt;
 
-    DeviceQueue(int index, Device device) {
-        this.index = index;
+    /** The time that each running batch has had, as under processor sharing: it slows as more of them run. */
+    private long virtualTime;
+
+    private long advancedAt;
+
+    DeviceQueue(Device device) {
         this.device = device;
-        this.meters = device.meters();
-        this.reset = device::reset;
-        this.maxLanes = device.traits().workers();
-    }
-
-    boolean isJvm() {
-        return device instanceof FallbackDevice;
-    }
-
-    boolean isHost() {
-        return device.traits().onHostCores();
-    }
-
-    Device device() {
-        return device;
-    }
-
-    DeviceInfo info() {
-        return Objects.requireNonNull(device.traits().info());
-    }
-
-    /** Tells its OpenCL contexts apart. It gets a new one, which has no kernels, each time that it is set aside. */
-    long context() {
-        return setAsides;
+        traits = device.traits();
+        isFallback = device instanceof FallbackDevice;
     }
 
     /** Whether so many threads are stuck in the driver that no more may be risked. */
     boolean isLost() {
-        return stuck >= 2 * maxLanes;
+        return stuck >= 2 * traits.workers();
     }
 
     /** Returns how many batches are queued or running. */
@@ -77,54 +53,58 @@ final class DeviceQueue {
         return held;
     }
 
-    /** Returns how long those batches are expected to keep the whole place busy, in nanoseconds. */
+    /** Returns how long those batches are expected to keep the whole device busy, in nanoseconds. */
     long backlog() {
         return backlog;
     }
 
     void accept(Job job) {
-        queue.add(job);
+        jobs.add(job);
         held++;
         backlog += job.expectedNanos;
     }
 
-    /** Forgets a batch that has left the queue or its lane. */
+    /** Forgets a batch that has left the queue or its worker. */
     void release(Job job) {
         backlog -= job.expectedNanos;
         held--;
+    }
+
+    /** Empties the queue, and returns what was in it. */
+    List<Job> drain() {
+        List<Job> drained = jobs.removeAll();
+        drained.forEach(this::release);
+        return drained;
     }
 
     /** Starts timing a run, and returns the mark that {@link #stopRun} needs. */
     long startRun(long now) {
         advance(now);
         running++;
-        return isJvm() ? now : sharedClock;
+        return virtualTime;
     }
 
-    /**
-     * Returns the time for which a run had the whole place, which is comparable between places as a lane's wall time is
-     * not. A JVM lane has one of the cores. A device's lanes wait for each other, so each moment is split among them.
-     */
+    /** Returns a run's share of the whole device's time. Unlike wall time, that can be compared between devices. */
     long stopRun(long mark, long now) {
         advance(now);
         running--;
-        return isJvm() ? (now - mark) / maxLanes : sharedClock - mark;
+        return virtualTime - mark;
     }
 
     /** Returns how many times longer a lone batch takes than {@link #stopRun} says. */
     int latencyFactor() {
-        return isJvm() ? maxLanes : 1;
+        return traits.corePerWorker() ? traits.workers() : 1;
     }
 
     private void advance(long now) {
         if (running > 0) {
-            sharedClock += (now - sharedClockAt) / running;
+            virtualTime += (now - advancedAt) / Math.max(running, latencyFactor());
         }
-        sharedClockAt = now;
+        advancedAt = now;
     }
 
     @Override
     public String toString() {
-        return device.traits().label();
+        return traits.label();
     }
 }

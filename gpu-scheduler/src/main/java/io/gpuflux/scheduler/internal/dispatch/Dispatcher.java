@@ -13,10 +13,9 @@ import io.gpuflux.scheduler.internal.support.Daemon;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -26,140 +25,112 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** The one implementation of {@link GpuScheduler}: its channels, and its life from open to freed. */
+/** The one implementation of {@link GpuScheduler}. Any thread may call it: all that changes is behind its monitor. */
 public final class Dispatcher implements GpuScheduler, Engine {
-    private static final int LANE_SECONDS = 5;
+    private static final int WORKER_SECONDS = 5;
 
     /** Fetching a program's binary for the disk cache can make the driver compile once more. */
     private static final int DEVICE_SECONDS = 40;
 
-    private final Monitor core;
-    private final Profiles profiles;
-    private final Sizing sizing;
+    final Monitor monitor;
 
-    // Guarded by the scheduler's lock.
-    private final Set<ChannelState> flows = new LinkedHashSet<>();
-    private boolean shuttingDown;
+    private final Setup setup;
+    private final Sizing sizing;
+    private final Profile.Cache profiles = new Profile.Cache();
 
     public Dispatcher(Setup setup) {
-        core = new Monitor(setup);
-        profiles = new Profiles(core.places.size());
-        sizing = Sizing.of(core.traffic.mayUseJvm() ? core.places : core.devices, setup.memoryLimit());
+        this.setup = setup;
+        monitor = new Monitor(setup);
+        sizing = new Sizing(setup);
     }
 
     @Override
     public Backend backend() {
-        return core.setup.backend();
+        return setup.backend();
     }
 
     @Override
     public List<DeviceInfo> devices() {
-        return core.devices.stream().map(place -> place.info()).toList();
+        return setup.devices().stream().map(Dispatcher::info).toList();
     }
 
     @Override
     public List<String> skipped() {
-        return core.setup.skipped();
+        return setup.skipped();
     }
 
     @Override
     public SchedulerStats stats() {
-        synchronized (core) {
-            return Stats.of(core.places, core.traffic.waiting());
-        }
+        return monitor.call(coordinator -> Stats.of(coordinator.queues, coordinator.waiting.size()));
     }
 
     /** Returns the share of one of the {@link #devices}, or with null that of the JVM. */
-    public SchedulerStats stats(@Nullable DeviceInfo device) {
-        DeviceQueue place =
-                device == null ? core.jvm : core.devices.get(devices().indexOf(device));
-        synchronized (core) {
-            return Stats.of(List.of(place), 0);
-        }
+    public SchedulerStats stats(@Nullable DeviceInfo info) {
+        Device device =
+                info == null ? setup.fallback() : setup.devices().get(devices().indexOf(info));
+        return monitor.call(coordinator -> Stats.of(List.of(coordinator.pool(device).queue), 0));
     }
 
     @Override
     public int preferredBatchSize() {
-        return sizing.batchSize();
+        return sizing.batchRows;
     }
 
     @Override
     public Channel open(Plan plan, Tuning tuning, Listener listener) {
-        ChannelState flow = new ChannelState(plan, tuning, profiles.of(plan, tuning), listener, core.places.size());
-        int largestBatch = largestBatch(flow);
-        synchronized (core) {
-            if (shuttingDown) {
-                throw Errors.disposed();
-            }
-            flows.add(flow);
+        ChannelState state = new ChannelState(plan, tuning, profiles.of(plan, tuning), listener);
+        int largestBatch = Integer.MAX_VALUE;
+        try {
+            largestBatch = sizing.largestBatch(plan, tuning);
+        } catch (UnfitException badTuning) {
+            state.refusal = badTuning.reported();
         }
-        return new OpenChannel(flow, largestBatch);
+        Channel channel = new OpenChannel(largestBatch);
+        monitor.update(coordinator -> coordinator.open(channel, state));
+        return channel;
     }
 
     @Override
     public Map<DeviceInfo, Device.Kernels> describe(Plan plan, Tuning tuning) {
-        Map<DeviceInfo, Device.Kernels> kernels = new LinkedHashMap<>();
-        for (DeviceQueue place : core.devices) {
+        Map<DeviceInfo, Device.Kernels> described = new LinkedHashMap<>();
+        for (Device device : setup.devices()) {
             try {
-                kernels.put(place.info(), (Device.Kernels) place.device().describe(plan, tuning));
+                if (device.describe(plan, tuning) instanceof Device.Kernels kernels) {
+                    described.put(info(device), kernels);
+                }
             } catch (UnfitException unfit) {
-                if (Errors.isBadTuning(unfit) || !core.traffic.mayUseJvm()) {
+                if (Errors.isBadTuning(unfit) || !setup.mayFallBack()) {
                     throw unfit.reported();
                 }
             }
         }
-        return Collections.unmodifiableMap(kernels);
+        return Collections.unmodifiableMap(described);
     }
 
     @Override
     public CompletableFuture<?> warmUp(Plan plan, Tuning tuning) {
-        if (isDisposed()) {
-            return CompletableFuture.failedFuture(Errors.disposed());
-        }
         Profile profile = profiles.of(plan, tuning);
-        List<CompletableFuture<?>> parts = new ArrayList<>();
-        for (DeviceQueue place : core.devices) {
-            parts.add(
-                    core.builds.start(place, plan, tuning).handle((ignored, thrown) -> warmed(profile, place, thrown)));
-        }
-        if (core.traffic.mayUseJvm()) {
-            parts.add(CompletableFuture.runAsync(() -> warmJvm(plan), task -> new Daemon("warm-up", task).start()));
-        }
-        return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new));
+        List<CompletableFuture<?>> builds = new ArrayList<>();
+        monitor.update(coordinator -> coordinator.warmUp(plan, tuning, profile, builds::add));
+        return CompletableFuture.allOf(builds.toArray(CompletableFuture<?>[]::new));
     }
 
     @Override
     public Mono<Void> disposeGracefully() {
         return Mono.defer(() -> {
-            core.locked(effects -> {
-                if (!shuttingDown) {
-                    shuttingDown = true;
-                    flows.forEach(flow -> effects.add(flow.listener::onShutdown));
-                    disposeIfDrained(effects);
-                }
-            });
-            return Mono.fromFuture(core.watchdog.freed().copy());
+            monitor.update(Coordinator::shutDown);
+            return Mono.fromFuture(monitor.watchdog.freed.copy());
         });
     }
 
     @Override
     public void dispose() {
-        core.locked(effects -> {
-            shuttingDown = true;
-            for (ChannelState flow : flows) {
-                core.traffic.close(flow);
-                effects.add(() -> flow.listener.onDisposed(Errors.disposed()));
-            }
-            flows.clear();
-            disposeIfDrained(effects);
-        });
+        monitor.update(Coordinator::dispose);
     }
 
     @Override
     public boolean isDisposed() {
-        synchronized (core) {
-            return shuttingDown;
-        }
+        return monitor.call(Coordinator::isShuttingDown);
     }
 
     @Override
@@ -169,84 +140,28 @@ public final class Dispatcher implements GpuScheduler, Engine {
             return;
         }
         try {
-            core.watchdog.lanesEnded().get(LANE_SECONDS, TimeUnit.SECONDS);
-            core.watchdog.freed().get(DEVICE_SECONDS, TimeUnit.SECONDS);
+            monitor.watchdog.workersEnded.get(WORKER_SECONDS, TimeUnit.SECONDS);
+            monitor.watchdog.freed.get(DEVICE_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException late) {
-            core.journal.warnSparingly("The scheduler is closed, and frees its devices once they answer", late);
+            monitor.log.warn("The scheduler is closed, and frees its devices once they answer", late);
         }
     }
 
     @Override
     public String toString() {
-        return "GpuScheduler[" + backend() + ", " + (core.devices.isEmpty() ? "on the JVM" : devices()) + "]";
+        return "GpuScheduler[" + backend() + ", " + (setup.devices().isEmpty() ? "on the JVM" : devices()) + "]";
     }
 
-    /** Makes one round of the watchdog's on this thread, for those who move the clock themselves. */
-    void patrol() {
-        core.watchdog.patrol();
-    }
-
-    private void disposeIfDrained(Effects effects) {
-        if (shuttingDown && flows.isEmpty() && !core.isDisposed()) {
-            core.dispose(effects);
-        }
-    }
-
-    /** Also finds a bad tuning, so that it is reported even if every batch would have stayed on the JVM. */
-    private int largestBatch(ChannelState flow) {
-        int largest = Integer.MAX_VALUE;
-        for (DeviceQueue place : core.devices) {
-            try {
-                int fitting = place.device().largestBatch(flow.plan, flow.tuning);
-                // Work that fits no device should not be cut small for the JVM's sake.
-                if (fitting > 0 || !core.traffic.mayUseJvm()) {
-                    largest = Math.min(largest, Math.max(1, fitting));
-                }
-            } catch (UnfitException unfit) {
-                // Any other fault shows again in the build.
-                if (Errors.isBadTuning(unfit)) {
-                    flow.refusal = unfit.reported();
-                }
-            }
-        }
-        return largest;
-    }
-
-    private boolean warmed(Profile profile, DeviceQueue place, @Nullable Throwable thrown) {
-        synchronized (core) {
-            if (thrown == null) {
-                profile.setBuilt(place, true);
-                return true;
-            }
-            if (core.isDisposed()) {
-                throw Errors.disposed();
-            }
-            place.failures += thrown instanceof UnfitException ? 0 : 1;
-        }
-        RuntimeException reason = Errors.onDevice(place.info(), thrown);
-        if (Errors.isBadTuning(thrown) || !core.traffic.mayUseJvm()) {
-            throw reason;
-        }
-        core.journal.warnSparingly(place + " could not build a stream's kernels", reason);
-        return false;
-    }
-
-    private void warmJvm(Plan plan) {
-        try {
-            core.setup.fallback().prepare(plan, Tuning.defaults()).join();
-        } catch (Throwable thrown) {
-            throw Errors.onJvm(Errors.unwrap(thrown));
-        }
+    private static DeviceInfo info(Device device) {
+        return Objects.requireNonNull(device.traits().info());
     }
 
     private final class OpenChannel implements Channel {
-        private final ChannelState flow;
         private final int largestBatch;
 
-        OpenChannel(ChannelState flow, int largestBatch) {
-            this.flow = flow;
+        OpenChannel(int largestBatch) {
             this.largestBatch = largestBatch;
         }
 
@@ -257,23 +172,17 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
         @Override
         public int concurrency() {
-            return sizing.concurrency();
+            return sizing.concurrency;
         }
 
         @Override
         public void submit(Batch batch, Consumer<Outcome> done) {
-            Job job = new Job(flow, batch, done);
-            core.locked(effects -> core.traffic.route(job, effects));
+            monitor.update(coordinator -> coordinator.submit(this, batch, done));
         }
 
         @Override
         public void close() {
-            core.locked(effects -> {
-                if (flows.remove(flow)) {
-                    core.traffic.close(flow);
-                    disposeIfDrained(effects);
-                }
-            });
+            monitor.update(coordinator -> coordinator.close(this));
         }
     }
 }

@@ -35,10 +35,10 @@ public interface Engine {
 
     /** One subscription's share of the devices. Channels take turns. */
     interface Channel {
-        /** Returns how many batches keep the lanes busy. At least 2. */
+        /** Returns how many batches keep the workers busy. At least 2. */
         int concurrency();
 
-        /** Returns the most rows, or before a matrix vectors, that a batch may have. At least 1. */
+        /** Returns the most grains that a batch may have. At least 1. */
         int largestBatch();
 
         /**

@@ -2,7 +2,9 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.internal.backend.Traits;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
+import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import reactor.core.Exceptions;
@@ -15,36 +17,37 @@ final class Errors {
         return new RejectedExecutionException("The GpuScheduler is disposed");
     }
 
-    static RuntimeException onJvm(Throwable thrown) {
+    /** For what Java code threw, which is no driver's fault. */
+    static RuntimeException inJava(Throwable thrown) {
         return thrown instanceof RuntimeException exception && !Exceptions.isFatal(thrown)
                 ? exception
                 : new IllegalStateException("A batch failed in the JVM: " + thrown, thrown);
     }
 
-    static RuntimeException onDevice(DeviceInfo device, Throwable thrown) {
+    /** A {@link DeviceException} names a device that users see listed. */
+    static RuntimeException onDevice(Traits device, Throwable thrown) {
+        DeviceInfo info = device.info();
         if (thrown instanceof UnfitException unfit) {
             return unfit.reported();
         }
-        if (thrown instanceof DeviceException named
-                && String.valueOf(named.getMessage()).contains(device.name())) {
-            // Many streams may get one failed build's exception, and Reactor adds to the one that it is given.
-            return new DeviceException(String.valueOf(named.getMessage()), named);
+        if (info == null) {
+            return inJava(thrown);
         }
         String what = thrown instanceof DeviceException ? String.valueOf(thrown.getMessage()) : thrown.toString();
-        return new DeviceException(label(device) + " failed: " + what, thrown);
+        boolean named = thrown instanceof DeviceException && what.contains(info.name());
+        // Always a new one: many streams may get one failed build's exception, and Reactor adds to what it is given.
+        return new DeviceException(named ? what : device.label() + " failed: " + what, thrown);
     }
 
-    static String label(DeviceInfo device) {
-        return "Device #" + device.id() + " (" + device.name() + ")";
-    }
-
-    /** Whether the user asked for something that cannot be done, which no other place may hide. */
+    /** Whether the user asked for something that cannot be done, which no other device may hide. */
     static boolean isBadTuning(Throwable thrown) {
         return thrown instanceof UnfitException unfit && unfit.reported() instanceof IllegalArgumentException;
     }
 
-    static Throwable unwrap(Throwable thrown) {
-        Throwable cause = thrown.getCause();
-        return thrown instanceof CompletionException && cause != null ? cause : thrown;
+    /** Returns what made a build fail. An illegal argument there is a tuning that the built kernels cannot take. */
+    static Throwable ofBuild(Throwable thrown) {
+        Throwable cause =
+                thrown instanceof CompletionException ? Objects.requireNonNullElse(thrown.getCause(), thrown) : thrown;
+        return cause instanceof IllegalArgumentException badTuning ? new UnfitException(badTuning) : cause;
     }
 }

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
+import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import io.gpuflux.scheduler.internal.backend.FallbackDevice.DirectRunner;
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Expression;
@@ -34,6 +35,15 @@ final class FailureSearch {
         this.plan = plan;
         this.runner = runner;
         this.probes = new Plan[plan.stages().size() + 1];
+    }
+
+    /** Searches on the calling thread. Whatever that throws becomes the outcome's error. */
+    static Engine.Outcome run(FallbackDevice fallback, Plan plan, Batch batch) {
+        try (DirectRunner runner = fallback.newRunner()) {
+            return new FailureSearch(plan, runner).outcome(batch);
+        } catch (Throwable thrown) {
+            return new Engine.Outcome(batch.head(0), null, Errors.inJava(thrown));
+        }
     }
 
     Engine.Outcome outcome(Batch batch) {

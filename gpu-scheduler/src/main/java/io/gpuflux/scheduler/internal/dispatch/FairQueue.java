@@ -1,16 +1,18 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.IdentityHashMap;
+import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A queue in which channels take turns, one batch each. Guarded by the scheduler's lock. */
+/** A round-robin queue: channels take turns, one batch each. */
 final class FairQueue {
-    private final IdentityHashMap<ChannelState, ArrayDeque<Job>> byFlow = new IdentityHashMap<>();
-    private final ArrayDeque<ArrayDeque<Job>> turns = new ArrayDeque<>();
+    /** In the order of their turns. None is empty. */
+    private final Map<ChannelState, Deque<Job>> byChannel = new LinkedHashMap<>();
+
     private int size;
 
     int size() {
@@ -19,12 +21,7 @@ final class FairQueue {
 
     /** Adds a batch. One that has failed before goes ahead of its channel's others, whose results wait for it. */
     void add(Job job) {
-        ArrayDeque<Job> jobs = byFlow.get(job.flow);
-        if (jobs == null) {
-            jobs = new ArrayDeque<>(4);
-            byFlow.put(job.flow, jobs);
-            turns.add(jobs);
-        }
+        Deque<Job> jobs = byChannel.computeIfAbsent(job.channel, channel -> new ArrayDeque<>(4));
         if (job.failure == null) {
             jobs.addLast(job);
         } else {
@@ -35,35 +32,27 @@ final class FairQueue {
 
     @Nullable
     Job poll() {
-        ArrayDeque<Job> jobs = turns.poll();
-        if (jobs == null) {
+        if (size == 0) {
             return null;
         }
+        Deque<Job> jobs = byChannel.values().iterator().next();
         Job job = jobs.remove();
-        if (jobs.isEmpty()) {
-            byFlow.remove(job.flow);
-        } else {
-            turns.add(jobs);
+        byChannel.remove(job.channel);
+        if (!jobs.isEmpty()) {
+            byChannel.put(job.channel, jobs);
         }
         size--;
         return job;
     }
 
-    Collection<Job> remove(ChannelState flow) {
-        ArrayDeque<Job> jobs = byFlow.remove(flow);
-        if (jobs == null) {
-            return List.of();
-        }
-        turns.remove(jobs);
-        size -= jobs.size();
-        return jobs;
+    List<Job> remove(ChannelState channel) {
+        Deque<Job> jobs = byChannel.remove(channel);
+        List<Job> removed = jobs == null ? List.of() : List.copyOf(jobs);
+        size -= removed.size();
+        return removed;
     }
 
     List<Job> removeAll() {
-        List<Job> all = new ArrayList<>(size);
-        for (Job job = poll(); job != null; job = poll()) {
-            all.add(job);
-        }
-        return all;
+        return Stream.generate(this::poll).limit(size).toList();
     }
 }

@@ -1,42 +1,39 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
-import io.gpuflux.scheduler.internal.plan.Batch;
-import java.util.Arrays;
+import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.support.LruCache;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
-/** What has been learnt about one kind of work, by all channels that do it. Guarded by the scheduler's lock. */
+/** One kind of work, and what it was measured to cost in all the channels that do it. It refers to none of their data. */
 final class Profile {
-    private static final long NOWHERE = -1;
+    /** Finds the profile of a plan, and keeps the most recently used. Any thread may use it. */
+    static final class Cache {
+        static final int CAPACITY = 256;
 
-    /** For each place, the context in which the kernels were built. */
-    private final long[] builtIn;
+        private record Shape(int rows, int columns, int entries, int longestRow) {}
 
-    private final Router[] bySize = new Router[Long.SIZE];
+        private record Key(Plan.Code code, Tuning tuning, List<Shape> matrices, List<Integer> spans) {}
 
-    Profile(int places) {
-        builtIn = new long[places];
-        Arrays.fill(builtIn, NOWHERE);
-    }
+        private final LruCache<Key, Profile> profiles = new LruCache<>(CAPACITY);
 
-    /** Returns a batch's size as costs are scaled by it. Even an empty array costs something. */
-    static long weight(Batch batch) {
-        return Math.max(1, (long) batch.size() + batch.pieces());
-    }
-
-    /** Whether a device has built these kernels. If it has dropped them since, a lane builds them again. */
-    boolean isBuilt(DeviceQueue place) {
-        return builtIn[place.index] == place.context();
-    }
-
-    void setBuilt(DeviceQueue place, boolean isBuilt) {
-        builtIn[place.index] = isBuilt ? place.context() : NOWHERE;
-    }
-
-    /** Returns the router for batches of about this weight: within a factor of two. */
-    Router router(long weight) {
-        int size = Long.numberOfLeadingZeros(weight);
-        if (bySize[size] == null) {
-            bySize[size] = new Router(builtIn.length);
+        Profile of(Plan plan, Tuning tuning) {
+            List<Shape> shapes = plan.matrices().stream()
+                    .map(csr -> new Shape(csr.rows(), csr.columns(), csr.entries(), csr.longestRow()))
+                    .toList();
+            List<Integer> spans =
+                    plan.binnings().stream().map(Binning::likelySpan).toList();
+            return profiles.get(new Key(plan.code(), tuning, shapes, spans), absent -> new Profile());
         }
-        return bySize[size];
+    }
+
+    private final Map<Integer, Router> bySize = new HashMap<>();
+
+    /** Returns the router for batches whose weight is within a factor of two of this one. */
+    Router router(long weight) {
+        return bySize.computeIfAbsent(Long.numberOfLeadingZeros(weight), size -> new Router());
     }
 }

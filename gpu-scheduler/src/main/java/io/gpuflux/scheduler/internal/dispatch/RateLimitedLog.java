@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gpuflux.scheduler.GpuScheduler;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -15,15 +16,14 @@ final class RateLimitedLog {
 
     private record Entry(String message, Throwable cause) {}
 
-    private static final class Repeats {
-        long loggedAt;
-        long left;
-    }
+    private record Repeats(long loggedAt, long skipped) {}
 
     private final Queue<Entry> entries = new ConcurrentLinkedQueue<>();
-    private final Map<String, Repeats> repeats = new HashMap<>();
     private final LongSupplier clock;
     private final Runnable wakeWriter;
+
+    @GuardedBy("this")
+    private final Map<String, Repeats> repeats = new HashMap<>();
 
     RateLimitedLog(LongSupplier clock, Runnable wakeWriter) {
         this.clock = clock;
@@ -31,27 +31,30 @@ final class RateLimitedLog {
     }
 
     /** Logs a message, one of a bounded set, at most once in ten seconds, with a count of those left out. */
-    void warnSparingly(String message, Throwable cause) {
+    void warn(String message, Throwable cause) {
         synchronized (this) {
             long now = clock.getAsLong();
             Repeats earlier = repeats.get(message);
             if (earlier != null && now - earlier.loggedAt < QUIET_NANOS) {
-                earlier.left++;
+                repeats.put(message, new Repeats(earlier.loggedAt, earlier.skipped + 1));
                 return;
             }
-            String count = earlier == null || earlier.left == 0
+            String count = earlier == null || earlier.skipped == 0
                     ? ""
-                    : " (and " + earlier.left + " more times since this was last logged)";
-            Repeats fresh = new Repeats();
-            fresh.loggedAt = now;
-            repeats.put(message, fresh);
+                    : " (and " + earlier.skipped + " more times since this was last logged)";
+            repeats.put(message, new Repeats(now, 0));
             entries.add(new Entry(message + count, cause));
         }
         wakeWriter.run();
     }
 
-    boolean isEmpty() {
-        return entries.isEmpty();
+    /** Runs an action whose failure must not stop its thread. */
+    void runOrWarn(Runnable action, String message) {
+        try {
+            action.run();
+        } catch (Throwable thrown) {
+            warn(message, thrown);
+        }
     }
 
     void flush() {

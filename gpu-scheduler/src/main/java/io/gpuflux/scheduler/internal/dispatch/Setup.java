@@ -6,9 +6,12 @@ import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 
 /**
  * Everything that a {@link Dispatcher} is made from. The dispatcher takes over the devices.
+ *
+ * @param devices those that users see listed
  */
 public record Setup(
         Backend backend,
@@ -17,12 +20,22 @@ public record Setup(
         FallbackDevice fallback,
         long memoryLimit,
         Timing timing) {
+    /** Whether the fallback runs batches. Even if not, it finds the exceptions behind flagged ones. */
+    boolean mayFallBack() {
+        return backend == Backend.AUTO || backend == Backend.JVM;
+    }
+
+    /** Returns the devices, and then the fallback. */
+    List<Device> all() {
+        return Stream.concat(devices.stream(), Stream.of(fallback)).toList();
+    }
+
     /**
      * The clock, in nanoseconds, and the limits that are measured on it.
      *
      * @param driver how long a batch may stay in the driver
-     * @param build how long a build may take, and a lane's wait for kernels and memory
-     * @param idle how long a lane outlives its last batch; pools are trimmed three times as often
+     * @param build how long a build may take, and a worker's wait for kernels and memory
+     * @param idle how long a worker outlives its last batch; pools are trimmed three times as often
      */
     public record Timing(LongSupplier clock, long driver, long build, long idle) {
         private static final Duration SHORTEST_BUILD_LIMIT = Duration.ofMinutes(2);
@@ -35,10 +48,6 @@ public record Setup(
             long driver = (deviceTimeout.compareTo(LONGEST) < 0 ? deviceTimeout : LONGEST).toNanos();
             return new Timing(
                     System::nanoTime, driver, Math.max(driver, SHORTEST_BUILD_LIMIT.toNanos()), IDLE.toNanos());
-        }
-
-        long now() {
-            return clock.getAsLong();
         }
     }
 }

@@ -4,7 +4,7 @@ import io.gpuflux.scheduler.SchedulerStats;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/** The one implementation of {@link SchedulerStats}, for one place or for all. */
+/** The one implementation of {@link SchedulerStats}, for one device or for all. */
 public record Stats(
         long kernelCompilations,
         long memoryCacheHits,
@@ -23,28 +23,28 @@ public record Stats(
         long fallbacks,
         long setAsides)
         implements SchedulerStats {
-    /** Adds up what the places have counted. The caller holds the scheduler's lock. */
-    static Stats of(List<DeviceQueue> places, long waitingForKernels) {
+    /** Adds up what the devices have counted. */
+    static Stats of(List<DeviceQueue> queues, long waitingForKernels) {
         return new Stats(
-                sum(places, place -> place.meters.kernelCompilations.get()),
-                sum(places, place -> place.meters.memoryCacheHits.get()),
-                sum(places, place -> place.meters.diskCacheHits.get()),
-                sum(places, place -> place.meters.kernelLaunches.get()),
-                sum(places, place -> place.meters.kernelNanos.get()),
-                sum(places, place -> place.isJvm() ? 0 : place.batches),
-                sum(places, place -> place.isJvm() ? place.batches : 0),
-                sum(places, place -> place.queue.size()) + waitingForKernels,
-                sum(places, place -> place.meters.bytesToDevice.get()),
-                sum(places, place -> place.meters.bytesFromDevice.get()),
-                sum(places, place -> place.meters.bytesInUse.get()),
-                sum(places, place -> place.meters.bytesAllocated.get()),
-                sum(places, place -> place.failures),
-                sum(places, place -> place.retries),
-                sum(places, place -> place.fallbacks),
-                sum(places, place -> place.setAsides));
+                sum(queues, queue -> queue.device.meters().kernelCompilations.get()),
+                sum(queues, queue -> queue.device.meters().memoryCacheHits.get()),
+                sum(queues, queue -> queue.device.meters().diskCacheHits.get()),
+                sum(queues, queue -> queue.device.meters().kernelLaunches.get()),
+                sum(queues, queue -> queue.device.meters().kernelNanos.get()),
+                sum(queues, queue -> queue.isFallback ? 0 : queue.batches),
+                sum(queues, queue -> queue.isFallback ? queue.batches : 0),
+                sum(queues, queue -> queue.jobs.size()) + waitingForKernels,
+                sum(queues, queue -> queue.device.meters().bytesToDevice.get()),
+                sum(queues, queue -> queue.device.meters().bytesFromDevice.get()),
+                sum(queues, queue -> queue.device.meters().bytesInUse.get()),
+                sum(queues, queue -> queue.device.meters().bytesAllocated.get()),
+                sum(queues, queue -> queue.failures),
+                sum(queues, queue -> queue.retries),
+                sum(queues, queue -> queue.fallbacks),
+                sum(queues, queue -> queue.resets));
     }
 
-    private static long sum(List<DeviceQueue> places, ToLongFunction<DeviceQueue> count) {
-        return places.stream().mapToLong(count).sum();
+    private static long sum(List<DeviceQueue> queues, ToLongFunction<DeviceQueue> count) {
+        return queues.stream().mapToLong(count).sum();
     }
 }

@@ -1,145 +1,87 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gpuflux.scheduler.internal.support.Daemon;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The thread that gives up on overdue lanes and builds, has pools trimmed, writes the log, and frees the devices after
- * disposal. It runs only while there is something to watch. Until the end it never calls a driver, which might hang.
+ * The scheduler's one timer: a thread that gives up on overdue workers and builds, has pools trimmed, writes the log,
+ * and frees the devices after disposal. It runs only while there is something to watch. Until the end it never calls a
+ * driver, which might hang. Its lock may be taken under the scheduler's, and never the other way round.
  */
 final class Watchdog {
     private static final long SHORTEST_NAP = Duration.ofMillis(1).toNanos();
     private static final long LONGEST_NAP = Duration.ofSeconds(1).toNanos();
+    private static final String FAILED = "The scheduler's housekeeping failed";
 
-    /** The first trim after a run marks its memory as idle, and the second frees it. */
-    private static final int TRIMS_TO_EMPTY = 2;
-
-    private final Monitor core;
-    private final CompletableFuture<@Nullable Void> lanesEnded = new CompletableFuture<>();
-    private final CompletableFuture<@Nullable Void> freed = new CompletableFuture<>();
-
-    // Guarded by the scheduler's lock.
-    private @Nullable Thread thread;
-    private final @Nullable Thread[] trimmers;
-    private int trimsOwed;
-    private long lastTrim;
-
-    Watchdog(Monitor core) {
-        this.core = core;
-        this.trimmers = new Thread[core.setup.devices().size()];
-        this.lastTrim = core.now();
-    }
-
-    /** Completes when the scheduler is disposed and each lane has ended or been given up. */
-    CompletableFuture<@Nullable Void> lanesEnded() {
-        return lanesEnded;
-    }
+    /** Completes when the scheduler is disposed and each worker has ended or been abandoned. */
+    final CompletableFuture<@Nullable Void> workersEnded = new CompletableFuture<>();
 
     /** Completes when the scheduler is disposed and everything is freed. */
-    CompletableFuture<@Nullable Void> freed() {
-        return freed;
+    final CompletableFuture<@Nullable Void> freed = new CompletableFuture<>();
+
+    private final Monitor monitor;
+    private final Setup setup;
+
+    @GuardedBy("this")
+    private @Nullable Thread thread;
+
+    /** Keeps the thread from ending if work has come since it last looked. */
+    @GuardedBy("this")
+    private boolean wanted;
+
+    Watchdog(Monitor monitor, Setup setup) {
+        this.monitor = monitor;
+        this.setup = setup;
     }
 
-    void ensureRunning() {
-        synchronized (core) {
-            if (thread == null) {
-                Thread fresh = new Daemon("watchdog", this::watch);
-                fresh.start();
-                thread = fresh;
-            }
+    synchronized void ensureRunning() {
+        wanted = true;
+        if (thread == null) {
+            Thread fresh = new Daemon("watchdog", this::watch);
+            fresh.start();
+            thread = fresh;
         }
     }
 
     /** Never throws: if no thread can be started, the next call tries again. */
-    void wake() {
-        synchronized (core) {
-            try {
-                ensureRunning();
-            } catch (OutOfMemoryError noThread) {
-                return;
-            }
-            LockSupport.unpark(thread);
+    synchronized void wake() {
+        try {
+            ensureRunning();
+        } catch (OutOfMemoryError noThread) {
+            return;
         }
-    }
-
-    /** Makes one round. */
-    void patrol() {
-        core.locked(effects -> {
-            List.copyOf(core.lanes).forEach(lane -> lane.check(effects));
-            core.builds.expire(effects);
-            trimIfDue(effects);
-        });
+        LockSupport.unpark(thread);
     }
 
     private void watch() {
-        Setup.Timing timing = core.setup.timing();
+        Setup.Timing timing = setup.timing();
         long nap = Math.max(SHORTEST_NAP, Math.min(LONGEST_NAP, Math.min(timing.driver(), timing.idle()) / 4));
-        boolean disposed = false;
-        while (!disposed) {
-            survive(this::patrol);
-            survive(core.journal::flush);
-            synchronized (core) {
-                disposed = core.isDisposed() && core.lanes.isEmpty();
-                if (!core.isDisposed() && !hasWork()) {
-                    thread = null;
-                    return;
-                }
+        RateLimitedLog log = monitor.log;
+        while (true) {
+            log.runOrWarn(() -> monitor.update(Coordinator::patrol), FAILED);
+            log.runOrWarn(log::flush, FAILED);
+            if (monitor.call(Coordinator::hasStopped)) {
+                break;
             }
-            if (!disposed) {
-                Thread.interrupted();
-                LockSupport.parkNanos(this, nap);
+            if (!monitor.call(Coordinator::needsWatchdog) && mayEnd()) {
+                return;
             }
+            Thread.interrupted();
+            LockSupport.parkNanos(this, nap);
         }
-        lanesEnded.complete(null);
-        core.devices.forEach(place -> survive(place.device()::close));
-        survive(core.journal::flush);
+        workersEnded.complete(null);
+        setup.all().forEach(device -> log.runOrWarn(device::close, FAILED));
+        log.runOrWarn(log::flush, FAILED);
         freed.complete(null);
     }
 
-    private boolean hasWork() {
-        return trimsOwed > 0 || hasDeviceLanes() || !core.builds.isEmpty() || !core.journal.isEmpty();
-    }
-
-    private boolean hasDeviceLanes() {
-        return core.lanes.stream().anyMatch(Worker::isOnDevice);
-    }
-
-    private void trimIfDue(Effects effects) {
-        if (hasDeviceLanes()) {
-            trimsOwed = TRIMS_TO_EMPTY;
-        }
-        long now = core.now();
-        if (trimsOwed == 0
-                || core.isDisposed()
-                || now - lastTrim < core.setup.timing().idle() / 3) {
-            return;
-        }
-        lastTrim = now;
-        boolean all = true;
-        for (DeviceQueue place : core.devices) {
-            Thread earlier = trimmers[place.index];
-            if (earlier == null || !earlier.isAlive()) {
-                Thread trimmer = new Daemon("trim", () -> survive(place.device()::trim));
-                trimmers[place.index] = trimmer;
-                effects.add(trimmer::start);
-            } else {
-                all = false;
-            }
-        }
-        if (all) {
-            trimsOwed--;
-        }
-    }
-
-    private void survive(Runnable chore) {
-        try {
-            chore.run();
-        } catch (Throwable thrown) {
-            core.journal.warnSparingly("The scheduler's housekeeping failed", thrown);
-        }
+    private synchronized boolean mayEnd() {
+        thread = wanted ? thread : null;
+        wanted = false;
+        return thread == null;
     }
 }

@@ -44,7 +44,7 @@ record DeviceChoice(List<DeviceInfo> chosen, List<String> skipped) {
         return Math.max(SMALLEST_DEFAULT_LIMIT, own + host);
     }
 
-    /** There is one host. One driver that lists a name twice has two cards; two drivers that list it have one. */
+    /** All CPU devices are the host. Other devices of one name are one card only if different drivers list them. */
     private static boolean isSameProcessor(DeviceInfo a, DeviceInfo b) {
         return a.kind() == b.kind()
                 && (a.kind() == DeviceInfo.Kind.CPU

@@ -44,7 +44,7 @@ record Environment(Function<String, @Nullable String> properties, Function<Strin
                 .orElse(DeviceFilter.ALL);
     }
 
-    /** A number is only an id and a kind is only a kind, although names are full of both. */
+    /** A number matches only an id, and a word such as "cpu" only a kind, since many names contain both. */
     private static boolean matches(DeviceInfo device, String term) {
         if (term.chars().allMatch(Character::isDigit)) {
             return term.equals(Integer.toString(device.id()));

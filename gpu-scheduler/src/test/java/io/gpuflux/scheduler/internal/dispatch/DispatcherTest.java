@@ -38,11 +38,11 @@ class DispatcherTest {
     @Test
     void runsOnDaemonsOfItsOwn() {
         try (Rig rig = new Rig(Backend.JVM)) {
-            CompletableFuture<Thread> lane = new CompletableFuture<>();
-            rig.open().channel.submit(Plans.one(1), outcome -> lane.complete(Thread.currentThread()));
+            CompletableFuture<Thread> worker = new CompletableFuture<>();
+            rig.open().channel.submit(Plans.one(1), outcome -> worker.complete(Thread.currentThread()));
 
-            assertThat(Rig.get(lane).isDaemon()).isTrue();
-            assertThat(Rig.get(lane).getName()).isEqualTo("gpuflux-jvm");
+            assertThat(Rig.get(worker).isDaemon()).isTrue();
+            assertThat(Rig.get(worker).getName()).isEqualTo("gpuflux-jvm");
             assertThat(rig.stats().jvmBatches()).isEqualTo(1);
         }
     }
@@ -187,12 +187,12 @@ class DispatcherTest {
 
     @Test
     void remembersProfilesByCodeAndForgetsTheOldest() {
-        Profiles profiles = new Profiles(2);
+        Profile.Cache profiles = new Profile.Cache();
         Profile first = profiles.of(Plans.ints(Plans.dropping(1)), Tuning.defaults());
         assertThat(profiles.of(Plans.ints(Plans.dropping(2)), Tuning.defaults()))
                 .isSameAs(first);
 
-        for (int factor = 2; factor < Profiles.CAPACITY + 2; factor++) {
+        for (int factor = 2; factor < Profile.Cache.CAPACITY + 2; factor++) {
             profiles.of(Plans.ints(new Stage.Map(Plans.times(factor))), Tuning.defaults());
         }
         assertThat(profiles.of(Plans.ints(Plans.dropping(1)), Tuning.defaults()))
@@ -205,13 +205,13 @@ class DispatcherTest {
         Setup.Timing brief = new Setup.Timing(
                 System::nanoTime, hour, hour, Duration.ofMillis(10).toNanos());
         try (Rig rig = new Rig(Backend.GPU, Rig.JVM, Long.MAX_VALUE, brief, gpu)) {
-            // On a busy machine a lane this brief can come and go between two rounds of the watchdog's.
-            gpu.behaviour = (run, batch, watch) -> rig.scheduler.patrol();
+            // On a busy machine a worker this brief can come and go between two rounds of the watchdog's.
+            gpu.behaviour = (run, batch, watch) -> rig.patrol();
             Rig.Client client = rig.open();
             for (int round = 0; round < 5; round++) {
                 int trims = gpu.trims.get();
                 client.expectDoubled(round);
-                Rig.await(() -> gpu.openLanes.get() == 0 && gpu.trims.get() >= trims + 2);
+                Rig.await(() -> gpu.openRunners.get() == 0 && gpu.trims.get() >= trims + 2);
             }
             Rig.await(() -> Thread.getAllStackTraces().keySet().stream()
                     .noneMatch(thread -> thread.getName().equals("gpuflux-device-0")));

@@ -37,7 +37,7 @@ class DisposalTest {
     private final LogCapture log = new LogCapture();
 
     @Test
-    void disposeFailsChannelsAtOnceAndFreesDevicesAfterTheirLanes() {
+    void disposeFailsChannelsAtOnceAndFreesDevicesAfterTheirWorkers() {
         CompletableFuture<Void> gate = gpu.holdRuns(run -> true, held);
         CompletableFuture<Engine.Outcome> outcome;
         try (Rig rig = new Rig(Backend.GPU, gpu)) {
@@ -63,7 +63,7 @@ class DisposalTest {
         rig.scheduler.close();
 
         assertThat(gpu.closes).hasValue(1);
-        assertThat(gpu.openLanes).hasValue(0);
+        assertThat(gpu.openRunners).hasValue(0);
     }
 
     @Test
@@ -81,7 +81,7 @@ class DisposalTest {
     }
 
     @Test
-    void aStuckLaneDoesNotKeepTheRestFromBeingFreed() {
+    void aStuckWorkerDoesNotKeepTheRestFromBeingFreed() {
         CompletableFuture<Void> gate = gpu.holdRuns(run -> true, held);
         try (Rig rig = new Rig(Backend.GPU, gpu)) {
             rig.open().submit(Plans.one(1));
@@ -179,7 +179,7 @@ class DisposalTest {
     }
 
     @Test
-    void submitRacesWithALaneEndingForIdleness() {
+    void submitRacesWithAWorkerEndingForIdleness() {
         long hour = Duration.ofHours(1).toNanos();
         Setup.Timing restless = new Setup.Timing(System::nanoTime, hour, hour, 5_000);
         try (Rig rig = new Rig(Backend.GPU, Rig.JVM, Long.MAX_VALUE, restless, gpu)) {

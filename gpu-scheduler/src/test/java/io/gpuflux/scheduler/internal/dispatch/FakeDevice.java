@@ -32,7 +32,7 @@ public final class FakeDevice implements Device {
     final AtomicInteger builds = new AtomicInteger();
     final AtomicInteger resets = new AtomicInteger();
     final AtomicInteger trims = new AtomicInteger();
-    final AtomicInteger openLanes = new AtomicInteger();
+    final AtomicInteger openRunners = new AtomicInteger();
     final AtomicInteger closes = new AtomicInteger();
     final AtomicInteger refusedAnswers = new AtomicInteger();
     volatile Behaviour behaviour = HEALTHY;
@@ -112,7 +112,7 @@ public final class FakeDevice implements Device {
 
     @Override
     public Runner newRunner() {
-        openLanes.incrementAndGet();
+        openRunners.incrementAndGet();
         DirectRunner runner = Rig.JVM.newRunner();
         return new Runner() {
             @Override
@@ -131,7 +131,7 @@ public final class FakeDevice implements Device {
 
             @Override
             public void close() {
-                openLanes.decrementAndGet();
+                openRunners.decrementAndGet();
             }
         };
     }

@@ -172,7 +172,7 @@ class FaultTest {
     }
 
     @Test
-    void aLaneThatNeverGetsItsMemoryIsInterrupted() {
+    void aWorkerThatNeverGetsItsMemoryIsInterrupted() {
         gpu.behaviour = (run, batch, watch) -> new Semaphore(0).acquire();
         try (Rig rig = new Rig(Backend.GPU, gpu)) {
             CompletableFuture<Engine.Outcome> outcome = rig.open().submit(Plans.one(1));
@@ -233,7 +233,7 @@ class FaultTest {
             Rig.assertDoubled(outcome, 3);
 
             gate.complete(null);
-            Rig.await(() -> gpu.openLanes.get() == 1);
+            Rig.await(() -> gpu.openRunners.get() == 1);
             assertThat(gpu.refusedAnswers).hasValue(1);
             assertThat(rig.stats()).extracting("deviceBatches", "setAsides").containsExactly(1L, 1L);
         }
@@ -325,7 +325,7 @@ class FaultTest {
     }
 
     @Test
-    void aThrowingCallbackKillsNoLaneAndIsLoggedOnce() {
+    void aThrowingCallbackKillsNoWorkerAndIsLoggedOnce() {
         try (Rig rig = new Rig(Backend.GPU, gpu)) {
             Rig.Client client = rig.open();
             for (int batch = 0; batch < 10; batch++) {

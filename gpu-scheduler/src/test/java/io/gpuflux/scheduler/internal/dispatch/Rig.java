@@ -106,7 +106,11 @@ public final class Rig implements AutoCloseable {
     /** Moves the clock just past a duration, and lets the watchdog see it. */
     void pass(Duration duration) {
         clock.addAndGet(duration.toNanos() + 1);
-        scheduler.patrol();
+        patrol();
+    }
+
+    void patrol() {
+        scheduler.monitor.update(Coordinator::patrol);
     }
 
     static void assertDoubled(CompletableFuture<Engine.Outcome> pending, int value) {
@@ -133,7 +137,7 @@ public final class Rig implements AutoCloseable {
         get(scheduler.disposeGracefully().toFuture());
         for (FakeDevice device : devices) {
             assertThat(device.closes).hasValue(1);
-            await(() -> device.openLanes.get() == 0);
+            await(() -> device.openRunners.get() == 0);
         }
         assertThat(repeats).as("outcomes given twice").hasValue(0);
         assertThat(stats().queuedBatches()).isZero();

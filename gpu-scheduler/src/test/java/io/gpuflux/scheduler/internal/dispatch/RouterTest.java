@@ -23,16 +23,16 @@ class RouterTest {
     private final DeviceQueue cpu = device(0, Kind.CPU);
     private final DeviceQueue gpu = device(1, Kind.GPU);
     private final DeviceQueue slowGpu = device(2, Kind.GPU);
-    private final DeviceQueue jvm = new DeviceQueue(3, new JvmDevice(CORES));
-    private final Router router = new Router(4);
+    private final DeviceQueue jvm = new DeviceQueue(new JvmDevice(CORES));
+    private final Router router = new Router();
     private final int[] runs = new int[4];
 
     @ParameterizedTest
     @CsvSource({"1, 6", "6, 1", "100, 1", "1, 100"})
     void probingTheLoserCostsUnderTwoPercent(long onCpu, long onJvm) {
-        ToLongFunction<DeviceQueue> cost = place -> (place.isJvm() ? onJvm : onCpu) * MS;
+        ToLongFunction<DeviceQueue> cost = place -> (place.isFallback ? onJvm : onCpu) * MS;
         run(List.of(cpu, jvm), 20_000, cost);
-        int loser = onCpu < onJvm ? jvm.index : cpu.index;
+        int loser = onCpu < onJvm ? index(jvm) : index(cpu);
         int before = runs[loser];
 
         long total = run(List.of(cpu, jvm), 200_000, cost);
@@ -43,31 +43,31 @@ class RouterTest {
 
     @Test
     void slowFirstLaunchesDoNotCountAgainstADevice() {
-        run(List.of(cpu, jvm), 50, place -> place.isJvm() ? 5 * MS : runs[cpu.index] <= 3 ? 200 * MS : MS);
+        run(List.of(cpu, jvm), 50, place -> place.isFallback ? 5 * MS : runs[index(cpu)] <= 3 ? 200 * MS : MS);
 
-        assertThat(runs[jvm.index]).isEqualTo(Router.FIRST_TRIAL);
+        assertThat(runs[index(jvm)]).isEqualTo(Router.FIRST_TRIAL);
     }
 
     @Test
     void theJvmWinsOnceItsCodeIsCompiled() {
-        ToLongFunction<DeviceQueue> cost = place -> !place.isJvm() ? 2 * MS : runs[jvm.index] <= 10 ? 20 * MS : MS;
+        ToLongFunction<DeviceQueue> cost = place -> !place.isFallback ? 2 * MS : runs[index(jvm)] <= 10 ? 20 * MS : MS;
         run(List.of(cpu, jvm), 1500, cost);
-        int before = runs[jvm.index];
+        int before = runs[index(jvm)];
         run(List.of(cpu, jvm), 100, cost);
 
-        assertThat(runs[jvm.index] - before).isGreaterThan(90);
+        assertThat(runs[index(jvm)] - before).isGreaterThan(90);
     }
 
     @Test
     void theJvmTakesNoOverflowFromADeviceOnItsOwnCores() {
-        run(List.of(cpu, jvm), 16, place -> place.isJvm() ? 2 * MS : MS);
+        run(List.of(cpu, jvm), 16, place -> place.isFallback ? 2 * MS : MS);
 
         assertThat(queue(List.of(cpu, jvm), 40)).containsOnly(cpu);
     }
 
     @Test
     void theJvmTakesOverflowFromAGpu() {
-        run(List.of(gpu, jvm), 16, place -> place.isJvm() ? 2 * MS : MS);
+        run(List.of(gpu, jvm), 16, place -> place.isFallback ? 2 * MS : MS);
         List<DeviceQueue> chosen = queue(List.of(gpu, jvm), 40);
 
         assertThat(chosen.subList(0, 6)).containsOnly(gpu);
@@ -109,7 +109,7 @@ class RouterTest {
         long total = 0;
         for (int batch = 0; batch < batches; batch++) {
             DeviceQueue place = router.choose(places, WEIGHT);
-            runs[place.index]++;
+            runs[index(place)]++;
             long nanos = cost.applyAsLong(place);
             router.record(place, WEIGHT, nanos);
             total += nanos;
@@ -119,11 +119,11 @@ class RouterTest {
 
     /** Queues batches and runs none. */
     private List<DeviceQueue> queue(List<DeviceQueue> places, int batches) {
-        ChannelState flow = new ChannelState(Plans.DOUBLING, Tuning.defaults(), new Profile(4), null, 4);
+        ChannelState channel = new ChannelState(Plans.DOUBLING, Tuning.defaults(), new Profile(), null);
         List<DeviceQueue> chosen = new ArrayList<>();
         for (int batch = 0; batch < batches; batch++) {
             DeviceQueue place = router.choose(places, WEIGHT);
-            Job job = new Job(flow, Plans.one(0), outcome -> {});
+            Job job = new Job(channel, Plans.one(0), outcome -> {});
             job.expectedNanos = router.expectedNanos(place, WEIGHT);
             place.accept(job);
             chosen.add(place);
@@ -131,7 +131,11 @@ class RouterTest {
         return chosen;
     }
 
+    private int index(DeviceQueue queue) {
+        return List.of(cpu, gpu, slowGpu, jvm).indexOf(queue);
+    }
+
     private static DeviceQueue device(int index, Kind kind) {
-        return new DeviceQueue(index, new FakeDevice(index, kind));
+        return new DeviceQueue(new FakeDevice(index, kind));
     }
 }

@@ -98,7 +98,7 @@ class SchedulerBuilderTest {
                 .redirectOutput(output.toFile())
                 .start();
         try {
-            // Lanes that were no daemons would stay for 30 seconds.
+            // Workers that were no daemons would stay for 30 seconds.
             assertThat(child.waitFor(25, TimeUnit.SECONDS)).isTrue();
         } finally {
             child.destroyForcibly();

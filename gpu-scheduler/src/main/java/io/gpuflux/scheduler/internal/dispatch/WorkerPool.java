@@ -1,0 +1,202 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import io.gpuflux.scheduler.DeviceException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The workers of one device, and what each is doing. They start when there is work, and end when idle for long. */
+final class WorkerPool {
+    enum Phase {
+        /** Idle, or running code that cannot hang. */
+        UNTIMED,
+        /** Waiting for kernels or memory. */
+        PREPARING,
+        IN_DRIVER,
+        CLOSING
+    }
+
+    private static final class Status {
+        Phase phase = Phase.UNTIMED;
+        long since;
+        boolean reachedDriver;
+        long mark;
+
+        @Nullable
+        Job job;
+    }
+
+    final DeviceQueue queue;
+
+    private final Monitor monitor;
+    private final Coordinator coordinator;
+
+    /** The workers that have neither ended nor been abandoned. */
+    private final Map<Worker, Status> workers = new LinkedHashMap<>();
+
+    /** The last to finish goes first, as its caches are warm and the rest can end. */
+    private final Deque<Worker> idle = new ArrayDeque<>();
+
+    /** The workers that are not closing. */
+    private int active;
+
+    WorkerPool(Monitor monitor, Coordinator coordinator, DeviceQueue queue) {
+        this.monitor = monitor;
+        this.coordinator = coordinator;
+        this.queue = queue;
+    }
+
+    boolean isEmpty() {
+        return workers.isEmpty();
+    }
+
+    /** Wakes or starts a worker for a batch that has been queued, unless all are busy. */
+    void signal() {
+        if (!idle.isEmpty()) {
+            coordinator.defer(idle.pop()::wake);
+        } else if (active < queue.traits.workers()) {
+            Worker worker = new Worker(monitor, queue.device);
+            workers.put(worker, new Status());
+            enter(worker, Phase.UNTIMED);
+            active++;
+            coordinator.defer(worker::start);
+        }
+    }
+
+    void wakeAll() {
+        workers.keySet().forEach(worker -> coordinator.defer(worker::wake));
+    }
+
+    /** Gives a worker the next batch, or lists it as idle. */
+    Worker.@Nullable Task take(Worker worker) {
+        Status status = workers.get(worker);
+        if (status == null) {
+            return null;
+        }
+        idle.remove(worker);
+        Job job = queue.jobs.poll();
+        if (job == null) {
+            idle.push(worker);
+            return null;
+        }
+        status.job = job;
+        status.reachedDriver = false;
+        status.mark = queue.startRun(coordinator.now());
+        enter(worker, queue.traits.canHang() ? Phase.PREPARING : Phase.UNTIMED);
+        return new Worker.Task(job.channel.plan, job.channel.tuning, job.batch);
+    }
+
+    /** Whether a worker that found nothing to do should wait for more. */
+    boolean keeps(Worker worker) {
+        Status status = workers.get(worker);
+        return status != null
+                && !coordinator.isDisposed()
+                && coordinator.now() - status.since < monitor.setup.timing().idle();
+    }
+
+    /** Returns false if the worker has been abandoned. */
+    boolean enter(Worker worker, Phase phase) {
+        Status status = workers.get(worker);
+        if (status != null) {
+            status.phase = phase;
+            status.since = coordinator.now();
+            status.reachedDriver |= phase == Phase.IN_DRIVER;
+        }
+        return status != null;
+    }
+
+    /** Ends a worker's batch. If the device flagged it, then the outcome is the fallback's. */
+    void succeeded(Worker worker, Engine.Outcome outcome, boolean flagged) {
+        Status status = workers.get(worker);
+        if (status != null && status.job != null) {
+            Job job = status.job;
+            long nanos = putDown(worker, status, job);
+            if (!flagged) {
+                job.router.record(queue, job.weight, nanos);
+            }
+            coordinator.succeeded(job, queue, outcome, flagged);
+        }
+    }
+
+    void failed(Worker worker, Throwable thrown) {
+        Status status = workers.get(worker);
+        if (status != null && status.job != null) {
+            Job job = status.job;
+            // A heap with no room for the answer is no fault of the device's, and no other would fare better.
+            boolean heapIsFull = status.phase == Phase.UNTIMED && thrown instanceof OutOfMemoryError;
+            putDown(worker, status, job);
+            if (heapIsFull || queue.isFallback) {
+                coordinator.fail(job, Errors.inJava(thrown));
+            } else {
+                coordinator.retry(job, queue, thrown, status.reachedDriver, false);
+            }
+        }
+    }
+
+    /** Gives a worker no more batches. Another takes its place if one was queued just now. */
+    void retire(Worker worker) {
+        if (enter(worker, Phase.CLOSING)) {
+            active--;
+            idle.remove(worker);
+        }
+        if (queue.jobs.size() > 0) {
+            signal();
+        }
+    }
+
+    void ended(Worker worker) {
+        if (workers.remove(worker) == null) {
+            queue.stuck--;
+        }
+        if (coordinator.isDisposed()) {
+            coordinator.defer(monitor.watchdog::wake);
+        }
+    }
+
+    /** Fails the queue if no worker is left to run it. */
+    void neverStarted(Worker worker, Throwable thrown) {
+        workers.remove(worker);
+        if (--active == 0) {
+            queue.drain()
+                    .forEach(job ->
+                            coordinator.fail(job, new IllegalStateException("No thread could be started", thrown)));
+        }
+    }
+
+    void abandonOverdue() {
+        Setup.Timing timing = monitor.setup.timing();
+        new LinkedHashMap<>(workers).forEach((worker, status) -> {
+            long limit = status.phase == Phase.IN_DRIVER ? timing.driver() : timing.build();
+            if (status.phase != Phase.UNTIMED && coordinator.now() - status.since > limit) {
+                abandon(worker, status, Duration.ofNanos(limit));
+            }
+        });
+    }
+
+    private void abandon(Worker worker, Status status, Duration limit) {
+        workers.remove(worker);
+        queue.stuck++;
+        // This ends a wait for memory or for a build. Nothing ends a call into the driver.
+        coordinator.defer(worker.thread::interrupt);
+        Job job = status.job;
+        if (job != null) {
+            active--;
+            putDown(worker, status, job);
+            boolean inDriver = status.phase == Phase.IN_DRIVER;
+            String what = inDriver ? "the driver did not answer" : "a batch did not get its kernels and memory";
+            coordinator.retry(
+                    job, queue, new DeviceException(what + " within " + limit.toMillis() + " ms"), inDriver, true);
+        }
+    }
+
+    /** Returns what the run cost. */
+    private long putDown(Worker worker, Status status, Job job) {
+        status.job = null;
+        enter(worker, Phase.UNTIMED);
+        queue.release(job);
+        return queue.stopRun(status.mark, coordinator.now());
+    }
+}
