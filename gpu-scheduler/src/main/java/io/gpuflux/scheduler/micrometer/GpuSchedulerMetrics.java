@@ -55,7 +55,7 @@ public final class GpuSchedulerMetrics implements MeterBinder {
 
     private static void bindBatches(Place place) {
         place.counter("batches", null, "Batches that ended here", stats -> stats.deviceBatches() + stats.jvmBatches());
-        place.gauge("queue.depth", null, "Batches that wait for a lane", SchedulerStats::queuedBatches);
+        place.gauge("queue.depth", null, "Batches that wait for a worker", SchedulerStats::queuedBatches);
     }
 
     private static void bindKernels(Place place) {

@@ -4,12 +4,18 @@ import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceInfo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The devices that a scheduler uses, out of those that were found, and a sentence for each of the others. */
 record DeviceChoice(List<DeviceInfo> chosen, List<String> skipped) {
     private static final long SMALLEST_DEFAULT_LIMIT = 64 << 20;
 
-    static DeviceChoice of(List<DeviceInfo> found, Backend backend, DeviceFilter filter) {
+    /** The user's choice of devices, and where it was set, to tell them why a device was left out. */
+    record Filter(Predicate<DeviceInfo> accepts, String origin) {
+        static final Filter ALL = new Filter(device -> true, "the default");
+    }
+
+    static DeviceChoice of(List<DeviceInfo> found, Backend backend, Filter filter) {
         List<DeviceInfo> chosen = new ArrayList<>();
         List<String> skipped = new ArrayList<>();
         for (DeviceInfo device : found) {

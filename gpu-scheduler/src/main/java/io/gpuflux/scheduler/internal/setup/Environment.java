@@ -31,17 +31,17 @@ record Environment(Function<String, @Nullable String> properties, Function<Strin
                 .orElse(Backend.AUTO);
     }
 
-    DeviceFilter devices() {
+    DeviceChoice.Filter devices() {
         return find("gpuflux.device", "GPUFLUX_DEVICE")
                 .map(setting -> {
                     List<String> terms = Arrays.stream(setting.value().split(","))
                             .map(term -> term.strip().toLowerCase(Locale.ROOT))
                             .filter(term -> !term.isEmpty())
                             .toList();
-                    return new DeviceFilter(
+                    return new DeviceChoice.Filter(
                             device -> terms.stream().anyMatch(term -> matches(device, term)), setting.toString());
                 })
-                .orElse(DeviceFilter.ALL);
+                .orElse(DeviceChoice.Filter.ALL);
     }
 
     /** A number matches only an id, and a word such as "cpu" only a kind, since many names contain both. */

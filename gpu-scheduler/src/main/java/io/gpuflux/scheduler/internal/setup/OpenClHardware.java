@@ -32,12 +32,19 @@ record OpenClHardware(
         boolean diskCache,
         @Nullable Path cacheDirectory) {
 
-    Hardware open(Backend backend, DeviceFilter filter) {
+    /** The devices that were opened, why the others were not, and the limit on their memory. */
+    record Opened(List<Device> devices, List<String> skipped, long memoryLimit) {
+        static Opened none(List<String> reasons) {
+            return new Opened(List.of(), reasons, Long.MAX_VALUE);
+        }
+    }
+
+    Opened open(Backend backend, DeviceChoice.Filter filter) {
         Driver driver;
         try {
             driver = drivers == null ? OpenCl.load() : drivers.get();
         } catch (DeviceException noOpenCl) {
-            return Hardware.none(List.of(String.valueOf(noOpenCl.getMessage())));
+            return Opened.none(List.of(String.valueOf(noOpenCl.getMessage())));
         }
         Discovery discovery = Discovery.find(driver);
         DeviceChoice choice = DeviceChoice.of(
@@ -60,6 +67,6 @@ record OpenClHardware(
                 devices.add(new OpenClDevice(context, found, limit, meters));
             }
         }
-        return new Hardware(List.copyOf(devices), List.copyOf(skipped), limit);
+        return new Opened(List.copyOf(devices), List.copyOf(skipped), limit);
     }
 }

@@ -23,7 +23,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
 
     private final Environment environment;
     private @Nullable Backend backend;
-    private @Nullable DeviceFilter filter;
+    private DeviceChoice.@Nullable Filter filter;
     private @Nullable Long memoryLimit;
     private @Nullable Path cacheDirectory;
     private @Nullable Supplier<Driver> drivers;
@@ -46,7 +46,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
 
     @Override
     public SchedulerBuilder devices(Predicate<DeviceInfo> filter) {
-        this.filter = new DeviceFilter(Objects.requireNonNull(filter, "filter"), "the builder's device filter");
+        this.filter = new DeviceChoice.Filter(Objects.requireNonNull(filter, "filter"), "the builder's device filter");
         return this;
     }
 
@@ -100,7 +100,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
     @Override
     public GpuScheduler build() {
         Backend chosen = backend != null ? backend : environment.backend();
-        Hardware hardware = chosen == Backend.JVM ? Hardware.none(List.of()) : openCl(chosen);
+        OpenClHardware.Opened hardware = chosen == Backend.JVM ? OpenClHardware.Opened.none(List.of()) : openCl(chosen);
         return new Dispatcher(new Setup(
                 chosen,
                 hardware.devices(),
@@ -110,8 +110,8 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
                 timing));
     }
 
-    private Hardware openCl(Backend chosen) {
-        Hardware hardware = new OpenClHardware(drivers, memoryLimit, diskCache, cacheDirectory)
+    private OpenClHardware.Opened openCl(Backend chosen) {
+        OpenClHardware.Opened hardware = new OpenClHardware(drivers, memoryLimit, diskCache, cacheDirectory)
                 .open(chosen, filter != null ? filter : environment.devices());
         if (hardware.devices().isEmpty()) {
             String reasons = String.join(" ", hardware.skipped());

@@ -127,6 +127,22 @@ class DispatcherTest {
     }
 
     @Test
+    void channelsOfOneKindWaitForTheSameBuild() {
+        CompletableFuture<Void> slow = new CompletableFuture<>();
+        gpu.build = () -> slow;
+        try (Rig rig = new Rig(Backend.GPU, gpu)) {
+            Rig.Client first = rig.open();
+            first.submit(Plans.one(1));
+            CompletableFuture<Engine.Outcome> second = rig.open().submit(Plans.one(2));
+            first.channel.close();
+            slow.complete(null);
+
+            Rig.assertDoubled(second, 2);
+            assertThat(gpu.builds).hasValue(1);
+        }
+    }
+
+    @Test
     void aNonBlockingThreadNeverCallsTheDevice() {
         List<Boolean> nonBlocking = new CopyOnWriteArrayList<>();
         gpu.build = () -> CompletableFuture.completedFuture(nonBlocking.add(Schedulers.isInNonBlockingThread()));

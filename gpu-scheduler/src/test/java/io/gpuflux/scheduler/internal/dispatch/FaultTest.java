@@ -224,6 +224,22 @@ class FaultTest {
     }
 
     @Test
+    void aBadTuningThatOneBuildFindsReachesEveryChannelThatSharedIt() {
+        IllegalArgumentException bad = new IllegalArgumentException("groupSize is past the kernel's limit of 8");
+        CompletableFuture<Void> slow = new CompletableFuture<>();
+        gpu.build = () -> slow;
+        try (Rig rig = new Rig(Backend.AUTO, gpu)) {
+            List<Rig.Client> clients = List.of(rig.open(), rig.open());
+            clients.forEach(client -> client.run(Plans.large()));
+            slow.completeExceptionally(bad);
+
+            clients.forEach(
+                    client -> assertThat(client.run(Plans.one(1)).error()).isSameAs(bad));
+            assertThat(gpu.builds).hasValue(1);
+        }
+    }
+
+    @Test
     void aStuckBatchRunsAgainAndItsLateAnswerIsIgnored() {
         CompletableFuture<Void> gate = gpu.holdRuns(run -> run == 0, held);
         try (Rig rig = new Rig(Backend.GPU, gpu)) {

@@ -42,7 +42,7 @@ class DeviceChoiceTest {
 
     @Test
     void saysWhyEachDeviceIsSkipped() {
-        DeviceFilter filter = new Environment(Map.of("gpuflux.device", "2,4")::get, name -> "0").devices();
+        DeviceChoice.Filter filter = new Environment(Map.of("gpuflux.device", "2,4")::get, name -> "0").devices();
 
         assertThat(DeviceChoice.of(FOUND, Backend.AUTO, filter).skipped())
                 .anyMatch(reason -> reason.startsWith("#0") && reason.endsWith("left out by gpuflux.device=2,4."))
