@@ -98,6 +98,13 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.gpuflux</groupId>
+      <artifactId>gpuflux-scheduler</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <!-- Without it, Reactor's automatic context propagation does nothing. -->
     <dependency>
       <groupId>io.micrometer</groupId>

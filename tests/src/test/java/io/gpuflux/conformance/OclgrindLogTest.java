@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -40,7 +41,7 @@ class OclgrindLogTest {
         try (DeviceRuntime context = new DeviceRuntime(driver, device, new MemoryBudget(1 << 24), null, new Meters());
                 CommandQueue queue = context.openQueue();
                 Execution run = queue.begin(
-                        new Requirements(RACY, Integer.BYTES, Integer.BYTES, List.of(), List.of(), () -> {}))) {
+                        new Requirements(RACY, Integer.BYTES, Integer.BYTES, Map.of(), List.of(), () -> {}))) {
             run.launch("racy", 1, 2, run.outputBuffer());
             run.download(0, Integer.BYTES);
 

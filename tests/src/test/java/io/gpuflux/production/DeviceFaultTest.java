@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.GpuOperators;
-import io.gpuflux.production.WatchedDriver.Pose;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.device.runtime.WatchedDriver;
 import io.gpuflux.testing.Invariants;
 import java.nio.file.Path;
 import java.time.Duration;

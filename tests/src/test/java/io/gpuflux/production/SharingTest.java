@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gpuflux.GpuOperators;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Histogram;
-import io.gpuflux.production.WatchedDriver.Pose;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.testing.Invariants;

@@ -3,10 +3,10 @@ package io.gpuflux.production;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.GpuOperators;
-import io.gpuflux.production.WatchedDriver.Pose;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.SchedulerStats;
+import io.gpuflux.scheduler.internal.device.runtime.WatchedDriver;
 import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
 import io.gpuflux.scheduler.internal.setup.SchedulerBuilder;
@@ -61,7 +61,7 @@ final class TwoDevices implements AutoCloseable {
             log.add(entry.getMessage());
             return false;
         });
-        driver = new WatchedDriver(pose);
+        driver = new WatchedDriver(pose.twoDevices());
         builder.driver(driver::driver)
                 .timing(new Setup.Timing(
                         clock::get, DEVICE_TIMEOUT.toNanos(), Duration.ofDays(1).toNanos(), IDLE.toNanos()))

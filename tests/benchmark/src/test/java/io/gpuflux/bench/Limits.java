@@ -16,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -88,7 +89,7 @@ final class Limits {
             this.context = new DeviceRuntime(OpenCl.load(), reached, new MemoryBudget(1L << 30), null, new Meters());
             this.queue = context.openQueue();
             this.run = queue.begin(
-                    new Requirements(EMPTY_KERNEL, (long) BATCH * Double.BYTES, 4, List.of(), List.of(), () -> {}));
+                    new Requirements(EMPTY_KERNEL, (long) BATCH * Double.BYTES, 4, Map.of(), List.of(), () -> {}));
             this.work = work;
         }
 

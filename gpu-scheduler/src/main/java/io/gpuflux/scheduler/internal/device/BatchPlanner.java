@@ -1,98 +1,113 @@
 package io.gpuflux.scheduler.internal.device;
 
-import io.gpuflux.scheduler.Tuning.Counters;
+import io.gpuflux.scheduler.internal.backend.Counting;
 import io.gpuflux.scheduler.internal.device.codegen.BatchLayout;
 import io.gpuflux.scheduler.internal.device.codegen.DevicePlan;
-import io.gpuflux.scheduler.internal.device.codegen.OutputForm;
 import io.gpuflux.scheduler.internal.device.runtime.Resident;
+import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.plan.Batch;
-import io.gpuflux.scheduler.internal.plan.Plan;
+import java.util.LongSummaryStatistics;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
-/** Chooses each batch's form, within the memory that the plan's matrices and tables leave. */
+/**
+ * Decides whether a batch fits in a device's memory, beside the plan's matrices and tables, and which form it takes.
+ * All the device's workers share it.
+ */
 final class BatchPlanner {
-    /** A batch takes at most this share of the free memory, so that all lanes can work at once. */
-    private static final int LANES = 3;
+    /** A batch takes at most this share of the free memory, so that all workers can run at once. */
+    private static final int WORKERS = 3;
 
-    /** After a batch that went round the ring of counters, this many are counted on the host without trying. */
+    /** After a batch whose buckets were too far apart for the counters, this many are counted on the host. */
     private static final int BATCHES_AFTER_OVERRUN = 16;
 
-    private static final int MOST_UNITS = 1 << 28;
+    private static final int MOST_ROWS = 1 << 28;
 
-    final DevicePlan on;
+    private final DevicePlan plan;
+    private final long memory;
     private final boolean staged;
-    private final long free;
-    private final AtomicInteger wideSpread = new AtomicInteger();
+    private final AtomicInteger batchesNotToCount = new AtomicInteger();
 
-    BatchPlanner(DevicePlan on, long memory, boolean staged) {
-        this.on = on;
+    /** With {@code staged}, whatever crosses needs a copy on the host too. */
+    BatchPlanner(DevicePlan plan, long memory, boolean staged) {
+        this.plan = plan;
+        this.memory = memory;
         this.staged = staged;
-        // A matrix that stands twice in a chain is on the device once.
-        record Identity(Object owner, Object part, long bytes) {}
-        long resident = on.residents.stream()
-                .map(each -> new Identity(each.owner(), each.part(), each.bytes()))
-                .distinct()
-                .mapToLong(Identity::bytes)
-                .sum();
-        long staging =
-                staged ? on.residents.stream().mapToLong(Resident::bytes).max().orElse(0) : 0;
-        this.free = memory - resident - staging;
     }
 
-    /** Returns the most rows or vectors in a batch, or 0 if not even one fits. */
-    int largestBatch(Plan plan) {
-        OutputForm sink = plan.binnings().isEmpty() ? OutputForm.ARRAYS : OutputForm.BUCKETS;
-        boolean positions = plan.matrices().isEmpty() && plan.last().usesPosition();
-        if (!fits(new BatchLayout(plan, on, sink, width(plan, 1), 1, positions))) {
+    /** Returns the most grains in a batch with such captured values, or 0 if not even one fits. */
+    int largestBatch(Captures captures) {
+        long free = free(captures);
+        int period = plan.needsPositions() ? BatchLayout.NO_PERIOD : Integer.MAX_VALUE;
+        if (!fits(new BatchLayout(plan, false, width(1), 1, period), free)) {
             return 0;
         }
-        int fitting = 1;
-        for (int more = Integer.highestOneBit(MOST_UNITS / plan.grain().widest()); more > 0; more /= 2) {
-            int units = fitting + more;
-            BatchLayout footprint = new BatchLayout(plan, on, sink, width(plan, units), units, positions);
-            if (footprint.fits(on.largestBuffer, free / LANES, staged)) {
-                fitting = units;
+        int largest = 1;
+        for (int more = Integer.highestOneBit(MOST_ROWS / plan.grain.widest()); more > 0; more /= 2) {
+            int grains = largest + more;
+            if (fits(new BatchLayout(plan, false, width(grains), grains, period), free / WORKERS)) {
+                largest = grains;
             }
         }
-        return fitting;
+        return largest;
     }
 
-    BatchLayout choose(Plan plan, Batch batch, boolean positions) {
-        if (plan.binnings().isEmpty()) {
-            return footprint(plan, batch, OutputForm.ARRAYS, positions);
-        }
-        if (batch.aggregable() && on.geometry.counters() != Counters.HOST) {
-            BatchLayout counts = footprint(plan, batch, OutputForm.COUNTS, positions);
-            boolean smaller =
-                    on.counterBytes <= counts.samples * plan.binnings().size() * BatchLayout.BUCKET_BYTES;
-            if ((smaller || on.forcesCounters)
-                    && fits(counts)
-                    && wideSpread.updateAndGet(n -> Math.max(0, n - 1)) == 0) {
-                return counts;
+    BatchLayout choose(Batch batch) {
+        long rows = (long) plan.grain.inBatch(batch) * plan.grain.outputs();
+        // A tuning that says where to count takes the counters' size out of the decision.
+        if (plan.canCount() && Counting.pays(batch, rows, plan.forcesCounters ? 0 : plan.counterSlots())) {
+            BatchLayout counted = layout(batch, true);
+            if (fits(counted, free(batch.captures())) && batchesNotToCount.updateAndGet(n -> Math.max(0, n - 1)) == 0) {
+                return counted;
             }
         }
-        return footprint(plan, batch, OutputForm.BUCKETS, positions);
+        return layout(batch, false);
     }
 
     /** Returns the form for a batch whose buckets were too far apart for the counters. */
-    BatchLayout afterOverrun(Plan plan, Batch batch, boolean positions) {
-        wideSpread.set(BATCHES_AFTER_OVERRUN);
-        return footprint(plan, batch, OutputForm.BUCKETS, positions);
+    BatchLayout afterOverrun(Batch batch) {
+        batchesNotToCount.set(BATCHES_AFTER_OVERRUN);
+        return layout(batch, false);
     }
 
-    private BatchLayout footprint(Plan plan, Batch batch, OutputForm sink, boolean positions) {
-        int units = plan.matrices().isEmpty() ? batch.size() : batch.pieces();
-        BatchLayout wide = new BatchLayout(plan, on, sink, width(plan, units), units, positions);
-        return plan.matrices().isEmpty() || fits(wide) ? wide : new BatchLayout(plan, on, sink, 1, units, positions);
+    private BatchLayout layout(Batch batch, boolean counting) {
+        int grains = plan.grain.inBatch(batch);
+        BatchLayout wide = new BatchLayout(plan, counting, width(grains), grains, period(batch));
+        return !plan.grain.vector() || fits(wide, free(batch.captures()))
+                ? wide
+                : new BatchLayout(plan, counting, 1, grains, wide.period);
     }
 
     /** A pass for each of a few vectors costs less than one with most of its lanes idle. */
-    private int width(Plan plan, int units) {
-        int width = on.geometry.width();
-        return plan.matrices().isEmpty() || units > Math.max(1, width / 4) ? width : 1;
+    private int width(int grains) {
+        int width = plan.geometry.width();
+        return !plan.grain.vector() || grains > Math.max(1, width / 4) ? width : 1;
     }
 
-    private boolean fits(BatchLayout footprint) {
-        return footprint.fits(on.largestBuffer, free, staged);
+    /** Kernels can work positions out if all the pieces have one length, and that is at least a vector's. */
+    private int period(Batch batch) {
+        if (!plan.needsPositions() || batch.pieces() <= 1) {
+            return Integer.MAX_VALUE;
+        }
+        int length = batch.length(0);
+        boolean even = IntStream.range(1, batch.pieces()).allMatch(piece -> batch.length(piece) == length);
+        return even && length >= plan.geometry.width() ? length : BatchLayout.NO_PERIOD;
+    }
+
+    /** Returns the memory that the residents leave. Where they are staged, they share one copy on the host. */
+    private long free(Captures captures) {
+        LongSummaryStatistics bytes =
+                plan.residents(captures).stream().mapToLong(Resident::bytes).summaryStatistics();
+        return memory - bytes.getSum() - (staged ? Math.max(0, bytes.getMax()) : 0);
+    }
+
+    private boolean fits(BatchLayout layout, long free) {
+        long total = (layout.inputBytes + layout.outputBytes) * (staged ? 2 : 1);
+        long largest = Math.max(layout.inputBytes, layout.outputBytes);
+        for (long bytes : layout.scratchBytes.values()) {
+            total += bytes;
+            largest = Math.max(largest, bytes);
+        }
+        return largest <= plan.largestBuffer && total <= free;
     }
 }

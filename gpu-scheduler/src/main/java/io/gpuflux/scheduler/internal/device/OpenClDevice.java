@@ -7,9 +7,10 @@ import io.gpuflux.scheduler.internal.backend.Traits;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.device.codegen.BatchLayout;
 import io.gpuflux.scheduler.internal.device.codegen.DevicePlan;
-import io.gpuflux.scheduler.internal.device.codegen.OutputForm;
+import io.gpuflux.scheduler.internal.device.codegen.Geometry;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramSource;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramWriter;
+import io.gpuflux.scheduler.internal.device.codegen.Readback;
 import io.gpuflux.scheduler.internal.device.runtime.CommandQueue;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
 import io.gpuflux.scheduler.internal.device.runtime.Execution;
@@ -28,46 +29,71 @@ import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Runs plans on one OpenCL device: copy in, launch, wait, copy out. */
+/** Runs plans on one OpenCL device: copy in, launch, wait, copy out. Any thread may use it. */
 public final class OpenClDevice implements Device {
-    private final DeviceRuntime context;
+    private final DeviceRuntime runtime;
     private final FoundDevice device;
     private final Traits traits;
     private final Meters meters;
     private final long memory;
     /** Spares a pipeline that is assembled for each request from being written out each time. */
-    private final LruCache<ProgramWriter.Key, ProgramSource> sources = new LruCache<>(128);
+    private final LruCache<DevicePlan.Key, ProgramSource> sources = new LruCache<>(128);
 
     private final Map<Plan, Map<Tuning, Prepared>> prepared = Collections.synchronizedMap(new WeakHashMap<>());
 
     /** A plan on this device. Its source is written when first needed, which is never inside a signal. */
     private final class Prepared {
-        final DevicePlan on;
-        final BatchPlanner fitting;
+        final DevicePlan onDevice;
+        final BatchPlanner planner;
         final int largestBatch;
         private volatile @Nullable ProgramSource source;
 
         Prepared(Plan plan, Tuning tuning) {
-            on = new DevicePlan(plan, tuning, device);
-            fitting = new BatchPlanner(on, memory, device.transfer() != Transfer.SHARED);
-            largestBatch = fitting.largestBatch(plan);
+            onDevice = new DevicePlan(plan, tuning, device);
+            planner = new BatchPlanner(onDevice, memory, device.transfer() != Transfer.SHARED);
+            // There is no batch yet, so the tables that the stages captured stand for those that batches will bring.
+            largestBatch = planner.largestBatch(plan.captures());
         }
 
         ProgramSource source() {
             ProgramSource written = source;
             if (written == null) {
-                written = sources.get(on.key, ProgramWriter::write);
+                written = sources.get(onDevice.key, key -> ProgramWriter.write(onDevice));
                 source = written;
             }
             return written;
         }
+
+        /** Returns null if the batch's buckets were too far apart for the counters. */
+        @Nullable
+        Result run(Plan plan, Batch batch, BatchLayout layout, CommandQueue queue, Watch watch) {
+            Requirements requirements = new Requirements(
+                    source().text(),
+                    layout.inputBytes,
+                    layout.outputBytes,
+                    layout.scratchBytes,
+                    onDevice.residents(batch.captures()),
+                    watch::started);
+            try (Execution execution = queue.begin(requirements)) {
+                layout.writeInput(batch, execution.input());
+                execution.upload(layout.inputBytes);
+                for (BatchLayout.Range range : layout.zeroed()) {
+                    execution.clear(execution.outputBuffer(), range.start(), range.end() - range.start());
+                }
+                new Launcher(onDevice, source(), layout, execution).launch(batch);
+                execution.download(0, layout.outputBytes);
+                return watch.answered()
+                        ? new Readback(plan, batch, layout, execution.output()).read()
+                        : new Result.Flagged();
+            }
+        }
     }
 
-    /** Takes over the context. */
-    public OpenClDevice(DeviceRuntime context, FoundDevice device, long memoryLimit, Meters meters) {
+    /** Takes over the runtime. */
+    public OpenClDevice(DeviceRuntime runtime, FoundDevice device, long memoryLimit, Meters meters) {
         this.traits = Traits.ofOpenCl(device.info(), Runtime.getRuntime().availableProcessors());
         this.meters = meters;
-        this.context = context;
+        this.runtime = runtime;
         this.device = device;
         this.memory = Math.min(memoryLimit, device.info().memory());
     }
@@ -92,28 +118,27 @@ public final class OpenClDevice implements Device {
         Prepared ready = prepared(plan, tuning);
         return new Kernels(
                 ready.source().text(),
-                ready.on.geometry.filledIn(tuning, plan, ready.on.items),
-                Launches.describe(plan, ready.on));
+                ready.onDevice.geometry.filledIn(tuning, plan, ready.onDevice.items),
+                Launcher.describe(ready.onDevice, Geometry.hasHistogram(plan)));
     }
 
     @Override
     public CompletableFuture<?> prepare(Plan plan, Tuning tuning) {
-        return context.prepare(prepared(plan, tuning).source().text());
+        return runtime.prepare(prepared(plan, tuning).source().text());
     }
 
     @Override
     public Runner newRunner() {
-        CommandQueue queue = context.openQueue();
+        CommandQueue queue = runtime.openQueue();
         return new Runner() {
             @Override
             public Result run(Plan plan, Tuning tuning, Batch batch, Watch watch) {
                 Prepared ready = prepared(plan, tuning);
-                int period = Staging.period(plan, batch, ready.on.geometry.width());
-                Attempt attempt = new Attempt(plan, ready.on, ready.source(), batch, period, queue, watch);
-                Result result = attempt.run(ready.fitting.choose(plan, batch, period == 0));
+                Result result = ready.run(plan, batch, ready.planner.choose(batch), queue, watch);
                 return result != null
                         ? result
-                        : Objects.requireNonNull(attempt.run(ready.fitting.afterOverrun(plan, batch, period == 0)));
+                        : Objects.requireNonNull(
+                                ready.run(plan, batch, ready.planner.afterOverrun(batch), queue, watch));
             }
 
             @Override
@@ -125,20 +150,20 @@ public final class OpenClDevice implements Device {
 
     @Override
     public void reset() {
-        context.reset();
+        runtime.reset();
     }
 
     @Override
     public void trim() {
         // A weak map lets go of collected plans, and so of their matrices, only when it is used.
         prepared.remove(null);
-        context.trim();
+        runtime.trim();
     }
 
     @Override
     public void close() {
         prepared.clear();
-        context.close();
+        runtime.close();
     }
 
     private Prepared prepared(Plan plan, Tuning tuning) {
@@ -148,39 +173,6 @@ public final class OpenClDevice implements Device {
             return byTuning.computeIfAbsent(tuning, added -> new Prepared(plan, tuning));
         } catch (IllegalArgumentException badTuning) {
             throw new UnfitException(badTuning);
-        }
-    }
-
-    private record Attempt(
-            Plan plan, DevicePlan on, ProgramSource source, Batch batch, int period, CommandQueue queue, Watch watch) {
-        /** Returns null if the counters did not reach. */
-        @Nullable
-        Result run(BatchLayout footprint) {
-            Requirements needs = new Requirements(
-                    source.text(),
-                    footprint.inputBytes,
-                    footprint.outputBytes,
-                    footprint.scratchBytes,
-                    on.residents,
-                    watch::started);
-            try (Execution run = queue.begin(needs)) {
-                Staging.write(plan, on, footprint, batch, period == 0, run.input());
-                run.upload(footprint.inputBytes);
-                run.clear(
-                        run.outputBuffer(),
-                        0,
-                        on.key.flagBytes() + (footprint.sink == OutputForm.COUNTS ? on.counterBytes : 0));
-                Launches launches = new Launches(plan, on, source, footprint, run);
-                if (plan.matrices().isEmpty()) {
-                    launches.map(period, batch.offset());
-                } else {
-                    launches.products();
-                }
-                run.download(0, footprint.outputBytes);
-                return watch.answered()
-                        ? new Readback(plan, on, footprint, batch, run.output()).read()
-                        : new Result.Flagged();
-            }
         }
     }
 }

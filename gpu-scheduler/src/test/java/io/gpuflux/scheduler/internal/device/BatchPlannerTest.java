@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.Tuning.SpmvKernel;
 import io.gpuflux.scheduler.internal.device.codegen.DevicePlan;
-import io.gpuflux.scheduler.internal.device.codegen.OutputForm;
 import io.gpuflux.scheduler.internal.device.codegen.Product;
 import io.gpuflux.scheduler.internal.device.codegen.RowBlock;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
@@ -41,10 +40,12 @@ class BatchPlannerTest {
             Csr matrix = matrix(lengths.length, row -> Math.max(0, lengths[row]));
             long allocation = 8L * (most + 1);
             int next = 0;
+            Product merge = new Product(SpmvKernel.MERGE, 1, 1);
             for (RowBlock block : RowBlock.split(matrix, allocation)) {
                 assertThat(block.firstRow()).isEqualTo(next);
                 assertThat(block.rows()).isPositive();
-                assertThat(block.residents(PRODUCT.last().vectorElement(), new Product(SpmvKernel.MERGE, 1, 1), 1))
+                assertThat(block.arrays(PRODUCT.last().vectorElement(), merge, merge.tiles(block, 1))
+                                .values())
                         .as("seed %d", seed)
                         .allMatch(array -> array.bytes() <= allocation);
                 next += block.rows();
@@ -63,51 +64,48 @@ class BatchPlannerTest {
     @Test
     void batchesShrinkWithMemoryUntilNotOneVectorFits() {
         assertThat(IntStream.of(2, 3, 18, 72, 144)
-                        .map(room -> withRoom(PRODUCT, room).largestBatch(PRODUCT)))
+                        .map(room -> withRoom(PRODUCT, room).largestBatch(PRODUCT.captures())))
                 .containsExactly(0, 1, 2, 8, 16);
     }
 
     @Test
     void aMatrixThatStandsTwiceIsCountedOnce() {
         Plan twice = product(MATRIX, MATRIX);
-        assertThat(withRoom(twice, 4).largestBatch(twice)).isEqualTo(1);
+        assertThat(withRoom(twice, 4).largestBatch(twice.captures())).isEqualTo(1);
     }
 
     @Test
     void vectorsShareAPassWhereThereAreEnoughAndTheyFit() {
-        assertThat(withRoom(PRODUCT, 100).choose(PRODUCT, vectors(2), false).width)
-                .isEqualTo(1);
-        assertThat(withRoom(PRODUCT, 100).choose(PRODUCT, vectors(3), false).width)
-                .isEqualTo(8);
-        assertThat(withRoom(PRODUCT, 10).choose(PRODUCT, vectors(3), false).width)
-                .isEqualTo(1);
+        assertThat(withRoom(PRODUCT, 100).choose(vectors(2)).width).isEqualTo(1);
+        assertThat(withRoom(PRODUCT, 100).choose(vectors(3)).width).isEqualTo(8);
+        assertThat(withRoom(PRODUCT, 10).choose(vectors(3)).width).isEqualTo(1);
     }
 
     @Test
     void countsComeBackWhereTheyAreSmallerThanBuckets() {
         Plan plan = histogram(1024);
-        BatchPlanner fitting = fitting(plan, GPU, 1 << 30);
+        BatchPlanner planner = planner(plan, GPU, 1 << 30);
         assertThat(List.of(samples(344, true), samples(343, true), samples(5000, false)))
-                .extracting(batch -> fitting.choose(plan, batch, false).sink)
-                .containsExactly(OutputForm.COUNTS, OutputForm.BUCKETS, OutputForm.BUCKETS);
+                .extracting(batch -> planner.choose(batch.with(plan.captures())).counting())
+                .containsExactly(true, false, false);
     }
 
     @Test
     void countersAreTriedAgainAWhileAfterAnOverrun() {
         Plan plan = histogram(16);
-        BatchPlanner fitting = fitting(plan, GPU, 1 << 30);
-        Batch batch = samples(5000, true);
-        assertThat(fitting.afterOverrun(plan, batch, false).sink).isEqualTo(OutputForm.BUCKETS);
-        assertThat(IntStream.range(0, 20).mapToObj(i -> fitting.choose(plan, batch, false).sink))
-                .startsWith(OutputForm.BUCKETS)
-                .endsWith(OutputForm.COUNTS);
+        BatchPlanner planner = planner(plan, GPU, 1 << 30);
+        Batch batch = samples(5000, true).with(plan.captures());
+        assertThat(planner.afterOverrun(batch).counting()).isFalse();
+        assertThat(IntStream.range(0, 20).mapToObj(i -> planner.choose(batch).counting()))
+                .startsWith(false)
+                .endsWith(true);
     }
 
     private static BatchPlanner withRoom(Plan plan, int vectors) {
-        return fitting(plan, CPU, MATRIX_BYTES + vectors * VECTOR_BYTES);
+        return planner(plan, CPU, MATRIX_BYTES + vectors * VECTOR_BYTES);
     }
 
-    private static BatchPlanner fitting(Plan plan, FoundDevice device, long memory) {
+    private static BatchPlanner planner(Plan plan, FoundDevice device, long memory) {
         return new BatchPlanner(new DevicePlan(plan, Tuning.defaults(), device), memory, device == GPU);
     }
 

@@ -1,113 +1,97 @@
 package io.gpuflux.scheduler.internal.device.codegen;
 
-import io.gpuflux.scheduler.Tuning.Counters;
-import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Dimension;
+import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.support.Rounding;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
-/** The form that one batch takes on a device, and the sizes and offsets that follow. The kernels assume the same. */
+/** The form that one batch takes on a device, and the sizes of its buffers. */
 public final class BatchLayout {
-    // The scratch buffers. Passes write their vectors to the first two in turn.
-    public static final int CARRIES = 2;
-    public static final int PRIVATE_COUNTERS = 3;
+    /** The {@link #period} of a batch whose positions must be sent as a column. */
+    public static final int NO_PERIOD = 0;
 
-    public static final int BUCKET_BYTES = Double.BYTES + Integer.BYTES;
-    private static final int WIDEST = 16;
+    /** Some of a buffer's bytes. */
+    public record Range(long start, long end) {}
 
-    public final OutputForm sink;
+    /** The rows in a kernel's vector, or before a matrix the vectors that share a pass over it. */
     public final int width;
 
-    /** The rows that go in, or before a matrix the vectors. */
-    public final int units;
+    public final int grains;
 
-    public final long columnBytes;
-    public final long inputBytes;
+    /** The length after which the rows' positions start again. */
+    public final int period;
 
-    /** The rows that come out, and that rounded up to whole vectors. */
-    public final long samples;
-
-    public final long stride;
-
-    /** The groups of the last pass, each of which leaves a summary. */
+    /** The groups of the last pass. */
     public final long groups;
 
+    public final long inputBytes;
     public final long outputBytes;
-    public final List<Long> scratchBytes;
+    public final Map<String, Long> scratchBytes = new TreeMap<>();
 
-    /** With {@code positions}, the input has a last column of each row's position. */
-    public BatchLayout(Plan plan, DevicePlan on, OutputForm sink, int width, int units, boolean positions) {
-        this.sink = sink;
+    final DevicePlan plan;
+    final OutputLayout output;
+
+    public BatchLayout(DevicePlan plan, boolean counting, int width, int grains, int period) {
+        this.plan = plan;
+        this.output = plan.output(counting);
         this.width = width;
-        this.units = units;
-        boolean vectors = !plan.matrices().isEmpty();
-        long rows = vectors ? (long) units * plan.matrices().get(0).columns() : units;
-        int widest = positions ? Integer.BYTES : 1;
-        for (Element input : plan.inputs()) {
-            widest = Math.max(widest, input.bytes());
+        this.grains = grains;
+        this.period = period;
+        groups = plan.grain.vector() ? productGroups() : plan.groupsForValues(grains);
+        inputBytes = plan.input.layout.bytes(this);
+        outputBytes = output.layout().bytes(this);
+        for (int pass = 0; pass <= plan.lastPass(); pass++) {
+            for (Epilogue epilogue : plan.epilogues(pass, counting)) {
+                epilogue.scratch(this).forEach((name, bytes) -> scratchBytes.merge(name, bytes, Math::max));
+            }
         }
-        columnBytes = Rounding.roundUp(rows, WIDEST) * widest;
-        inputBytes = on.key.scalarBytes() + columnBytes * (plan.inputs().size() + (positions ? 1 : 0));
-        samples = vectors ? (long) units * plan.outputLength(0) : units;
-        stride = Rounding.roundUp(samples, WIDEST);
-        groups = vectors ? productGroups(on) : on.groupsForValues(units);
-        int columns = plan.binnings().size();
-        outputBytes = on.key.flagBytes()
-                + switch (sink) {
-                    case COUNTS -> on.counterBytes + groups * columns * Geometry.SUMMARY_BYTES;
-                    case BUCKETS -> stride * columns * BUCKET_BYTES;
-                    default ->
-                        stride * (new Ends(plan.last()).output().bytes() + (new Ends(plan.last()).filters() ? 1 : 0));
-                };
-        Geometry geometry = on.geometry;
-        long privateBytes = sink == OutputForm.COUNTS && geometry.counters() == Counters.PRIVATE
-                ? groups * geometry.groupSize() * on.counterBytes * geometry.copies()
-                : 0;
-        scratchBytes = List.of(vectorBytes(plan, 0), vectorBytes(plan, 1), carryBytes(on), privateBytes);
+        if (plan.grain.vector()) {
+            scratchBytes.put("carries", plan.mostCarries() * vectorBlocks() * width * Double.BYTES);
+        }
+    }
+
+    public boolean counting() {
+        return output.counting();
     }
 
     public long vectorBlocks() {
-        return Rounding.divideUp(units, width);
+        return Rounding.divideUp(grains, width);
     }
 
-    /** Whether each buffer is within a size, and all within a budget. Staged transfers need a host copy too. */
-    public boolean fits(long largestBuffer, long budget, boolean staged) {
-        long scratch = 0;
-        long largest = Math.max(inputBytes, outputBytes);
-        for (long bytes : scratchBytes) {
-            scratch += bytes;
-            largest = Math.max(largest, bytes);
-        }
-        return largest <= largestBuffer && (inputBytes + outputBytes) * (staged ? 2 : 1) + scratch <= budget;
+    /** Returns the kernel arguments that offsets are made of, by name. */
+    public Map<String, Object> dimensions() {
+        Map<String, Object> arguments = new HashMap<>();
+        BufferLayout.DIMENSIONS.forEach(dimension -> arguments.put(dimension.parameter, (int) size(dimension)));
+        return arguments;
     }
 
-    private long productGroups(DevicePlan on) {
-        int last = on.blocks.size() - 1;
-        return on.blocks.get(last).stream()
-                .mapToLong(block -> on.groupsForProduct(on.geometry.products().get(last), block, vectorBlocks()))
+    public void writeInput(Batch batch, ByteBuffer input) {
+        plan.input.write(batch, this, input);
+    }
+
+    /** Returns the ranges of the output that must be zeroed before the kernels run. */
+    public List<Range> zeroed() {
+        return output.zeroed(this);
+    }
+
+    long size(Dimension dimension) {
+        return switch (dimension) {
+            case ONCE -> 1;
+            case INPUT_ROWS -> Rounding.roundUp((long) grains * plan.grain.inputs(), ClTypes.WIDEST);
+            case POSITIONS -> period == NO_PERIOD ? size(Dimension.INPUT_ROWS) : 0;
+            case OUTPUT_ROWS -> Rounding.roundUp((long) grains * plan.grain.outputs(), ClTypes.WIDEST);
+            case COUNTERS -> plan.counterSlots();
+            case GROUPS -> groups;
+        };
+    }
+
+    private long productGroups() {
+        return plan.blocks.get(plan.lastPass() - 1).stream()
+                .mapToLong(block -> plan.groupsForProduct(block, vectorBlocks()))
                 .sum();
-    }
-
-    private long vectorBytes(Plan plan, int buffer) {
-        long most = 0;
-        for (int matrix = buffer; matrix < plan.matrices().size(); matrix += 2) {
-            int bytes = plan.bodies().get(matrix).vectorElement().bytes();
-            most = Math.max(
-                    most, vectorBlocks() * width * plan.matrices().get(matrix).columns() * bytes);
-        }
-        return most;
-    }
-
-    private long carryBytes(DevicePlan on) {
-        int groupSize = on.geometry.groupSize();
-        long most = 0;
-        for (int matrix = 0; matrix < on.blocks.size(); matrix++) {
-            Product product = on.geometry.products().get(matrix);
-            for (RowBlock block : product.carries() ? on.blocks.get(matrix) : List.<RowBlock>of()) {
-                long blockUnits = block.units(product, groupSize);
-                most = Math.max(most, blockUnits + Rounding.divideUp(blockUnits, groupSize));
-            }
-        }
-        return most * vectorBlocks() * width * Double.BYTES;
     }
 }

@@ -5,7 +5,7 @@ import io.gpuflux.scheduler.internal.expr.Type;
 
 /** The names of types in OpenCL C, at a vector width of 1, 2, 4, 8 or 16. */
 public final class ClTypes {
-    private static final int WIDEST = 16;
+    static final int WIDEST = 16;
 
     private ClTypes() {}
 

@@ -1,67 +1,143 @@
 package io.gpuflux.scheduler.internal.device.codegen;
 
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.Tuning.Counters;
 import io.gpuflux.scheduler.Tuning.Shape;
+import io.gpuflux.scheduler.Tuning.SpmvKernel;
+import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.Resident;
+import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Table;
+import io.gpuflux.scheduler.internal.plan.Body;
+import io.gpuflux.scheduler.internal.plan.Csr;
+import io.gpuflux.scheduler.internal.plan.Grain;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.support.Rounding;
-import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
-/** All that follows from a plan, a tuning and a device, worked out once for all batches. It does not hold the plan. */
+/**
+ * All that follows from a plan, a tuning and a device, worked out once for all batches. A <em>pass</em> is the launches
+ * that run one body: the first on the input, and each later one on a matrix's rows. It is cached under a weak reference
+ * to the plan, so it must not hold the plan.
+ */
 public final class DevicePlan {
     /** Enough values for a CPU's work-item to be worth waking a core. */
     private static final int CPU_ITEMS = 8192;
 
     private static final int GPU_ITEMS = 8;
 
+    /** The most bytes in one buffer, which keeps every index in a kernel and in a host view within an int. */
+    private static final long LARGEST_BUFFER = 1L << 30;
+
+    /** All that the program's text depends on. */
+    public record Key(Plan.Code code, Geometry geometry, int groups) {}
+
+    /**
+     * A row block as the kernels take it.
+     *
+     * @param arrays its arrays on the device, by the names of the kernels' parameters
+     */
+    public record TiledBlock(RowBlock rows, Product product, int tiles, Map<String, Resident> arrays) {}
+
+    public final Key key;
+    public final Grain grain;
     public final Geometry geometry;
-    public final ProgramWriter.Key key;
-    public final int ring;
-    public final long counterBytes;
-    public final long largestBuffer;
+    public final Grid grid;
+    public final List<Csr> matrices;
 
     /** The row blocks of each matrix. */
-    public final List<List<RowBlock>> blocks;
+    public final List<List<TiledBlock>> blocks;
 
-    /** The tables by slot, and then the arrays of each row block in turn. */
-    public final List<Resident> residents;
-
-    /** The table slots of each body. */
-    public final List<List<Integer>> tableSlots;
+    /** The buckets of a histogram that have counters, a power of two. */
+    public final int ring;
 
     /** The values that a work-item takes at least, where there are that many. */
     public final int items;
 
+    public final long largestBuffer;
     public final boolean forcesCounters;
 
-    public final Grid grid;
+    final InputLayout input;
+    private final OutputLayout uncounted;
+    private final OutputLayout counted;
+    private final List<Integer> tableSlots;
 
     public DevicePlan(Plan plan, Tuning tuning, FoundDevice device) {
+        grain = plan.grain();
+        matrices = plan.matrices();
         geometry = Geometry.choose(plan, tuning, device.info(), device.limits());
         grid = Grid.choose(geometry, tuning, device.info());
-        key = new ProgramWriter.Key(
-                plan.code(),
-                geometry,
-                grid.stated(),
-                (int) Rounding.roundUp((long) plan.captures().scalarCount() * Long.BYTES, Sizes.ALIGNMENT),
-                plan.canFail() ? Sizes.ALIGNMENT : 0);
+        key = new Key(plan.code(), geometry, grid.stated());
         ring = Geometry.ring(plan);
-        counterBytes = Geometry.counterBytes(plan);
-        largestBuffer = Math.min(Sizes.LARGEST_BUFFER, device.limits().maxAllocation());
-        blocks = plan.matrices().stream()
-                .map(matrix -> RowBlock.split(matrix, largestBuffer))
+        largestBuffer = Math.min(LARGEST_BUFFER, device.limits().maxAllocation());
+        blocks = IntStream.range(0, matrices.size()).mapToObj(this::tile).toList();
+        input = new InputLayout(plan.code());
+        uncounted = OutputLayout.of(plan.code(), false);
+        counted = canCount() ? OutputLayout.of(plan.code(), true) : uncounted;
+        tableSlots = plan.bodies().stream()
+                .flatMap(BodyWriter::lookups)
+                .map(Node.Lookup::table)
+                .distinct()
                 .toList();
-        residents = residents(plan);
-        tableSlots = plan.bodies().stream().map(BodyCode::tableSlots).toList();
-        boolean cpu = geometry.shape() == Shape.CPU;
         // A group clears and merges all its local counters, so it should count at least as many values.
-        int localCounters = geometry.counters() == Tuning.Counters.LOCAL ? ring / geometry.groupSize() : 0;
-        items = tuning.itemsPerWorkItem().orElse(Math.max(localCounters, cpu ? CPU_ITEMS : GPU_ITEMS));
+        int localCounters = geometry.counters() == Counters.LOCAL ? ring / geometry.groupSize() : 0;
+        int usual = geometry.shape() == Shape.CPU ? CPU_ITEMS : GPU_ITEMS;
+        items = tuning.itemsPerWorkItem().orElse(Math.max(localCounters, usual));
         forcesCounters = tuning.counters().isPresent();
+    }
+
+    public int lastPass() {
+        return matrices.size();
+    }
+
+    /** Whether the plan has histograms, and kernels that count them. */
+    public boolean canCount() {
+        return geometry.counters() != Counters.HOST;
+    }
+
+    /** Returns the counters of one histogram: those of the special codes, and the ring. */
+    public int counterSlots() {
+        return Binning.FIRST_BUCKET + ring;
+    }
+
+    /** Whether a kernel that maps rows needs their positions. Before a matrix, kernels work them out. */
+    public boolean needsPositions() {
+        return !grain.vector() && body(0).usesPosition();
+    }
+
+    /** Returns the captured tables that the kernels read, by the names of their parameters. */
+    public Map<String, Resident> tables(Captures captures) {
+        Map<String, Resident> tables = new TreeMap<>();
+        for (int slot : tableSlots) {
+            Table table = captures.tables().get(slot);
+            long bytes = (long) table.length() * table.element().bytes();
+            Consumer<ByteBuffer> fill = buffer -> table.element().writer(buffer).copy(table.array(), 0, table.length());
+            tables.put(Emitter.table(slot), new Resident(table, "table", bytes, fill));
+        }
+        return tables;
+    }
+
+    /** Returns the tables and the matrices' arrays. One that stands twice in the plan is on the device once. */
+    public List<Resident> residents(Captures captures) {
+        Set<Resident> all = new LinkedHashSet<>(tables(captures).values());
+        blocks.forEach(
+                matrix -> matrix.forEach(block -> all.addAll(block.arrays().values())));
+        return List.copyOf(all);
+    }
+
+    /** Returns the local memory that the last pass is given. */
+    public long sharedBytes(boolean counting) {
+        return geometry.sharedBytes(output(counting).epilogues(), ring);
     }
 
     /** Returns the groups for so many values, which work-items take one by one. */
@@ -70,27 +146,44 @@ public final class DevicePlan {
     }
 
     /** Returns the groups that multiply a row block by so many blocks of vectors. */
-    public long groupsForProduct(Product product, RowBlock block, long vectorBlocks) {
-        long units = vectorBlocks * block.units(product, geometry.groupSize());
-        boolean unitsAreGroups = product.kernel() == Tuning.SpmvKernel.LANES;
-        return grid.groups(unitsAreGroups ? units : Rounding.divideUp(units, geometry.groupSize()));
+    public long groupsForProduct(TiledBlock block, long vectorBlocks) {
+        long tiles = vectorBlocks * block.tiles();
+        boolean groupForEachTile = block.product().kernel() == SpmvKernel.LANES;
+        return grid.groups(groupForEachTile ? tiles : Rounding.divideUp(tiles, geometry.groupSize()));
     }
 
-    private List<Resident> residents(Plan plan) {
-        List<Resident> all = new ArrayList<>();
-        for (Table table : plan.captures().tables()) {
-            all.add(new Resident(
-                    table,
-                    "table",
-                    (long) table.length() * table.element().bytes(),
-                    buffer -> table.element().writer(buffer).copy(table.array(), 0, table.length())));
-        }
-        for (int matrix = 0; matrix < blocks.size(); matrix++) {
-            Element element = plan.bodies().get(matrix).vectorElement();
-            for (RowBlock block : blocks.get(matrix)) {
-                all.addAll(block.residents(element, geometry.products().get(matrix), geometry.groupSize()));
-            }
-        }
-        return List.copyOf(all);
+    Body body(int pass) {
+        return key.code().bodies().get(pass);
+    }
+
+    OutputLayout output(boolean counting) {
+        return counting ? counted : uncounted;
+    }
+
+    List<? extends Epilogue> epilogues(int pass, boolean counting) {
+        return pass < lastPass()
+                ? List.of(new VectorsEpilogue(body(pass), pass))
+                : output(counting).epilogues();
+    }
+
+    /** Returns the most carries that a row block has for one vector: one for each tile, and one for each group. */
+    long mostCarries() {
+        return blocks.stream()
+                .flatMap(List::stream)
+                .filter(block -> block.product().carries())
+                .mapToLong(block -> block.tiles() + Rounding.divideUp(block.tiles(), geometry.groupSize()))
+                .max()
+                .orElse(0);
+    }
+
+    private List<TiledBlock> tile(int matrix) {
+        Product product = geometry.products().get(matrix);
+        Element element = body(matrix).vectorElement();
+        return RowBlock.split(matrices.get(matrix), largestBuffer).stream()
+                .map(rows -> {
+                    int tiles = product.tiles(rows, geometry.groupSize());
+                    return new TiledBlock(rows, product, tiles, rows.arrays(element, product, tiles));
+                })
+                .toList();
     }
 }

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * vectors; {@code a0}, {@code a1}, ... for the arguments, as scalars; and {@code t0}, {@code t1}, ... for the tables,
  * as global pointers. They declare {@code node0}, {@code node1}, ...
  */
-public final class Emitter implements Emitted {
+public final class Emitter {
     private final List<Node> nodes;
     private final int width;
     private final Operations operations;
@@ -31,12 +31,12 @@ public final class Emitter implements Emitted {
     }
 
     /** Writes nodes at a vector width, and adds the functions that they call to the library. */
-    public static Emitted emit(List<Node> nodes, int width, HelperLibrary library) {
+    public static Emitter emit(List<Node> nodes, int width, HelperLibrary library) {
         return emit(nodes, IntStream.range(0, nodes.size()).boxed().toList(), width, library);
     }
 
     /** Writes nodes of which only the roots are used afterwards, so that rare work can wait until a lane needs it. */
-    public static Emitted emit(List<Node> nodes, List<Integer> roots, int width, HelperLibrary library) {
+    public static Emitter emit(List<Node> nodes, List<Integer> roots, int width, HelperLibrary library) {
         Emitter emitter = new Emitter(nodes, width, library);
         RareWork rare = new RareWork(nodes, roots);
         for (int id = 0; id < nodes.size(); id++) {
@@ -47,12 +47,12 @@ public final class Emitter implements Emitted {
         return emitter;
     }
 
-    @Override
+    /** Returns a {@code const} declaration for each node, a line each, to stand in a block. */
     public String statements() {
         return statements.toString();
     }
 
-    @Override
+    /** Returns the expression of a numeric node. */
     public String value(int node) {
         if (nodes.get(node).type() == Type.BOOLEAN) {
             throw new IllegalStateException("Node " + node + " is a boolean, which has only a mask");
@@ -60,7 +60,10 @@ public final class Emitter implements Emitted {
         return name(node);
     }
 
-    @Override
+    /**
+     * Returns a boolean node as the condition that {@code c ? a : b} needs to choose between values of a type: ints for
+     * ints and floats, longs for longs and doubles. False is 0; true is 1 in a scalar and -1 in a vector's lane.
+     */
     public String mask(int node, Type like) {
         if (nodes.get(node).type() != Type.BOOLEAN) {
             throw new IllegalStateException("Node " + node + " is a number, which has no mask");
@@ -69,6 +72,10 @@ public final class Emitter implements Emitted {
         return declared[node] == wanted
                 ? name(node)
                 : "convert_" + ClTypes.name(wanted, width) + "(" + name(node) + ")";
+    }
+
+    static String table(int slot) {
+        return "t" + slot;
     }
 
     private static String name(int node) {
@@ -156,7 +163,7 @@ public final class Emitter implements Emitted {
     private String gather(Node.Lookup lookup) {
         return IntStream.range(0, width)
                 .mapToObj(lane -> width == 1 ? "" : ".s" + Integer.toHexString(lane))
-                .map(lane -> "t" + lookup.table() + "[" + name(lookup.index()) + lane + "]")
+                .map(lane -> table(lookup.table()) + "[" + name(lookup.index()) + lane + "]")
                 .collect(Collectors.joining(", "));
     }
 

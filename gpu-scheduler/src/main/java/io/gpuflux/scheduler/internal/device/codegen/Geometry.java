@@ -21,8 +21,6 @@ import java.util.Optional;
  * @param products the kernel of each matrix
  */
 public record Geometry(Shape shape, int groupSize, int width, Counters counters, int copies, List<Product> products) {
-    public static final int SUMMARY_BYTES = 32;
-
     private static final int GPU_GROUP_SIZE = 256;
     private static final int CPU_GROUP_SIZE_FOR_LANES = 8;
 
@@ -52,10 +50,10 @@ public record Geometry(Shape shape, int groupSize, int width, Counters counters,
         List<Product> products = plan.matrices().stream()
                 .map(matrix -> Product.choose(matrix, shape, groupSize, tuning, device))
                 .toList();
-        int width = products.isEmpty() ? tuning.vectorWidth().orElse(mapWidth(plan, shape)) : vectors;
+        int width = plan.grain().vector() ? vectors : tuning.vectorWidth().orElse(mapWidth(plan, shape));
         Geometry uncounted = new Geometry(shape, groupSize, width, Counters.HOST, 1, products);
-        Geometry chosen = plan.binnings().isEmpty() ? uncounted : uncounted.counting(plan, tuning, limits);
-        long local = chosen.sharedBytes(plan) + chosen.partialBytes();
+        Geometry chosen = hasHistogram(plan) ? uncounted.counting(plan, tuning, limits) : uncounted;
+        long local = chosen.localBytes(plan);
         if (local > limits.localMemory()) {
             throw new IllegalArgumentException(tuning + " needs " + local + " bytes of local memory, but "
                     + device.name() + " has " + limits.localMemory());
@@ -63,43 +61,46 @@ public record Geometry(Shape shape, int groupSize, int width, Counters counters,
         return chosen;
     }
 
-    /** Returns the buckets that get a counter in each column. */
-    public static int ring(Plan plan) {
+    /** Returns the buckets that get a counter in each histogram. */
+    static int ring(Plan plan) {
         int span = plan.binnings().stream().mapToInt(Binning::likelySpan).max().orElse(0);
         // At least 8, which keeps what follows the counters aligned.
         return Math.max(Binning.FIRST_BUCKET, Integer.highestOneBit(Math.max(1, span - 1)) << 1);
     }
 
-    /** Returns the bytes of one set of counters for all columns. */
-    public static long counterBytes(Plan plan) {
-        return (long) plan.binnings().size() * (Binning.FIRST_BUCKET + ring(plan)) * Integer.BYTES;
+    public static boolean hasHistogram(Plan plan) {
+        return TerminalEpilogue.histograms(plan.last()) > 0;
     }
 
-    /** Returns the local memory that a counting kernel is given. */
-    public long sharedBytes(Plan plan) {
-        return counters == Counters.HOST
-                ? 0
-                : (long) groupSize * SUMMARY_BYTES + (counters == Counters.LOCAL ? counterBytes(plan) : 0);
+    /** Returns the local memory that a kernel with these epilogues is given as an argument. */
+    long sharedBytes(List<TerminalEpilogue> epilogues, int ring) {
+        long most = 0;
+        for (TerminalEpilogue epilogue : epilogues) {
+            most = Math.max(most, epilogue.localBytes(this, Binning.FIRST_BUCKET + ring));
+        }
+        return most;
     }
 
     /** Returns the tuning with these choices filled in; for several matrices, those of the first. */
     public Tuning filledIn(Tuning tuning, Plan plan, int items) {
         Tuning filled = tuning.withShape(shape).withGroupSize(groupSize).withVectorWidth(width);
-        if (!plan.binnings().isEmpty()) {
+        if (hasHistogram(plan)) {
             filled = filled.withCounters(counters);
         }
-        if (products.isEmpty()) {
+        if (!plan.grain().vector()) {
             return filled.withItemsPerWorkItem(items);
         }
         Product first = products.get(0);
         filled = filled.withSpmvKernel(first.kernel());
-        filled = first.splits() ? filled.withItemsPerWorkItem(first.unitSteps()) : filled;
+        filled = first.splits() ? filled.withItemsPerWorkItem(first.tileSteps()) : filled;
         return first.kernel() == SpmvKernel.LANES ? filled.withLanesPerRow(first.lanes()) : filled;
     }
 
-    private long partialBytes() {
+    /** Returns all the local memory of the last pass: its epilogues', and the partial sums of rows that are shared. */
+    private long localBytes(Plan plan) {
         boolean lanes = products.stream().anyMatch(product -> product.kernel() == SpmvKernel.LANES);
-        return lanes ? (long) groupSize * width * Double.BYTES : 0;
+        long partials = lanes ? (long) groupSize * width * Double.BYTES : 0;
+        return partials + sharedBytes(TerminalEpilogue.of(plan.last(), counters != Counters.HOST), ring(plan));
     }
 
     private Geometry counting(Plan plan, Tuning tuning, DeviceLimits limits) {
@@ -109,7 +110,7 @@ public record Geometry(Shape shape, int groupSize, int width, Counters counters,
             usual = ring <= MOST_PRIVATE_COUNTERS ? Counters.PRIVATE : Counters.HOST;
         } else {
             // Leave some local memory to the driver, which may keep a kernel's arguments there.
-            long needed = counterBytes(plan) + (long) groupSize * SUMMARY_BYTES + partialBytes();
+            long needed = new Geometry(shape, groupSize, width, Counters.LOCAL, 1, products).localBytes(plan);
             usual = needed <= limits.localMemory() * 7 / 8 ? Counters.LOCAL : Counters.GLOBAL;
         }
         int copied = ring <= MOST_COUNTERS_TO_COPY ? Math.min(COPIES, width) : 1;
@@ -127,8 +128,9 @@ public record Geometry(Shape shape, int groupSize, int width, Counters counters,
         int lanes = tuning.lanesPerRow().orElse(1);
         boolean sharesRows = lanes > 1 || tuning.spmvKernel().equals(Optional.of(SpmvKernel.LANES));
         long usual = shape == Shape.GPU ? GPU_GROUP_SIZE : sharesRows ? CPU_GROUP_SIZE_FOR_LANES : 1;
-        long fitting =
-                Math.min(limits.maxGroupSize(), limits.localMemory() / (SUMMARY_BYTES + (long) vectors * Double.BYTES));
+        long fitting = Math.min(
+                limits.maxGroupSize(),
+                limits.localMemory() / (CountsEpilogue.SUMMARY_BYTES + (long) vectors * Double.BYTES));
         int size = tuning.groupSize().orElse(Math.max(lanes, Integer.highestOneBit((int) Math.min(usual, fitting))));
         if (size > limits.maxGroupSize()) {
             throw new IllegalArgumentException(tuning + " needs groups of " + size

@@ -16,17 +16,18 @@ import io.gpuflux.scheduler.internal.support.Rounding;
  */
 public record Grid(int mostGroups, boolean steady) {
     private static final String POCL = "Portable Computing Language";
-    private static final int GPU_GROUPS_PER_UNIT = 8;
+    private static final int GPU_GROUPS_PER_COMPUTE_UNIT = 8;
 
     /** A steady grid gives its work-items the items that were asked for in a batch of this many values. */
     private static final int USUAL_BATCH = 1 << 17;
 
     private static final int MOST_STEADY_GROUPS = 256;
 
-    public static Grid choose(Geometry geometry, Tuning tuning, DeviceInfo device) {
+    static Grid choose(Geometry geometry, Tuning tuning, DeviceInfo device) {
         boolean steady = device.driver().contains(POCL);
         if (tuning.itemsPerWorkItem().isEmpty() || !geometry.products().isEmpty()) {
-            return new Grid(device.computeUnits() * (geometry.shape() == Shape.CPU ? 1 : GPU_GROUPS_PER_UNIT), steady);
+            return new Grid(
+                    device.computeUnits() * (geometry.shape() == Shape.CPU ? 1 : GPU_GROUPS_PER_COMPUTE_UNIT), steady);
         }
         long usual =
                 Rounding.divideUp(USUAL_BATCH, (long) tuning.itemsPerWorkItem().getAsInt() * geometry.groupSize());
@@ -39,7 +40,7 @@ public record Grid(int mostGroups, boolean steady) {
     }
 
     /** Returns the number of groups that the source states, or 0. */
-    public int stated() {
+    int stated() {
         return steady ? mostGroups : 0;
     }
 }

@@ -1,23 +1,23 @@
 package io.gpuflux.scheduler.internal.device.codegen;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
 /** A plan's OpenCL C. It has a kernel for every form that a batch may take, so that a plan is built once. */
-public record ProgramSource(String text, Map<Role, String> names) {
+public record ProgramSource(String text, Map<Role, Kernel> kernels) {
     /**
      * What a kernel is for.
      *
-     * @param pass the index of its body
-     * @param carry whether it is the launch that prepares a merge product, which has no sink of its own
+     * @param counting whether it counts histograms, which only the last pass can
+     * @param carry whether it sums the carries of a merge product, before the kernel that runs the body
      */
-    public record Role(int pass, int width, OutputForm sink, boolean carry) {}
+    public record Role(int pass, int width, boolean counting, boolean carry) {}
 
-    public String kernel(int pass, int width, OutputForm sink) {
-        return Objects.requireNonNull(names.get(new Role(pass, width, sink, false)));
-    }
+    /** A kernel's name, and those of its parameters in order. */
+    public record Kernel(String name, List<String> parameters) {}
 
-    public String carryKernel(int pass, int width) {
-        return Objects.requireNonNull(names.get(new Role(pass, width, OutputForm.VECTORS, true)));
+    public Kernel kernel(Role role) {
+        return Objects.requireNonNull(kernels.get(role));
     }
 }

@@ -1,173 +1,154 @@
 package io.gpuflux.scheduler.internal.device.codegen;
 
-import io.gpuflux.scheduler.Tuning.Counters;
 import io.gpuflux.scheduler.Tuning.Shape;
 import io.gpuflux.scheduler.Tuning.SpmvKernel;
 import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Kernel;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Role;
 import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.plan.Body;
-import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Writes a plan's program: a pure function of its {@link Key}. */
+/** Writes a plan's program. The text is cached by {@link DevicePlan#key}, so it must depend on nothing else. */
 public final class ProgramWriter {
     private static final int CPU_BUILT_IN_WIDTH = 4;
     private static final String UNNAMED = "@name";
+    private static final Pattern SIGNATURE = Pattern.compile("KERNEL " + UNNAMED + "\\([^)]*\\)");
+    private static final Pattern PARAMETER = Pattern.compile("\\w+(?=[,)])");
 
-    /** All that the text depends on. */
-    public record Key(Plan.Code code, Geometry geometry, int groups, int scalarBytes, int flagBytes) {}
-
-    private final Key key;
+    private final DevicePlan plan;
     private final Geometry geometry;
-    private final List<Body> bodies;
+    private final List<Element> inputs;
     private final HelperLibrary library;
-    private final StringBuilder kernels = new StringBuilder();
-    private final Map<String, String> namesByText = new HashMap<>();
-    private final Map<ProgramSource.Role, String> names = new HashMap<>();
+    private final Set<String> includes = new LinkedHashSet<>();
+    private final StringBuilder text = new StringBuilder();
+    private final Map<String, Kernel> byText = new HashMap<>();
+    private final Map<Role, Kernel> byRole = new HashMap<>();
 
-    private ProgramWriter(Key key) {
-        this.key = key;
-        this.geometry = key.geometry();
-        this.bodies = key.code().bodies();
+    private ProgramWriter(DevicePlan plan) {
+        this.plan = plan;
+        this.geometry = plan.geometry;
+        this.inputs = plan.key.code().inputs();
         this.library = new HelperLibrary(geometry.shape() == Shape.CPU ? CPU_BUILT_IN_WIDTH : 1);
     }
 
-    public static ProgramSource write(Key key) {
-        return new ProgramWriter(key).program();
+    public static ProgramSource write(DevicePlan plan) {
+        return new ProgramWriter(plan).program();
     }
 
     private ProgramSource program() {
-        Substitutions scalar = Substitutions.at(1);
-        if (geometry.counters() != Counters.HOST) {
-            kernels.append(scalar.fill("summary.cl")).append('\n');
-        }
-        if (geometry.products().isEmpty()) {
-            sinks(0).forEach(this::map);
+        if (plan.grain.vector()) {
+            includes.add("product.cl");
+            for (int width : IntStream.of(geometry.width(), 1).distinct().toArray()) {
+                interleave(new Role(0, width, false, false));
+                for (int pass = 1; pass <= plan.lastPass(); pass++) {
+                    roles(pass, width).forEach(this::product);
+                }
+            }
         } else {
-            kernels.append(scalar.fill("product.cl")).append('\n');
-            IntStream.of(geometry.width(), 1).distinct().forEach(this::products);
+            roles(0, geometry.width()).forEach(this::map);
         }
-        String text = scalar.with(Map.of(
-                        "library",
-                        library.source(),
-                        "groupSize",
-                        geometry.groupSize(),
-                        "groups",
-                        key.groups(),
-                        "contiguous",
-                        geometry.shape() == Shape.CPU ? 1 : 0,
-                        "firstBucket",
-                        Binning.FIRST_BUCKET,
-                        "dropped",
-                        Binning.DROPPED,
-                        "scalarBytes",
-                        key.scalarBytes(),
-                        "flagBytes",
-                        key.flagBytes(),
-                        "kernels",
-                        kernels))
+        Substitutions scalar = Substitutions.at(1);
+        String program = scalar.with("library", library.source())
+                .with("groupSize", geometry.groupSize())
+                .with("groups", plan.key.groups())
+                .with("contiguous", geometry.shape() == Shape.CPU)
+                .with("firstBucket", Binning.FIRST_BUCKET)
+                .with("dropped", Binning.DROPPED)
+                .with("includes", includes.stream().map(scalar::fill).collect(Collectors.joining("\n")))
+                .with("kernels", text)
                 .fill("program.cl");
-        return new ProgramSource(text, Map.copyOf(names));
+        return new ProgramSource(program, Map.copyOf(byRole));
     }
 
-    private List<OutputForm> sinks(int pass) {
-        if (pass < bodies.size() - 1) {
-            return List.of(OutputForm.VECTORS);
-        } else if (new Ends(bodies.get(pass)).codes().isEmpty()) {
-            return List.of(OutputForm.ARRAYS);
+    private List<Role> roles(int pass, int width) {
+        Role uncounted = new Role(pass, width, false, false);
+        return pass == plan.lastPass() && plan.canCount()
+                ? List.of(new Role(pass, width, true, false), uncounted)
+                : List.of(uncounted);
+    }
+
+    private void map(Role role) {
+        String load = load(role, "load.cl");
+        if (plan.needsPositions()) {
+            load += Substitutions.at(role.width())
+                    .with("positions", plan.input.positions())
+                    .fill("position.cl");
         }
-        return geometry.counters() == Counters.HOST
-                ? List.of(OutputForm.BUCKETS)
-                : List.of(OutputForm.COUNTS, OutputForm.BUCKETS);
+        add(role, "map", body(role).with("load", load), "map.cl");
     }
 
-    private void map(OutputForm sink) {
-        int width = geometry.width();
-        List<Element> inputs = key.code().inputs();
+    private void interleave(Role role) {
+        add(role, "interleave", body(role).with("load", load(role, "gather.cl")), "interleave.cl");
+    }
+
+    private String load(Role role, String snippet) {
         StringBuilder load = new StringBuilder();
         for (int column = 0; column < inputs.size(); column++) {
             Element element = inputs.get(column);
-            String type = ClTypes.name(element.type(), width);
-            String stored = "((global const " + ClTypes.name(element, width) + " *) (COLUMNS + " + column
-                    + " * (long) columnBytes))[w.task]";
-            boolean widened = element != Element.of(element.type());
-            load.append("const " + type + " in" + column + " = "
-                    + (widened ? "convert_" + type + "(" + stored + ")" : stored) + ";\n");
+            boolean narrow = element != Element.of(element.type());
+            load.append(Substitutions.at(role.width())
+                    .with("c", column)
+                    .with("column", plan.input.column(column))
+                    .with("element", ClTypes.name(element, 1))
+                    .with("type", ClTypes.name(element.type(), 1))
+                    .with("widen", narrow ? "convert_" + ClTypes.name(element.type(), role.width()) : "")
+                    .fill(snippet));
         }
-        if (bodies.get(0).usesPosition()) {
-            load.append(Substitutions.at(width)
-                    .with(Map.of("column", inputs.size()))
-                    .fill("position.cl"));
-        }
-        add(
-                new ProgramSource.Role(0, width, sink, false),
-                "map",
-                code(0, width, sink).with(Map.of("load", load)),
-                "map.cl");
+        return load.toString();
     }
 
-    private void products(int width) {
-        StringBuilder load = new StringBuilder();
-        for (int column = 0; column < key.code().inputs().size(); column++) {
-            Element element = key.code().inputs().get(column);
-            load.append(Substitutions.at(width)
-                    .with(Map.of(
-                            "column",
-                            column,
-                            "element",
-                            ClTypes.name(element, 1),
-                            "type",
-                            ClTypes.name(element.type(), 1)))
-                    .fill("gather.cl"));
-        }
-        Substitutions interleave = code(0, width, OutputForm.VECTORS).with(Map.of("load", load));
-        add(new ProgramSource.Role(0, width, OutputForm.VECTORS, false), "interleave", interleave, "interleave.cl");
-        for (int pass = 1; pass < bodies.size(); pass++) {
-            for (OutputForm sink : sinks(pass)) {
-                product(pass, width, sink);
-            }
-        }
-    }
-
-    private void product(int pass, int width, OutputForm sink) {
-        Product product = geometry.products().get(pass - 1);
-        String at = sink == OutputForm.VECTORS
+    private void product(Role role) {
+        int width = role.width();
+        Product product = geometry.products().get(role.pass() - 1);
+        String at = role.pass() < plan.lastPass()
                 ? "(w.block * allRows + firstRow + row) * " + width
                 : "w.block * " + width + " * allRows + firstRow + row";
-        Substitutions holes = code(pass, width, sink)
-                .with(Map.of(
-                        "real", ClTypes.name(bodies.get(pass - 1).vectorElement(), 1),
-                        "L", product.lanes(),
-                        "K", product.unitSteps(),
-                        "carries", product.carries() ? 1 : 0,
-                        "at", at));
+        Substitutions values = body(role)
+                .with("real", ClTypes.name(plan.body(role.pass() - 1).vectorElement(), 1))
+                .with("L", product.lanes())
+                .with("K", product.tileSteps())
+                .with("carries", product.carries())
+                .with("at", at)
+                .withFilled("matrix", "matrix.cl")
+                .withFilled("finishRow", "finish-row.cl");
         if (product.carries()) {
-            add(new ProgramSource.Role(pass, width, OutputForm.VECTORS, true), "carry", holes, "carry.cl");
+            add(new Role(role.pass(), width, false, true), "carry", values, "carry.cl");
         }
         String skeleton = product.splits()
                 ? "product-split.cl"
                 : product.kernel() == SpmvKernel.LANES ? "product-lanes.cl" : "product-row.cl";
-        Substitutions finished = holes.with(Map.of("finishRow", holes.fill("finish-row.cl")));
-        add(new ProgramSource.Role(pass, width, sink, false), "spmv", finished, skeleton);
+        add(role, "spmv", values, skeleton);
     }
 
-    private Substitutions code(int pass, int width, OutputForm sink) {
-        boolean scattered = pass > 0 && sink != OutputForm.VECTORS;
-        return new BodyCode(bodies.get(pass), sink, geometry, Substitutions.at(width), library, scattered).fill();
+    private Substitutions body(Role role) {
+        return new BodyWriter(plan, role, library, includes).write();
     }
 
-    /** A long chain of like products shares one kernel. */
-    private void add(ProgramSource.Role role, String kind, Substitutions holes, String skeleton) {
-        String text = holes.with(Map.of("name", UNNAMED)).fill(skeleton);
-        names.put(role, namesByText.computeIfAbsent(text, added -> {
-            String name = kind + role.pass() + "_x" + role.width()
-                    + (role.carry() ? "" : "_to_" + role.sink().name().toLowerCase(Locale.ROOT));
-            kernels.append(text.replace(UNNAMED, name)).append('\n');
-            return name;
+    /** Kernels with the same text are written once, so a long chain of like products shares one. */
+    private void add(Role role, String kind, Substitutions values, String skeleton) {
+        byRole.put(role, byText.computeIfAbsent(values.with("name", UNNAMED).fill(skeleton), unnamed -> {
+            String results = plan.epilogues(role.pass(), role.counting()).stream()
+                    .map(Epilogue::kind)
+                    .distinct()
+                    .collect(Collectors.joining("_", "_to_", ""));
+            String name = kind + role.pass() + "_x" + role.width() + (role.carry() ? "" : results);
+            text.append(unnamed.replace(UNNAMED, name)).append('\n');
+            return new Kernel(name, parameters(unnamed));
         }));
+    }
+
+    /** Reads the parameters' names from the text itself, so that their order is stated nowhere else. */
+    private static List<String> parameters(String kernel) {
+        String signature =
+                SIGNATURE.matcher(kernel).results().findFirst().orElseThrow().group();
+        return PARAMETER.matcher(signature).results().map(MatchResult::group).toList();
     }
 }

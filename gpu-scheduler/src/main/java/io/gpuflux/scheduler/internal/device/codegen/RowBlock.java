@@ -7,15 +7,13 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Consecutive rows of a matrix, few enough for each of their arrays to fit one allocation. Most matrices are one. */
 public record RowBlock(Csr matrix, int firstRow, int rows) {
-    /** Offsets, column indexes, values and each unit's first row, in the order of the kernels' parameters. */
-    public static final int ARRAYS = 4;
-
     /** Names an array among all that a device keeps of one matrix. */
-    private record Part(String name, int firstRow, int rows, Object variant) {}
+    private record Part(String name, int firstRow, int rows, Element element, int tileSteps) {}
 
     /** A row that alone is too large gets a block of its own, and is refused when its memory is asked for. */
     public static List<RowBlock> split(Csr matrix, long largestAllocation) {
@@ -35,38 +33,27 @@ public record RowBlock(Csr matrix, int firstRow, int rows) {
         return blocks;
     }
 
-    public int entries() {
+    int entries() {
         return offset(rows);
     }
 
-    public int units(Product product, int groupSize) {
-        return product.units(rows, entries(), groupSize);
-    }
-
-    public List<Resident> residents(Element element, Product product, int groupSize) {
+    /** Returns its arrays, by the names that matrix.cl gives them. */
+    public Map<String, Resident> arrays(Element element, Product product, int tiles) {
         int firstEntry = matrix.rowOffsets()[firstRow];
-        int cuts = product.splits() ? units(product, groupSize) + 1 : 0;
-        return List.of(
-                resident("offsets", Element.INT, (rows + 1L) * Integer.BYTES, this::writeOffsets),
-                resident(
-                        "indexes",
-                        Element.INT,
-                        (long) entries() * Integer.BYTES,
-                        buffer -> buffer.asIntBuffer().put(matrix.columnIndexes(), firstEntry, entries())),
-                resident(
-                        "values",
-                        element,
-                        (long) entries() * element.bytes(),
-                        buffer -> writeValues(buffer, element, firstEntry)),
-                resident(
-                        "first rows",
-                        product.unitSteps(),
-                        (long) cuts * Integer.BYTES,
-                        buffer -> writeFirstRows(buffer, cuts, product.unitSteps())));
+        int cuts = product.splits() ? tiles + 1 : 0;
+        int steps = product.tileSteps();
+        Consumer<ByteBuffer> indexes = to -> to.asIntBuffer().put(matrix.columnIndexes(), firstEntry, entries());
+        return Map.ofEntries(
+                array("offsets", Element.INT, rows + 1, 0, this::writeOffsets),
+                array("indexes", Element.INT, entries(), 0, indexes),
+                array("values", element, entries(), 0, to -> writeValues(to, element, firstEntry)),
+                array("firstRows", Element.INT, cuts, steps, to -> writeFirstRows(to, cuts, steps)));
     }
 
-    private Resident resident(String name, Object variant, long bytes, Consumer<ByteBuffer> fill) {
-        return new Resident(matrix, new Part(name, firstRow, rows, variant), bytes, fill);
+    private Map.Entry<String, Resident> array(
+            String name, Element element, long length, int tileSteps, Consumer<ByteBuffer> fill) {
+        Part part = new Part(name, firstRow, rows, element, tileSteps);
+        return Map.entry(name, new Resident(matrix, part, length * element.bytes(), fill));
     }
 
     private int offset(int row) {
@@ -89,11 +76,11 @@ public record RowBlock(Csr matrix, int firstRow, int rows) {
         }
     }
 
-    /** Writes how many rows have ended before each unit starts. The cuts are found once, not by every launch. */
-    private void writeFirstRows(ByteBuffer buffer, int cuts, int unitSteps) {
+    /** Writes how many rows have ended before each tile starts. The cuts are found once, not by every launch. */
+    private void writeFirstRows(ByteBuffer buffer, int cuts, int tileSteps) {
         int row = 0;
         for (long cut = 0; cut < cuts; cut++) {
-            while (row < rows && offset(row + 1) + row < cut * unitSteps) {
+            while (row < rows && offset(row + 1) + row < cut * tileSteps) {
                 row++;
             }
             buffer.putInt(row);

@@ -1,2 +1,2 @@
-/** Turns a plan into OpenCL C and buffer layouts. It makes no driver call, so it is tested with no device. */
+/** Turns a plan into OpenCL C, and into the layouts that kernels and host share. It makes no driver call. */
 package io.gpuflux.scheduler.internal.device.codegen;

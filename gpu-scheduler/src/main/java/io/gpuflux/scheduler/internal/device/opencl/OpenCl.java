@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.device.opencl;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.sun.jna.Platform;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
@@ -14,7 +15,10 @@ public final class OpenCl {
     private static final System.Logger LOG = System.getLogger(OpenCl.class.getName());
     private static final String UNIQUE_NAMES = "uniqueLibraryNames";
 
+    @GuardedBy("OpenCl.class")
     private static @Nullable Driver driver;
+
+    @GuardedBy("OpenCl.class")
     private static @Nullable String failure;
 
     private OpenCl() {}

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.device.opencl;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.sun.jna.Platform;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.support.Daemon;
@@ -25,10 +26,20 @@ final class ProcessGuard {
     private static final long EXIT_GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final @Nullable SignalHandlers handlers = Platform.isWindows() ? null : new SignalHandlers();
+
+    @GuardedBy("this")
     private int calls;
+
+    @GuardedBy("this")
     private boolean watched;
+
+    @GuardedBy("this")
     private boolean exiting;
+
+    @GuardedBy("this")
     private boolean hookEnded;
+
+    @GuardedBy("this")
     private long hookEndedAt;
 
     /** Has the JVM's exit wait for the calls in progress. */
@@ -43,7 +54,7 @@ final class ProcessGuard {
     /** Makes a call that work depends on. */
     <T> T call(Supplier<T> action) {
         synchronized (this) {
-            awaitReprieve();
+            awaitAdmission();
             enter();
         }
         try {
@@ -53,7 +64,7 @@ final class ProcessGuard {
         }
     }
 
-    /** Makes a call that nobody will miss if the JVM is exiting, and then skips it. */
+    /** Makes a call that only tidies up or saves, unless the JVM is exiting. */
     void unlessExiting(Runnable action) {
         synchronized (this) {
             if (exiting) {
@@ -75,7 +86,7 @@ final class ProcessGuard {
         }
     }
 
-    private synchronized void awaitReprieve() {
+    private synchronized void awaitAdmission() {
         try {
             while (exiting && !(hookEnded && System.nanoTime() - hookEndedAt > EXIT_GRACE_NANOS)) {
                 TimeUnit.NANOSECONDS.timedWait(this, EXIT_GRACE_NANOS / 10);

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.device.opencl;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.sun.jna.Function;
 import com.sun.jna.Memory;
 import java.lang.System.Logger.Level;
@@ -31,12 +32,17 @@ final class SignalHandlers {
     /** {@code llvm::sys::SetInterruptFunction}, which given null does nothing but register the handlers. */
     private static final String LLVM_REGISTER = "_ZN4llvm3sys20SetInterruptFunctionEPFvvE";
 
+    @GuardedBy("this")
     private final Memory[] saved = new Memory[LAST_SIGNAL + 1];
+
+    @GuardedBy("this")
     private final Memory current = new Memory(ACTION_BYTES);
 
     /** Addresses known to be a runtime's, since looking one up in a library of LLVM's size takes a millisecond. */
+    @GuardedBy("this")
     private final Set<Long> runtimeHandlers = new HashSet<>();
 
+    @GuardedBy("this")
     private final Set<String> disarmed = new HashSet<>();
 
     /** Must come before the first OpenCL call. */
@@ -87,6 +93,7 @@ final class SignalHandlers {
         }
     }
 
+    @GuardedBy("this")
     private void disarm(Function register) {
         Object[] noFunction = {null};
         // A signal that arrives meanwhile makes LLVM unregister, so go on until registering has no effect.
@@ -103,10 +110,12 @@ final class SignalHandlers {
         }
     }
 
+    @GuardedBy("this")
     private boolean changed(int signal) {
         return Posix.sigaction(signal, null, current) && current.getLong(0) != saved[signal].getLong(0);
     }
 
+    @GuardedBy("this")
     private boolean restore(int signal, boolean suspect) {
         if (!changed(signal)) {
             return false;
@@ -118,6 +127,7 @@ final class SignalHandlers {
         return false;
     }
 
+    @GuardedBy("this")
     private boolean isRuntimes(int signal, long handler, boolean suspect) {
         if (handler == SIG_DFL || handler == SIG_IGN) {
             // A runtime's one-shot handler leaves the default behind, which no JVM can want for these two.

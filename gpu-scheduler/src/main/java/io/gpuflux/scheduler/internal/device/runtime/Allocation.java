@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One piece of budgeted memory. It is counted from the moment it is reserved, under the budget's lock, and allocated
- * later, outside it, by the lane that reserved it.
+ * later, outside it, by the worker that reserved it.
  */
 final class Allocation implements Buffer {
-    /** Who can reach a block. */
+    /** Who can reach an allocation. */
     enum Kind {
         DEVICE,
         HOST,
@@ -31,24 +31,24 @@ final class Allocation implements Buffer {
     final long capacity;
     final @Nullable ResidentKey key;
 
-    // Guarded by the budget's lock.
+    // These three belong to the pool.
     int runs;
     long lastUse;
     int idleTrims;
 
-    private final DeviceContext session;
+    private final DeviceContext context;
     private final Handles handles;
     private @Nullable Handle buffer;
     private @Nullable ByteBuffer view;
     private volatile boolean ready;
 
-    Allocation(DeviceContext session, Kind kind, long capacity, @Nullable ResidentKey key) {
-        this.session = session;
+    Allocation(DeviceContext context, Kind kind, long capacity, @Nullable ResidentKey key) {
+        this.context = context;
         this.kind = kind;
         this.capacity = capacity;
         this.key = key;
-        this.handles = new Handles(session.driver);
-        session.users.join();
+        this.handles = new Handles(context.driver);
+        context.refCount.retain();
     }
 
     long cost() {
@@ -60,7 +60,7 @@ final class Allocation implements Buffer {
         return ready;
     }
 
-    /** Allocates the memory and has it filled, unless that has been done. Lanes that share a resident meet here. */
+    /** Allocates the memory and has it filled, unless that has been done. Workers that share a resident meet here. */
     void prepare(Runnable fill) {
         if (ready) {
             return;
@@ -99,12 +99,12 @@ final class Allocation implements Buffer {
 
     void free() {
         handles.close();
-        session.users.leave();
+        context.refCount.release();
     }
 
     private void allocate() {
-        Driver driver = session.driver;
-        DeviceContext.Opened opened = session.opened();
+        Driver driver = context.driver;
+        DeviceContext.Opened opened = context.opened();
         if (kind == Kind.STAGED && opened.transfer() == Transfer.PINNED) {
             Handle pinned = handles.own(driver.createPinnedBuffer(opened.context(), capacity));
             view = driver.map(opened.mapQueue(), pinned, capacity);

@@ -11,23 +11,23 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** One source, built or being built. Its users are the cache, its build, a pending save and the lanes that run it. */
+/** One source, built or being built. The cache, the build, a pending save and each worker hold references to it. */
 final class CachedProgram {
     private static final System.Logger LOG = System.getLogger(CachedProgram.class.getName());
     private static final String OPTIONS = "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt";
     private static final long BUILD_WAIT_MINUTES = 5;
 
-    /** Fetching a binary has PoCL compile every kernel, and stalls lanes meanwhile: so let the stream start first. */
+    /** Fetching a binary has PoCL compile every kernel, and stalls workers meanwhile: so let the stream start first. */
     private static final long SAVE_DELAY_SECONDS = 2;
 
     final String source;
-    final RefCount users;
+    final RefCount refCount;
     final CompletableFuture<Boolean> built = new CompletableFuture<>();
 
     /** Completes once nothing is left to write to the disk cache. */
     final CompletableFuture<Boolean> saved = new CompletableFuture<>();
 
-    private final DeviceContext session;
+    private final DeviceContext context;
     private final @Nullable DiskCache disk;
     private final Handles handles;
     private final AtomicBoolean unsaved = new AtomicBoolean();
@@ -36,17 +36,17 @@ final class CachedProgram {
     private volatile boolean inFirstRun;
     private volatile boolean evicted;
 
-    CachedProgram(DeviceContext session, @Nullable DiskCache disk, String source) {
-        this.session = session;
+    CachedProgram(DeviceContext context, @Nullable DiskCache disk, String source) {
+        this.context = context;
         this.disk = disk;
         this.source = source;
-        Handles owned = new Handles(session.driver);
+        Handles owned = new Handles(context.driver);
         this.handles = owned;
-        this.users = new RefCount(() -> {
+        this.refCount = new RefCount(() -> {
             owned.close();
-            session.users.leave();
+            context.refCount.release();
         });
-        session.users.join();
+        context.refCount.retain();
     }
 
     Handle handle() {
@@ -55,22 +55,22 @@ final class CachedProgram {
 
     /** Loads the program from the disk cache, or else compiles it. */
     void build() {
-        Handle context = session.open().context();
-        if (load(context)) {
-            session.meters.diskCacheHits.incrementAndGet();
+        Handle clContext = context.open().context();
+        if (load(clContext)) {
+            context.meters.diskCacheHits.incrementAndGet();
             saved.complete(true);
             return;
         }
         try {
-            handle = handles.own(session.driver.buildProgram(context, session.device.device(), source, OPTIONS));
+            handle = handles.own(context.driver.buildProgram(clContext, context.device.device(), source, OPTIONS));
         } catch (DeviceException e) {
             throw new DeviceException(e.getMessage() + "\nThe source:\n" + source, e);
         }
-        session.meters.kernelCompilations.incrementAndGet();
+        context.meters.kernelCompilations.incrementAndGet();
         if (disk == null) {
             saved.complete(true);
         } else {
-            users.join();
+            refCount.retain();
             unsaved.set(true);
             saveSoon();
         }
@@ -85,13 +85,13 @@ final class CachedProgram {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             throw new DeviceException(String.valueOf(cause.getMessage()), cause);
         } catch (TimeoutException e) {
-            throw session.device.failure("clBuildProgram has not answered in " + BUILD_WAIT_MINUTES + " minutes");
+            throw context.device.failure("clBuildProgram has not answered in " + BUILD_WAIT_MINUTES + " minutes");
         }
     }
 
     void runBegan() {
         if (begun.getAndSet(true)) {
-            session.meters.memoryCacheHits.incrementAndGet();
+            context.meters.memoryCacheHits.incrementAndGet();
         } else {
             inFirstRun = true;
         }
@@ -101,7 +101,7 @@ final class CachedProgram {
         inFirstRun = false;
     }
 
-    /** Returns whether the cache has let go, so that lanes should too. */
+    /** Returns whether the cache has let go, so that workers should too. */
     boolean evicted() {
         return evicted;
     }
@@ -117,18 +117,18 @@ final class CachedProgram {
         }
         try {
             if (disk.usable()) {
-                disk.write(key(), session.driver.binary(handle()));
+                disk.write(key(), context.driver.binary(handle()));
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             LOG.log(Level.DEBUG, "A program's binary could not be fetched for the kernel cache", e);
         } finally {
-            users.leave();
+            refCount.release();
             saved.complete(true);
         }
     }
 
     private void saveSoon() {
-        CompletableFuture.delayedExecutor(SAVE_DELAY_SECONDS, TimeUnit.SECONDS, session.threads)
+        CompletableFuture.delayedExecutor(SAVE_DELAY_SECONDS, TimeUnit.SECONDS, context.threads)
                 .execute(() -> {
                     if (inFirstRun && unsaved.get()) {
                         saveSoon();
@@ -138,13 +138,13 @@ final class CachedProgram {
                 });
     }
 
-    private boolean load(Handle context) {
+    private boolean load(Handle clContext) {
         byte[] binary = disk == null ? null : disk.read(key());
         if (binary == null) {
             return false;
         }
         try {
-            handle = handles.own(session.driver.loadProgram(context, session.device.device(), binary, OPTIONS));
+            handle = handles.own(context.driver.loadProgram(clContext, context.device.device(), binary, OPTIONS));
             return true;
         } catch (DeviceException e) {
             LOG.log(Level.DEBUG, "The driver refused a binary from the kernel cache", e);
@@ -153,7 +153,7 @@ final class CachedProgram {
     }
 
     private String key() {
-        FoundDevice device = session.device;
+        FoundDevice device = context.device;
         return String.join(
                 "\0",
                 device.info().name(),

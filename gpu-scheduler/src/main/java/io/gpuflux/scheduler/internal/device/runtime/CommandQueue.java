@@ -1,24 +1,22 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
 import io.gpuflux.scheduler.DeviceException;
-import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime.Generation;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A lane's command queue and kernel objects, made when first needed. One thread uses it, for one run at a time. */
+/** A worker's command queue and kernel objects, made when first needed. One thread uses it, for one run at a time. */
 public final class CommandQueue implements AutoCloseable {
-    private final Supplier<Generation> current;
+    private final Supplier<DeviceContext> current;
     private final MemoryBudget budget;
     private @Nullable Binding binding;
     private @Nullable Execution run;
     private boolean closed;
 
-    CommandQueue(Supplier<Generation> current, MemoryBudget budget) {
+    CommandQueue(Supplier<DeviceContext> current, MemoryBudget budget) {
         this.current = current;
         this.budget = budget;
     }
@@ -30,21 +28,21 @@ public final class CommandQueue implements AutoCloseable {
      * @throws DeviceException if the driver fails, the context is closed or reset meanwhile, or the thread is interrupted
      * @throws io.gpuflux.scheduler.internal.backend.UnfitException if the run could not fit even alone
      */
-    public Execution begin(Requirements needs) {
+    public Execution begin(Requirements requirements) {
         if (closed || run != null) {
             throw new IllegalStateException(closed ? "The queue is closed" : "The queue's last run is still open");
         }
-        Generation generation = current.get();
-        CachedProgram program = generation.programs().acquire(needs.source());
+        DeviceContext context = current.get();
+        CachedProgram program = context.programs.acquire(requirements.source());
         try {
             program.await();
-            List<Allocation> blocks = budget.reserve(generation.pool(), needs);
-            return start(generation, program, needs, blocks);
+            Map<Object, Allocation> allocations = budget.reserve(context.pool, requirements);
+            return start(context, program, requirements, allocations);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw generation.session().device.failure(e);
+            throw context.device.failure(e);
         } finally {
-            program.users.leave();
+            program.refCount.release();
         }
     }
 
@@ -57,51 +55,55 @@ public final class CommandQueue implements AutoCloseable {
         unbind();
     }
 
-    private Execution start(Generation generation, CachedProgram program, Requirements needs, List<Allocation> blocks) {
-        DeviceContext session = generation.session();
+    private Execution start(
+            DeviceContext context,
+            CachedProgram program,
+            Requirements requirements,
+            Map<Object, Allocation> allocations) {
         boolean failed = false;
         program.runBegan();
         try {
-            needs.onStarted().run();
+            requirements.onStarted().run();
             try {
-                Binding bound = bind(session);
+                Binding bound = bind(context);
                 Execution started = new Execution(
-                        session,
+                        context,
                         bound.queue(),
                         bound.kernels(program),
-                        needs,
-                        blocks,
-                        broken -> end(generation, program, blocks, broken));
+                        requirements,
+                        allocations,
+                        broken -> end(context, program, allocations, broken));
                 started.allocate();
                 run = started;
                 return started;
             } catch (DeviceException e) {
                 failed = true;
-                throw session.device.failure(e);
+                throw context.device.failure(e);
             }
         } finally {
             if (run == null) {
-                end(generation, program, blocks, failed);
+                end(context, program, allocations, failed);
             }
         }
     }
 
-    private void end(Generation generation, CachedProgram program, List<Allocation> blocks, boolean failed) {
+    private void end(
+            DeviceContext context, CachedProgram program, Map<Object, Allocation> allocations, boolean failed) {
         run = null;
         program.runEnded();
         if (failed) {
-            // A queue may be useless after a failure. Releasing it also waits for whatever still uses the blocks.
+            // A queue may be useless after a failure. Releasing it also waits for whatever still uses the allocations.
             unbind();
         }
-        budget.release(generation.pool(), blocks, failed);
+        budget.release(context.pool, allocations.values(), failed);
     }
 
-    private Binding bind(DeviceContext session) {
-        if (binding != null && !binding.session.equals(session)) {
+    private Binding bind(DeviceContext context) {
+        if (binding != null && !binding.context.equals(context)) {
             unbind();
         }
         if (binding == null) {
-            binding = new Binding(session);
+            binding = new Binding(context);
         }
         return binding;
     }
@@ -113,24 +115,24 @@ public final class CommandQueue implements AutoCloseable {
         }
     }
 
-    /** What the lane has made in one session. */
+    /** What the worker has made in one context. */
     private static final class Binding {
         private static final int MAX_PROGRAMS = 32;
 
-        private final DeviceContext session;
+        private final DeviceContext context;
         private final Handles handles;
         private final Map<CachedProgram, KernelCache> kernels = new LinkedHashMap<>(16, 0.75f, true);
         private @Nullable Handle queue;
 
-        Binding(DeviceContext session) {
-            this.session = session;
-            this.handles = new Handles(session.driver);
-            session.users.join();
+        Binding(DeviceContext context) {
+            this.context = context;
+            this.handles = new Handles(context.driver);
+            context.refCount.retain();
         }
 
         Handle queue() {
             if (queue == null) {
-                queue = handles.own(session.driver.createQueue(session.opened().context(), session.device.device()));
+                queue = handles.own(context.driver.createQueue(context.opened().context(), context.device.device()));
             }
             return queue;
         }
@@ -139,7 +141,7 @@ public final class CommandQueue implements AutoCloseable {
             KernelCache found = kernels.get(program);
             if (found == null) {
                 makeRoom();
-                found = new KernelCache(session, program);
+                found = new KernelCache(context, program);
                 kernels.put(program, found);
             }
             return found;
@@ -158,7 +160,7 @@ public final class CommandQueue implements AutoCloseable {
         void close() {
             handles.close();
             kernels.values().forEach(KernelCache::close);
-            session.users.leave();
+            context.refCount.release();
         }
     }
 }

@@ -7,7 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** The life of one {@code cl_context}. Each program, block and queue made in it is one of its users. */
+/** The life of one {@code cl_context}. Each program, allocation and queue made in it holds a reference to it. */
 final class DeviceContext {
     /** A cache line: some drivers share only whole ones. */
     private static final int PROBE_BYTES = 64;
@@ -16,8 +16,9 @@ final class DeviceContext {
     final FoundDevice device;
     final Meters meters;
     final Executor threads;
-    final RefCount users;
+    final RefCount refCount;
     final MemoryPool pool;
+    final ProgramCache programs;
 
     private final MemoryBudget budget;
     private final Handles handles;
@@ -26,19 +27,26 @@ final class DeviceContext {
     /**
      * What opening made and found.
      *
-     * @param mapQueue where pinned memory is mapped and unmapped, since it outlives any lane's queue
+     * @param mapQueue where pinned memory is mapped and unmapped, since it outlives any worker's queue
      */
     record Opened(Handle context, Handle mapQueue, Transfer transfer) {}
 
-    DeviceContext(Driver driver, FoundDevice device, MemoryBudget budget, Meters meters, Executor threads) {
+    DeviceContext(
+            Driver driver,
+            FoundDevice device,
+            MemoryBudget budget,
+            @Nullable DiskCache disk,
+            Meters meters,
+            Executor threads) {
         this.driver = driver;
         this.device = device;
         this.budget = budget;
         this.meters = meters;
         this.threads = threads;
         this.handles = new Handles(driver);
-        this.users = new RefCount(handles::close);
+        this.refCount = new RefCount(handles::close);
         this.pool = new MemoryPool(this);
+        this.programs = new ProgramCache(this, disk);
     }
 
     /** Makes the context, unless that has been done. After a failure it may be tried again. */
@@ -47,9 +55,9 @@ final class DeviceContext {
             if (opened == null) {
                 Handle context = handles.own(driver.createContext(device.platform(), device.device()));
                 Handle queue = handles.own(driver.createQueue(context, device.device()));
-                boolean refuted = device.transfer() == Transfer.SHARED
+                boolean keepsOwnCopy = device.transfer() == Transfer.SHARED
                         && !budget.withRoom(pool, PROBE_BYTES + Long.BYTES, () -> worksInPlace(context));
-                opened = new Opened(context, queue, refuted ? Transfer.PLAIN : device.transfer());
+                opened = new Opened(context, queue, keepsOwnCopy ? Transfer.PLAIN : device.transfer());
             }
             return opened;
         } catch (InterruptedException e) {
@@ -62,7 +70,7 @@ final class DeviceContext {
         }
     }
 
-    /** For those who hold a built program, and so know that the session is open. */
+    /** For those who hold a built program, and so know that the context is open. */
     Opened opened() {
         return Objects.requireNonNull(opened);
     }

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.support.Daemon;
@@ -24,16 +25,11 @@ public final class DeviceRuntime implements AutoCloseable {
     private final @Nullable DiskCache disk;
     private final Meters meters;
     private final Executor threads;
-    private volatile Generation current;
+    private volatile DeviceContext current;
     private volatile CompletableFuture<?> lastReset = CompletableFuture.completedFuture(true);
-    private boolean closed;
 
-    /** All that {@link #reset} replaces. */
-    record Generation(DeviceContext session, ProgramCache programs) {
-        MemoryPool pool() {
-            return session.pool;
-        }
-    }
+    @GuardedBy("this")
+    private boolean closed;
 
     public DeviceRuntime(
             Driver driver, FoundDevice device, MemoryBudget budget, @Nullable DiskCache disk, Meters meters) {
@@ -43,7 +39,7 @@ public final class DeviceRuntime implements AutoCloseable {
         this.disk = disk;
         this.meters = meters;
         this.threads = Daemon.pool("opencl-" + device.info().id());
-        this.current = newGeneration();
+        this.current = newContext();
     }
 
     /**
@@ -52,13 +48,13 @@ public final class DeviceRuntime implements AutoCloseable {
      */
     public CompletableFuture<?> prepare(String source) {
         try {
-            return current.programs().prepare(source);
+            return current.programs.prepare(source);
         } catch (DeviceException e) {
             return CompletableFuture.failedFuture(e);
         }
     }
 
-    /** Returns a queue for one lane. This does no work and cannot fail. */
+    /** Returns a queue for one worker. This does no work and cannot fail. */
     public CommandQueue openQueue() {
         return new CommandQueue(() -> current, budget);
     }
@@ -68,7 +64,7 @@ public final class DeviceRuntime implements AutoCloseable {
      * been idle for several calls or have lost their owners.
      */
     public void trim() {
-        budget.trim(current.pool());
+        budget.trim(current.pool);
     }
 
     /**
@@ -76,13 +72,13 @@ public final class DeviceRuntime implements AutoCloseable {
      * and those still waiting to begin fail. It never blocks.
      */
     public void reset() {
-        Generation old;
+        DeviceContext old;
         synchronized (this) {
             if (closed) {
                 return;
             }
             old = current;
-            current = newGeneration();
+            current = newContext();
         }
         lastReset = retire(old).freed();
     }
@@ -107,15 +103,14 @@ public final class DeviceRuntime implements AutoCloseable {
 
     private record Retirement(CompletableFuture<?> saved, CompletableFuture<?> freed) {}
 
-    private Generation newGeneration() {
-        DeviceContext session = new DeviceContext(driver, device, budget, meters, threads);
-        return new Generation(session, new ProgramCache(session, disk));
+    private DeviceContext newContext() {
+        return new DeviceContext(driver, device, budget, disk, meters, threads);
     }
 
-    /** Leaves every driver call to the context's threads, since the driver may have stopped answering. */
-    private Retirement retire(Generation old) {
-        List<CachedProgram> programs = old.programs().close();
-        Runnable freeMemory = budget.close(old.pool());
+    /** Leaves every driver call to the runtime's threads, since the driver may have stopped answering. */
+    private Retirement retire(DeviceContext old) {
+        List<CachedProgram> programs = old.programs.close();
+        Runnable freeMemory = budget.close(old.pool);
         programs.forEach(program -> program.built.completeExceptionally(device.failure("its context was closed")));
         List<CachedProgram> built = programs.stream()
                 .filter(program -> !program.built.isCompletedExceptionally())
@@ -126,8 +121,8 @@ public final class DeviceRuntime implements AutoCloseable {
         CompletableFuture<?> restFreed = CompletableFuture.runAsync(
                 () -> {
                     built.forEach(CachedProgram::save);
-                    programs.forEach(program -> program.users.leave());
-                    old.session().users.leave();
+                    programs.forEach(program -> program.refCount.release());
+                    old.refCount.release();
                 },
                 threads);
         return new Retirement(saved, CompletableFuture.allOf(memoryFreed, restFreed));

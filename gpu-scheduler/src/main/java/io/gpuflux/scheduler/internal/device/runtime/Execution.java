@@ -3,9 +3,10 @@ package io.gpuflux.scheduler.internal.device.runtime;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
+import io.gpuflux.scheduler.internal.device.runtime.Reservation.Role;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
-import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -17,22 +18,18 @@ import java.util.Objects;
  */
 public final class Execution implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(Execution.class.getName());
-    private static final int INPUT = 0;
-    private static final int OUTPUT = 1;
-    private static final int FIRST_SCRATCH = 2;
 
     /** Told once, when the run closes. */
     interface Ending {
         void ended(boolean failed);
     }
 
-    private final DeviceContext session;
+    private final DeviceContext context;
     private final Handle queue;
     private final KernelCache kernels;
-    private final Requirements needs;
-    private final List<Allocation> blocks;
+    private final Requirements requirements;
+    private final Map<Object, Allocation> allocations;
     private final Ending ending;
-    private final int firstResident;
 
     private boolean queued;
     private boolean timing;
@@ -41,71 +38,69 @@ public final class Execution implements AutoCloseable {
     private boolean closed;
 
     Execution(
-            DeviceContext session,
+            DeviceContext context,
             Handle queue,
             KernelCache kernels,
-            Requirements needs,
-            List<Allocation> blocks,
+            Requirements requirements,
+            Map<Object, Allocation> allocations,
             Ending ending) {
-        this.session = session;
+        this.context = context;
         this.queue = queue;
         this.kernels = kernels;
-        this.needs = needs;
-        this.blocks = blocks;
+        this.requirements = requirements;
+        this.allocations = allocations;
         this.ending = ending;
-        this.firstResident = FIRST_SCRATCH + needs.scratchBytes().size();
     }
 
     /** Returns a new native-order view of the input's host side, of exactly the size asked for. */
     public ByteBuffer input() {
-        return block(INPUT).view(0, needs.inputBytes());
+        return allocation(Role.INPUT).view(0, requirements.inputBytes());
     }
 
     /** Returns the same of the output. Only what has been downloaded is meaningful, at its own offset. */
     public ByteBuffer output() {
-        return block(OUTPUT).view(0, needs.outputBytes());
+        return allocation(Role.OUTPUT).view(0, requirements.outputBytes());
     }
 
     public Buffer inputBuffer() {
-        return block(INPUT);
+        return allocation(Role.INPUT);
     }
 
     public Buffer outputBuffer() {
-        return block(OUTPUT);
+        return allocation(Role.OUTPUT);
     }
 
-    public Buffer scratch(int index) {
-        return block(
-                FIRST_SCRATCH + Objects.checkIndex(index, needs.scratchBytes().size()));
+    public Buffer scratch(String name) {
+        return allocation(name);
     }
 
-    public Buffer resident(int index) {
-        return block(firstResident + Objects.checkIndex(index, needs.residents().size()));
+    public Buffer resident(Resident resident) {
+        return allocation(resident);
     }
 
     /** Makes the first bytes of the input visible to the device. */
     public void upload(long bytes) {
-        Objects.checkFromIndexSize(0, bytes, needs.inputBytes());
-        Allocation input = block(INPUT);
+        Objects.checkFromIndexSize(0, bytes, requirements.inputBytes());
+        Allocation input = allocation(Role.INPUT);
         if (input.kind == Allocation.Kind.STAGED && bytes > 0) {
-            call(() -> session.driver.write(queue, input.handle(), input.view(0, bytes)));
+            call(() -> context.driver.write(queue, input.handle(), input.view(0, bytes)));
         }
-        session.meters.bytesToDevice.addAndGet(bytes);
+        context.meters.bytesToDevice.addAndGet(bytes);
     }
 
     /** Zeroes a range of the input, the output or a scratch buffer, on the device, after whatever is queued. */
     public void clear(Buffer buffer, long offset, long bytes) {
-        Allocation block = (Allocation) buffer;
-        Objects.checkFromIndexSize(offset, bytes, writableBytes(block));
+        Allocation allocation = (Allocation) buffer;
+        Objects.checkFromIndexSize(offset, bytes, writableBytes(allocation));
         if (bytes == 0) {
             return;
         }
-        if (block.kind == Allocation.Kind.SHARED && !queued) {
+        if (allocation.kind == Allocation.Kind.SHARED && !queued) {
             // With the queue idle, the host can do it sooner than it could wake the device.
-            block.zero(offset, bytes);
+            allocation.zero(offset, bytes);
         } else {
             queued = true;
-            call(() -> session.driver.clear(queue, block.handle(), offset, bytes));
+            call(() -> context.driver.clear(queue, allocation.handle(), offset, bytes));
         }
     }
 
@@ -121,7 +116,7 @@ public final class Execution implements AutoCloseable {
             throw new IllegalArgumentException("Cannot launch " + groups + " groups of " + groupSize);
         }
         for (Object argument : arguments) {
-            if (argument instanceof Allocation block && !blocks.contains(block)) {
+            if (argument instanceof Allocation allocation && !allocations.containsValue(allocation)) {
                 throw new IllegalArgumentException("A buffer for " + kernel + " belongs to another run");
             }
         }
@@ -142,18 +137,18 @@ public final class Execution implements AutoCloseable {
                 throw e;
             }
         });
-        session.meters.kernelLaunches.incrementAndGet();
+        context.meters.kernelLaunches.incrementAndGet();
     }
 
     /** Waits for all that is queued, and makes a range of the output visible to the host. */
     public void download(long offset, long bytes) {
-        Objects.checkFromIndexSize(offset, bytes, needs.outputBytes());
-        Allocation output = block(OUTPUT);
+        Objects.checkFromIndexSize(offset, bytes, requirements.outputBytes());
+        Allocation output = allocation(Role.OUTPUT);
         drain();
         if (output.kind == Allocation.Kind.STAGED && bytes > 0) {
-            call(() -> session.driver.read(queue, output.handle(), offset, output.view(offset, bytes)));
+            call(() -> context.driver.read(queue, output.handle(), offset, output.view(offset, bytes)));
         }
-        session.meters.bytesFromDevice.addAndGet(bytes);
+        context.meters.bytesFromDevice.addAndGet(bytes);
     }
 
     /** Waits for whatever is still queued, and gives the memory back. */
@@ -172,29 +167,27 @@ public final class Execution implements AutoCloseable {
         }
     }
 
-    /** Allocates the blocks that are new, and fills the residents among them. */
+    /** Allocates the memory that is new, and then fills the residents in it. */
     void allocate() {
-        int afterResidents = firstResident + needs.residents().size();
-        for (int i = 0; i < blocks.size(); i++) {
-            if (i < firstResident || i >= afterResidents) {
-                blocks.get(i).prepare(() -> {});
+        for (Allocation allocation : allocations.values()) {
+            if (allocation.key == null) {
+                allocation.prepare(() -> {});
             }
         }
-        for (int i = firstResident; i < afterResidents; i++) {
-            Allocation block = blocks.get(i);
-            Resident resident = needs.residents().get(i - firstResident);
-            block.prepare(() -> load(resident, block));
+        for (Resident resident : requirements.residents()) {
+            Allocation allocation = allocation(resident);
+            allocation.prepare(() -> load(resident, allocation));
         }
     }
 
-    private void load(Resident resident, Allocation block) {
-        boolean shared = block.kind == Allocation.Kind.SHARED;
-        Allocation host = shared ? block : blocks.get(blocks.size() - 1);
+    private void load(Resident resident, Allocation allocation) {
+        boolean shared = allocation.kind == Allocation.Kind.SHARED;
+        Allocation host = shared ? allocation : allocation(Role.HOST);
         resident.fill().accept(host.view(0, resident.bytes()));
         if (!shared && resident.bytes() > 0) {
-            session.driver.write(queue, block.handle(), host.view(0, resident.bytes()));
+            context.driver.write(queue, allocation.handle(), host.view(0, resident.bytes()));
         }
-        session.meters.bytesToDevice.addAndGet(resident.bytes());
+        context.meters.bytesToDevice.addAndGet(resident.bytes());
     }
 
     /** Asked only after a launch has failed, so that a driver which understates the limit is not held to it. */
@@ -206,7 +199,7 @@ public final class Execution implements AutoCloseable {
             return;
         }
         if (groupSize > largest) {
-            throw new UnfitException(session.device.failure("a kernel allows groups of " + largest
+            throw new UnfitException(context.device.failure("a kernel allows groups of " + largest
                     + " work-items, not " + groupSize + "; choose smaller ones with Tuning.withGroupSize ("
                     + refusal.getMessage() + ")"));
         }
@@ -214,31 +207,32 @@ public final class Execution implements AutoCloseable {
 
     private void drain() {
         if (queued) {
-            call(() -> session.driver.finish(queue));
+            call(() -> context.driver.finish(queue));
             queued = false;
         }
         if (timing) {
             timing = false;
-            session.meters.kernelNanos.addAndGet(System.nanoTime() - launchedAt);
+            context.meters.kernelNanos.addAndGet(System.nanoTime() - launchedAt);
         }
     }
 
-    private long writableBytes(Allocation block) {
-        requireOpen();
-        int index = blocks.indexOf(block);
-        if (index < 0 || index >= firstResident) {
-            throw new IllegalArgumentException("Only this run's input, output and scratch buffers can be cleared");
+    private long writableBytes(Allocation buffer) {
+        if (buffer.equals(allocation(Role.INPUT))) {
+            return requirements.inputBytes();
+        } else if (buffer.equals(allocation(Role.OUTPUT))) {
+            return requirements.outputBytes();
         }
-        return switch (index) {
-            case INPUT -> needs.inputBytes();
-            case OUTPUT -> needs.outputBytes();
-            default -> needs.scratchBytes().get(index - FIRST_SCRATCH);
-        };
+        for (Map.Entry<String, Long> scratch : requirements.scratchBytes().entrySet()) {
+            if (buffer.equals(allocation(scratch.getKey()))) {
+                return scratch.getValue();
+            }
+        }
+        throw new IllegalArgumentException("Only this run's input, output and scratch buffers can be cleared");
     }
 
-    private Allocation block(int index) {
+    private Allocation allocation(Object name) {
         requireOpen();
-        return blocks.get(index);
+        return Objects.requireNonNull(allocations.get(name), () -> "The run has no buffer for " + name);
     }
 
     private void requireOpen() {
@@ -251,12 +245,8 @@ public final class Execution implements AutoCloseable {
         try {
             driverCall.run();
         } catch (DeviceException e) {
-            throw fail(e);
+            failed = true;
+            throw context.device.failure(e);
         }
-    }
-
-    private DeviceException fail(DeviceException cause) {
-        failed = true;
-        return session.device.failure(cause);
     }
 }

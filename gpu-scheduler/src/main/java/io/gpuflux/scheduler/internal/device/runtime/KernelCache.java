@@ -6,30 +6,30 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One lane's kernel objects for one program. They hold their arguments, and so cannot be shared between threads. */
+/** One worker's kernel objects for one program. They hold their arguments, and so cannot be shared between threads. */
 final class KernelCache implements AutoCloseable {
     final CachedProgram program;
 
-    private final DeviceContext session;
+    private final DeviceContext context;
     private final Handles handles;
     private final Map<String, Kernel> byName = new HashMap<>();
 
-    KernelCache(DeviceContext session, CachedProgram program) {
-        this.session = session;
+    KernelCache(DeviceContext context, CachedProgram program) {
+        this.context = context;
         this.program = program;
-        this.handles = new Handles(session.driver);
-        program.users.join();
+        this.handles = new Handles(context.driver);
+        program.refCount.retain();
     }
 
     Kernel get(String name) {
         return byName.computeIfAbsent(
-                name, absent -> new Kernel(handles.own(session.driver.createKernel(program.handle(), name))));
+                name, absent -> new Kernel(handles.own(context.driver.createKernel(program.handle(), name))));
     }
 
     @Override
     public void close() {
         handles.close();
-        program.users.leave();
+        program.refCount.release();
     }
 
     final class Kernel {
@@ -41,7 +41,7 @@ final class KernelCache implements AutoCloseable {
         }
 
         int maxGroupSize() {
-            return session.driver.maxGroupSize(handle, session.device.device());
+            return context.driver.maxGroupSize(handle, context.device.device());
         }
 
         /** Sets only the arguments that have changed, which from one batch to the next is few or none. */
@@ -52,17 +52,17 @@ final class KernelCache implements AutoCloseable {
             for (int i = 0; i < arguments.length; i++) {
                 Object value = forDriver(arguments[i]);
                 if (!value.equals(current[i])) {
-                    session.driver.setArgument(handle, i, value);
+                    context.driver.setArgument(handle, i, value);
                     current[i] = value;
                 }
             }
-            session.driver.launch(queue, handle, groups, groupSize);
+            context.driver.launch(queue, handle, groups, groupSize);
         }
     }
 
     private static Object forDriver(Object argument) {
-        if (argument instanceof Allocation block) {
-            return block.handle();
+        if (argument instanceof Allocation allocation) {
+            return allocation.handle();
         }
         if (argument instanceof Integer || argument instanceof Long || argument instanceof LocalMemory) {
             return argument;

@@ -1,12 +1,15 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -15,26 +18,32 @@ import java.util.function.Supplier;
 /**
  * Bounds the device and staging memory of all of a scheduler's contexts.
  *
- * <p>A run reserves all that it needs at once, in its turn, so lanes cannot deadlock and a large run cannot starve. No
- * driver call is made under the lock, and what is evicted is freed by its own context's threads, so that a device that
- * hangs holds up no other. Memory counts until it has really been freed.
+ * <p>Runs queue up, and each reserves all that it needs at once, so workers cannot deadlock and a large run cannot
+ * starve. No driver call is made under the lock, and what is evicted is freed by its own context's threads, so that a
+ * device that hangs holds up no other. Memory counts until it has really been freed.
  */
 public final class MemoryBudget {
-    /** A resident costs an upload to bring back, so it outlasts a pooled block, which goes after one idle trim. */
+    /** A resident costs an upload to bring back, so it outlasts a pooled allocation, which goes after one idle trim. */
     private static final int RESIDENT_IDLE_TRIMS = 3;
 
-    /** How long a waiter counts on a free that makes no progress, before it evicts something else. */
+    /** If freeing makes no progress for this long, a run that waits for it evicts something else. */
     private static final long FREE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** If no memory at all comes back for this long, it is held by a device that has stopped answering. */
     private static final long STALL_SECONDS = 60;
 
     private final long limit;
+
+    @GuardedBy("this")
     private final Set<MemoryPool> pools = new HashSet<>();
+
+    @GuardedBy("this")
     private final Deque<Object> turns = new ArrayDeque<>();
+
+    @GuardedBy("this")
     private long lastReturn = System.nanoTime();
 
-    private record Victim(MemoryPool pool, Allocation block) {}
+    private record Victim(MemoryPool pool, Allocation allocation) {}
 
     public MemoryBudget(long limit) {
         if (limit <= 0) {
@@ -47,22 +56,23 @@ public final class MemoryBudget {
         return limit;
     }
 
-    /** Waits until a run's memory is free, and returns its blocks in the order of a {@link Reservation}. */
-    List<Allocation> reserve(MemoryPool pool, Requirements needs) throws InterruptedException {
-        return reserve(pool, () -> Reservation.of(pool, needs, limit));
+    /** Waits until a run's memory is free, and returns its allocations by the names that a {@link Reservation} gives. */
+    Map<Object, Allocation> reserve(MemoryPool pool, Requirements requirements) throws InterruptedException {
+        return reserve(pool, () -> Reservation.of(pool, requirements, limit));
     }
 
     /** Waits for room for a task that allocates host memory of its own, and frees it before it returns. */
     <T> T withRoom(MemoryPool pool, long bytes, Supplier<T> task) throws InterruptedException {
-        List<Allocation> blocks;
+        Collection<Allocation> allocations;
         synchronized (this) {
-            blocks = reserve(pool, () -> Reservation.ofHost(pool, bytes, limit));
+            allocations =
+                    reserve(pool, () -> Reservation.ofHost(pool, bytes, limit)).values();
             pool.borrowers++;
         }
         try {
             return task.get();
         } finally {
-            free(pool, takeBack(pool, blocks, false));
+            free(pool, takeBack(pool, allocations, false));
             synchronized (this) {
                 pool.borrowers--;
                 notifyAll();
@@ -70,28 +80,28 @@ public final class MemoryBudget {
         }
     }
 
-    private synchronized List<Allocation> reserve(MemoryPool pool, Supplier<Reservation> claims)
+    private synchronized Map<Object, Allocation> reserve(MemoryPool pool, Supplier<Reservation> reservations)
             throws InterruptedException {
         Object turn = new Object();
         turns.add(turn);
         long since = System.nanoTime();
         try {
             while (!pool.closed) {
-                Reservation claim = claims.get();
-                if (turn.equals(turns.peek()) && makeRoom(pool, claim)) {
+                Reservation reservation = reservations.get();
+                if (turn.equals(turns.peek()) && makeRoom(pool, reservation)) {
                     pools.add(pool);
-                    List<Allocation> blocks = new ArrayList<>(claim.parts.size());
-                    claim.parts.forEach(part -> blocks.add(pool.take(part)));
-                    return blocks;
+                    Map<Object, Allocation> allocations = new LinkedHashMap<>();
+                    reservation.parts.forEach((name, part) -> allocations.put(name, pool.take(part)));
+                    return allocations;
                 }
                 long now = System.nanoTime();
                 if (Math.min(now - since, now - lastReturn) > TimeUnit.SECONDS.toNanos(STALL_SECONDS)) {
-                    throw pool.session.device.failure("waited " + STALL_SECONDS + " s for " + claim.total
+                    throw pool.context.device.failure("waited " + STALL_SECONDS + " s for " + reservation.total
                             + " bytes, but the memory limit of " + limit + " bytes is held by work that does not end");
                 }
                 TimeUnit.NANOSECONDS.timedWait(this, FREE_PATIENCE_NANOS);
             }
-            throw pool.session.device.failure("its context was closed");
+            throw pool.context.device.failure("its context was closed");
         } finally {
             turns.remove(turn);
             notifyAll();
@@ -99,13 +109,13 @@ public final class MemoryBudget {
     }
 
     /**
-     * Takes a run's blocks back. After a failure, what is not worth keeping is freed before the run is tried again.
+     * Takes a run's allocations back. After a failure, what is not worth keeping is freed before the run is tried again.
      * Otherwise that is left to another thread: the caller has a result, which a driver that hangs must not hold up.
      *
      * @param failed whether the driver failed, perhaps for want of memory: then all that is idle goes too
      */
-    void release(MemoryPool pool, List<Allocation> blocks, boolean failed) {
-        List<Allocation> doomed = takeBack(pool, blocks, failed);
+    void release(MemoryPool pool, Collection<Allocation> allocations, boolean failed) {
+        List<Allocation> doomed = takeBack(pool, allocations, failed);
         if (failed) {
             free(pool, doomed);
         } else {
@@ -113,27 +123,29 @@ public final class MemoryBudget {
         }
     }
 
-    /** Returns the blocks that are not worth keeping, which the caller must free. */
-    private synchronized List<Allocation> takeBack(MemoryPool pool, List<Allocation> blocks, boolean failed) {
+    /** Returns the allocations that are not worth keeping, which the caller must free. */
+    private synchronized List<Allocation> takeBack(
+            MemoryPool pool, Collection<Allocation> allocations, boolean failed) {
         List<Allocation> doomed = new ArrayList<>(0);
         lastReturn = System.nanoTime();
-        // In reverse, so that the next run gets each block in the same role, and kernels keep their arguments.
-        for (int i = blocks.size() - 1; i >= 0; i--) {
-            Allocation block = blocks.get(i);
-            if (pool.giveBack(block, lastReturn) && (pool.closed || !block.ready())) {
-                pool.remove(block);
-                doomed.add(block);
+        List<Allocation> inOrder = List.copyOf(allocations);
+        // In reverse, so that the next run gets each allocation in the same role, and kernels keep their arguments.
+        for (int i = inOrder.size() - 1; i >= 0; i--) {
+            Allocation allocation = inOrder.get(i);
+            if (pool.giveBack(allocation, lastReturn) && (pool.closed || !allocation.ready())) {
+                pool.remove(allocation);
+                doomed.add(allocation);
             }
         }
         if (failed) {
-            doomed.addAll(removeUnused(pool, block -> true));
+            doomed.addAll(removeUnused(pool, allocation -> true));
         }
         notifyAll();
         return doomed;
     }
 
     synchronized void trim(MemoryPool pool) {
-        pool.unused().forEach(block -> block.idleTrims++);
+        pool.unused().forEach(allocation -> allocation.idleTrims++);
         freeLater(pool, removeUnused(pool, MemoryBudget::stale));
     }
 
@@ -141,7 +153,7 @@ public final class MemoryBudget {
     synchronized Runnable close(MemoryPool pool) {
         pool.closed = true;
         notifyAll();
-        List<Allocation> unused = removeUnused(pool, block -> true);
+        List<Allocation> unused = removeUnused(pool, allocation -> true);
         return () -> {
             free(pool, unused);
             awaitFrees(pool);
@@ -158,74 +170,83 @@ public final class MemoryBudget {
         }
     }
 
-    private static boolean stale(Allocation block) {
-        return block.key == null ? block.idleTrims > 1 : block.idleTrims > RESIDENT_IDLE_TRIMS || orphaned(block);
+    private static boolean stale(Allocation allocation) {
+        return allocation.key == null
+                ? allocation.idleTrims > 1
+                : allocation.idleTrims > RESIDENT_IDLE_TRIMS || orphaned(allocation);
     }
 
-    private static boolean orphaned(Allocation block) {
-        return block.key != null && block.key.orphaned();
+    private static boolean orphaned(Allocation allocation) {
+        return allocation.key != null && allocation.key.orphaned();
     }
 
-    /** Returns whether a claim fits now. If not, starts evicting what stands in its way. */
-    private boolean makeRoom(MemoryPool pool, Reservation claim) {
-        if (claim.fresh == 0) {
+    /** Returns whether a reservation fits now. If not, starts evicting what stands in its way. */
+    @GuardedBy("this")
+    private boolean makeRoom(MemoryPool pool, Reservation reservation) {
+        if (reservation.fresh == 0) {
             return true;
         }
         freeLater(pool, removeUnused(pool, MemoryBudget::orphaned));
-        return fits(List.of(pool), Math.max(pool.share, claim.total), claim) && fits(pools, limit, claim);
+        return fits(List.of(pool), Math.max(pool.share, reservation.total), reservation)
+                && fits(pools, limit, reservation);
     }
 
-    private boolean fits(Collection<MemoryPool> among, long bound, Reservation claim) {
-        long excess = claim.fresh - bound;
+    @GuardedBy("this")
+    private boolean fits(Collection<MemoryPool> among, long bound, Reservation reservation) {
+        long excess = reservation.fresh - bound;
         long expected = 0;
         for (MemoryPool pool : among) {
             excess += pool.allocated;
             expected += System.nanoTime() - pool.leftAt < FREE_PATIENCE_NANOS ? pool.leaving : 0;
         }
         if (excess > expected) {
-            evict(among, excess - expected, claim);
+            evict(among, excess - expected, reservation);
         }
         return excess <= 0;
     }
 
-    /** Evicts pooled blocks before residents, and the least recently used first; or nothing, if all would not do. */
-    private void evict(Collection<MemoryPool> among, long bytes, Reservation claim) {
+    /** Evicts pooled allocations before residents, and the least recently used first; or nothing, if all would not do. */
+    @GuardedBy("this")
+    private void evict(Collection<MemoryPool> among, long bytes, Reservation reservation) {
         List<Victim> victims = among.stream()
-                .flatMap(pool ->
-                        pool.unused().filter(block -> !claim.uses(block)).map(block -> new Victim(pool, block)))
-                .sorted(Comparator.comparing((Victim victim) -> victim.block().key != null && !orphaned(victim.block()))
-                        .thenComparingLong(victim -> victim.block().lastUse))
+                .flatMap(pool -> pool.unused()
+                        .filter(allocation -> !reservation.uses(allocation))
+                        .map(allocation -> new Victim(pool, allocation)))
+                .sorted(Comparator.comparing(
+                                (Victim victim) -> victim.allocation().key != null && !orphaned(victim.allocation()))
+                        .thenComparingLong(victim -> victim.allocation().lastUse))
                 .toList();
         int count = 0;
         long found = 0;
         while (found < bytes && count < victims.size()) {
-            found += victims.get(count++).block().cost();
+            found += victims.get(count++).allocation().cost();
         }
         if (found >= bytes) {
             List<Victim> chosen = victims.subList(0, count);
             for (MemoryPool pool : among) {
-                freeLater(pool, removeUnused(pool, block -> chosen.contains(new Victim(pool, block))));
+                freeLater(pool, removeUnused(pool, allocation -> chosen.contains(new Victim(pool, allocation))));
             }
         }
     }
 
-    private static List<Allocation> removeUnused(MemoryPool pool, Predicate<Allocation> which) {
-        List<Allocation> blocks = pool.unused().filter(which).toList();
-        blocks.forEach(pool::remove);
-        return blocks;
+    @GuardedBy("this")
+    private List<Allocation> removeUnused(MemoryPool pool, Predicate<Allocation> which) {
+        List<Allocation> allocations = pool.unused().filter(which).toList();
+        allocations.forEach(pool::remove);
+        return allocations;
     }
 
-    private void freeLater(MemoryPool pool, List<Allocation> blocks) {
-        if (!blocks.isEmpty()) {
-            pool.session.threads.execute(() -> free(pool, blocks));
+    private void freeLater(MemoryPool pool, List<Allocation> allocations) {
+        if (!allocations.isEmpty()) {
+            pool.context.threads.execute(() -> free(pool, allocations));
         }
     }
 
-    private void free(MemoryPool pool, List<Allocation> blocks) {
-        for (Allocation block : blocks) {
-            block.free();
+    private void free(MemoryPool pool, List<Allocation> allocations) {
+        for (Allocation allocation : allocations) {
+            allocation.free();
             synchronized (this) {
-                pool.freed(block);
+                pool.freed(allocation);
                 if (pool.allocated == 0) {
                     pools.remove(pool);
                 }

@@ -7,20 +7,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** One session's blocks. All of its state is guarded by the lock of the {@link MemoryBudget}. */
+/** One context's allocations. It is not thread-safe: it is part of the {@link MemoryBudget}'s guarded state. */
 final class MemoryPool {
-    final DeviceContext session;
+    final DeviceContext context;
 
     /** What the pool keeps under, to leave room for the device's other users. One run alone may take more. */
     final long share;
 
-    /** Blocks that any run may take, in the order in which they came back. */
+    /** Allocations that any run may take, in the order in which they came back. */
     final List<Allocation> idle = new ArrayList<>();
 
     /** Residents, in use or not. */
     final Map<ResidentKey, Allocation> residents = new HashMap<>();
 
-    /** The cost of all blocks that have not been freed. */
+    /** The cost of all allocations that have not been freed. */
     long allocated;
 
     /** The part of that which is being freed. */
@@ -29,70 +29,70 @@ final class MemoryPool {
     /** When freeing last began or made progress. */
     long leftAt;
 
-    /** The tasks that hold room outside any run. Closing waits for them, as no lane does. */
+    /** The tasks that hold memory outside any run, such as the sharing probe. Closing waits for them. */
     int borrowers;
 
     boolean closed;
 
-    MemoryPool(DeviceContext session) {
-        this.session = session;
-        DeviceInfo info = session.device.info();
+    MemoryPool(DeviceContext context) {
+        this.context = context;
+        DeviceInfo info = context.device.info();
         this.share = info.kind() == DeviceInfo.Kind.CPU ? info.memory() / 2 : info.memory() / 4 * 3;
     }
 
     Stream<Allocation> unused() {
-        return Stream.concat(idle.stream(), residents.values().stream().filter(block -> block.runs == 0));
+        return Stream.concat(idle.stream(), residents.values().stream().filter(allocation -> allocation.runs == 0));
     }
 
-    /** Marks a part's block as in use by one more run, making it if need be. */
+    /** Marks a part's allocation as in use by one more run, making it if need be. */
     Allocation take(Reservation.Part part) {
         ResidentKey key = part.key();
-        Allocation block = key == null ? part.block() : residents.get(key);
-        if (block == null) {
-            block = new Allocation(session, part.kind(), part.capacity(), key);
-            allocated += block.cost();
-            session.meters.bytesAllocated.addAndGet(block.cost());
+        Allocation allocation = key == null ? part.allocation() : residents.get(key);
+        if (allocation == null) {
+            allocation = new Allocation(context, part.kind(), part.capacity(), key);
+            allocated += allocation.cost();
+            context.meters.bytesAllocated.addAndGet(allocation.cost());
             if (key != null) {
-                residents.put(key, block);
+                residents.put(key, allocation);
             }
         } else if (key == null) {
-            idle.remove(block);
+            idle.remove(allocation);
         }
-        if (block.runs++ == 0) {
-            session.meters.bytesInUse.addAndGet(block.cost());
+        if (allocation.runs++ == 0) {
+            context.meters.bytesInUse.addAndGet(allocation.cost());
         }
-        return block;
+        return allocation;
     }
 
-    /** Takes a block back from a run, and returns whether it is now unused. */
-    boolean giveBack(Allocation block, long now) {
-        if (--block.runs > 0) {
+    /** Takes an allocation back from a run, and returns whether it is now unused. */
+    boolean giveBack(Allocation allocation, long now) {
+        if (--allocation.runs > 0) {
             return false;
         }
-        block.lastUse = now;
-        block.idleTrims = 0;
-        session.meters.bytesInUse.addAndGet(-block.cost());
-        if (block.key == null) {
-            idle.add(block);
+        allocation.lastUse = now;
+        allocation.idleTrims = 0;
+        context.meters.bytesInUse.addAndGet(-allocation.cost());
+        if (allocation.key == null) {
+            idle.add(allocation);
         }
         return true;
     }
 
-    /** Puts an unused block out of reach. The caller must free it, and then call {@link #freed}. */
-    void remove(Allocation block) {
-        if (block.key == null) {
-            idle.remove(block);
+    /** Puts an unused allocation out of reach. The caller must free it, and then call {@link #freed}. */
+    void remove(Allocation allocation) {
+        if (allocation.key == null) {
+            idle.remove(allocation);
         } else {
-            residents.remove(block.key);
+            residents.remove(allocation.key);
         }
-        leaving += block.cost();
+        leaving += allocation.cost();
         leftAt = System.nanoTime();
     }
 
-    void freed(Allocation block) {
-        allocated -= block.cost();
-        leaving -= block.cost();
+    void freed(Allocation allocation) {
+        allocated -= allocation.cost();
+        leaving -= allocation.cost();
         leftAt = System.nanoTime();
-        session.meters.bytesAllocated.addAndGet(-block.cost());
+        context.meters.bytesAllocated.addAndGet(-allocation.cost());
     }
 }

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -8,17 +9,21 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One session's programs, by source. Each is built once, on a thread of its own; the least recently used go first. */
+/** One context's programs, by source. Each is built once, on a thread of its own; the least recently used go first. */
 final class ProgramCache {
     static final int CAPACITY = 128;
 
-    private final DeviceContext session;
+    private final DeviceContext context;
     private final @Nullable DiskCache disk;
+
+    @GuardedBy("this")
     private final Map<String, CachedProgram> programs = new LinkedHashMap<>(16, 0.75f, true);
+
+    @GuardedBy("this")
     private boolean closed;
 
-    ProgramCache(DeviceContext session, @Nullable DiskCache disk) {
-        this.session = session;
+    ProgramCache(DeviceContext context, @Nullable DiskCache disk) {
+        this.context = context;
         this.disk = disk;
     }
 
@@ -27,14 +32,14 @@ final class ProgramCache {
         return find(source).built.copy();
     }
 
-    /** Returns a program, built or not, with the caller as one of its users. */
+    /** Returns a program, built or not, with a reference for the caller. */
     synchronized CachedProgram acquire(String source) {
         CachedProgram program = find(source);
-        program.users.join();
+        program.refCount.retain();
         return program;
     }
 
-    /** Refuses further requests, and returns the programs, which the caller must leave in the cache's stead. */
+    /** Refuses further requests, and returns the programs, whose references from the cache the caller must release. */
     synchronized List<CachedProgram> close() {
         closed = true;
         List<CachedProgram> all = new ArrayList<>(programs.values());
@@ -43,22 +48,23 @@ final class ProgramCache {
         return all;
     }
 
+    @GuardedBy("this")
     private CachedProgram find(String source) {
         if (closed) {
-            throw session.device.failure("its context was closed");
+            throw context.device.failure("its context was closed");
         }
         CachedProgram found = programs.get(source);
         if (found != null) {
             return found;
         }
-        CachedProgram program = new CachedProgram(session, disk, source);
-        program.users.join();
+        CachedProgram program = new CachedProgram(context, disk, source);
+        program.refCount.retain();
         try {
-            session.threads.execute(() -> build(program));
+            context.threads.execute(() -> build(program));
         } catch (OutOfMemoryError noThread) {
-            program.users.leave();
-            program.users.leave();
-            throw session.device.failure(noThread);
+            program.refCount.release();
+            program.refCount.release();
+            throw context.device.failure(noThread);
         }
         programs.put(source, program);
         evictSurplus();
@@ -72,14 +78,14 @@ final class ProgramCache {
         } catch (RuntimeException | Error e) {
             failure = e;
             if (forget(program)) {
-                program.users.leave();
+                program.refCount.release();
             }
         }
-        program.users.leave();
+        program.refCount.release();
         if (failure != null) {
-            program.built.completeExceptionally(session.device.failure(failure));
+            program.built.completeExceptionally(context.device.failure(failure));
         } else if (!program.built.complete(true)) {
-            // The context was closed meanwhile, so there is no stream to keep out of the way of.
+            // The context was closed meanwhile, so saving at once can stall no stream.
             program.save();
         }
     }
@@ -88,6 +94,7 @@ final class ProgramCache {
         return programs.remove(program.source, program);
     }
 
+    @GuardedBy("this")
     private void evictSurplus() {
         Iterator<CachedProgram> oldestFirst = programs.values().iterator();
         while (programs.size() > CAPACITY && oldestFirst.hasNext()) {
@@ -95,7 +102,7 @@ final class ProgramCache {
             if (program.built.isDone()) {
                 oldestFirst.remove();
                 program.evict();
-                session.threads.execute(program.users::leave);
+                context.threads.execute(program.refCount::release);
             }
         }
     }

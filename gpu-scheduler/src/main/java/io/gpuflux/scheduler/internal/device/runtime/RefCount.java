@@ -2,7 +2,7 @@ package io.gpuflux.scheduler.internal.device.runtime;
 
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Counts who uses something, starting with its maker. Whoever leaves last frees it. */
+/** A reference count, which starts at one for the maker. The last release frees what is counted. */
 final class RefCount {
     private final AtomicInteger count = new AtomicInteger(1);
     private final Runnable free;
@@ -11,12 +11,12 @@ final class RefCount {
         this.free = free;
     }
 
-    /** Adds a user. The caller must know that there still is one. */
-    void join() {
+    /** The caller must know that the count has not reached zero. */
+    void retain() {
         count.incrementAndGet();
     }
 
-    void leave() {
+    void release() {
         if (count.decrementAndGet() == 0) {
             free.run();
         }

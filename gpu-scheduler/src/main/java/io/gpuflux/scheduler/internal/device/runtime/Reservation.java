@@ -2,13 +2,13 @@ package io.gpuflux.scheduler.internal.device.runtime;
 
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.device.runtime.Allocation.Kind;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The blocks that would serve one run, given what a pool holds at this moment: some there already, the rest to be made.
- * Their order is input, output, scratch, residents, and last, if one is needed, the residents' way to the device.
+ * The allocations that would serve one run, given what a pool holds at this moment. Some exist, and the rest are to be
+ * made. Each has a name: a {@link Role}, the name of a scratch buffer, or a {@link Resident}.
  */
 final class Reservation {
     private static final long SMALLEST_CLASS = 4096;
@@ -16,17 +16,24 @@ final class Reservation {
     /** A byte buffer's limit. */
     private static final long LARGEST_VIEW = Integer.MAX_VALUE;
 
-    /** A pooled block serves requests down to this fraction of its size. */
+    /** A pooled allocation serves requests down to this fraction of its size. */
     private static final int LOOSEST_FIT = 4;
 
-    /** A block that exists, or else what to make. */
+    enum Role {
+        INPUT,
+        OUTPUT,
+        /** Host memory that no kernel sees, such as that through which residents are uploaded. */
+        HOST
+    }
+
+    /** An allocation that exists, or else what to make. */
     record Part(
-            @Nullable Allocation block,
+            @Nullable Allocation allocation,
             Kind kind,
             long capacity,
             @Nullable ResidentKey key) {}
 
-    final List<Part> parts = new ArrayList<>();
+    final Map<Object, Part> parts = new LinkedHashMap<>();
 
     /** The cost of all the parts. */
     long total;
@@ -38,34 +45,34 @@ final class Reservation {
     private final boolean exact;
 
     /**
-     * Prefers size classes, which make blocks reusable, but takes exact sizes where only those fit.
+     * Prefers size classes, which make allocations reusable, but takes exact sizes where only those fit.
      *
      * @throws UnfitException if the run could not fit even alone
      */
-    static Reservation of(MemoryPool pool, Requirements needs, long limit) {
-        Reservation roomy = new Reservation(pool, false).addRun(needs);
+    static Reservation of(MemoryPool pool, Requirements requirements, long limit) {
+        Reservation roomy = new Reservation(pool, false).addRun(requirements);
         if (roomy.total <= Math.min(limit, pool.share)) {
             return roomy;
         }
-        Reservation exact = new Reservation(pool, true).addRun(needs);
+        Reservation exact = new Reservation(pool, true).addRun(requirements);
         exact.require(exact.total, limit, "memory, but the memory limit is");
-        long onDevice = exact.parts.stream()
+        long onDevice = exact.parts.values().stream()
                 .filter(part -> part.kind() != Kind.HOST)
                 .mapToLong(Part::capacity)
                 .sum();
-        exact.require(onDevice, pool.session.device.info().memory(), "device memory, but the device has");
+        exact.require(onDevice, pool.context.device.info().memory(), "device memory, but the device has");
         return exact;
     }
 
-    /** Claims one block of host memory. */
+    /** Reserves one allocation of host memory. */
     static Reservation ofHost(MemoryPool pool, long bytes, long limit) {
-        Reservation claim = new Reservation(pool, true);
-        claim.addPooled(Kind.HOST, bytes);
-        claim.require(bytes, limit, "memory, but the memory limit is");
-        return claim;
+        Reservation reservation = new Reservation(pool, true);
+        reservation.addPooled(Role.HOST, Kind.HOST, bytes);
+        reservation.require(bytes, limit, "memory, but the memory limit is");
+        return reservation;
     }
 
-    /** Rounds up to one of four sizes in each power of two, so that less than a fifth of a block is wasted. */
+    /** Rounds up to one of four sizes in each power of two, so that less than a fifth of an allocation is wasted. */
     static long sizeClass(long bytes) {
         if (bytes <= SMALLEST_CLASS) {
             return SMALLEST_CLASS;
@@ -79,36 +86,34 @@ final class Reservation {
         this.exact = exact;
     }
 
-    private Reservation addRun(Requirements needs) {
-        boolean shared = pool.session.opened().transfer() == Transfer.SHARED;
-        addPooled(shared ? Kind.SHARED : Kind.STAGED, needs.inputBytes());
-        addPooled(shared ? Kind.SHARED : Kind.STAGED, needs.outputBytes());
-        for (long bytes : needs.scratchBytes()) {
-            addPooled(Kind.DEVICE, bytes);
-        }
+    private Reservation addRun(Requirements requirements) {
+        boolean shared = pool.context.opened().transfer() == Transfer.SHARED;
+        addPooled(Role.INPUT, shared ? Kind.SHARED : Kind.STAGED, requirements.inputBytes());
+        addPooled(Role.OUTPUT, shared ? Kind.SHARED : Kind.STAGED, requirements.outputBytes());
+        requirements.scratchBytes().forEach((name, bytes) -> addPooled(name, Kind.DEVICE, bytes));
         long largestUpload = -1;
-        for (Resident resident : needs.residents()) {
+        for (Resident resident : requirements.residents()) {
             if (!addResident(shared ? Kind.SHARED : Kind.DEVICE, resident)) {
                 largestUpload = Math.max(largestUpload, resident.bytes());
             }
         }
         if (!shared && largestUpload >= 0) {
-            addPooled(Kind.HOST, largestUpload);
+            addPooled(Role.HOST, Kind.HOST, largestUpload);
         }
         return this;
     }
 
     @SuppressWarnings("ReferenceEquality")
-    boolean uses(Allocation block) {
-        for (Part part : parts) {
-            if (part.block() == block) {
+    boolean uses(Allocation allocation) {
+        for (Part part : parts.values()) {
+            if (part.allocation() == allocation) {
                 return true;
             }
         }
         return false;
     }
 
-    private void addPooled(Kind kind, long bytes) {
+    private void addPooled(Object name, Kind kind, long bytes) {
         long needed = checked(kind, bytes);
         long capacity = exact ? needed : Math.min(sizeClass(needed), largest(kind));
         long loosest = exact ? needed : capacity * LOOSEST_FIT;
@@ -120,27 +125,23 @@ final class Reservation {
                 best = idle;
             }
         }
-        add(new Part(best, kind, best == null ? capacity : best.capacity, null));
+        add(name, new Part(best, kind, best == null ? capacity : best.capacity, null));
     }
 
     /** Returns whether the data is on the device already. */
     private boolean addResident(Kind kind, Resident resident) {
         ResidentKey key = new ResidentKey(resident);
-        Allocation block = pool.residents.get(key);
-        Part part = new Part(block, kind, checked(kind, resident.bytes()), key);
-        if (parts.contains(part)) {
-            parts.add(part);
-        } else {
-            add(part);
-        }
-        return block != null && block.ready();
+        Allocation allocation = pool.residents.get(key);
+        add(resident, new Part(allocation, kind, checked(kind, resident.bytes()), key));
+        return allocation != null && allocation.ready();
     }
 
-    private void add(Part part) {
-        parts.add(part);
-        long cost = part.kind().cost(part.capacity());
-        total += cost;
-        fresh += part.block() == null ? cost : 0;
+    private void add(Object name, Part part) {
+        if (parts.putIfAbsent(name, part) == null) {
+            long cost = part.kind().cost(part.capacity());
+            total += cost;
+            fresh += part.allocation() == null ? cost : 0;
+        }
     }
 
     /** Returns the least capacity that serves: OpenCL has no empty buffer. */
@@ -150,13 +151,13 @@ final class Reservation {
     }
 
     private long largest(Kind kind) {
-        long largest = pool.session.device.limits().maxAllocation();
+        long largest = pool.context.device.limits().maxAllocation();
         return kind == Kind.DEVICE ? largest : Math.min(largest, LARGEST_VIEW);
     }
 
     private void require(long needed, long available, String what) {
         if (needed > available) {
-            throw new UnfitException(pool.session.device.failure(
+            throw new UnfitException(pool.context.device.failure(
                     "one batch needs " + needed + " bytes of " + what + " " + available + " bytes"));
         }
     }

@@ -14,7 +14,7 @@ final class ResidentKey {
         this.owner = new WeakReference<>(resident.owner());
         this.part = resident.part();
         this.bytes = resident.bytes();
-        this.hash = 31 * System.identityHashCode(resident.owner()) + part.hashCode();
+        this.hash = resident.hashCode();
     }
 
     boolean orphaned() {

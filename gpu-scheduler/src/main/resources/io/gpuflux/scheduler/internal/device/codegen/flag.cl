@@ -1,5 +1,5 @@
 for (int lane = 0; lane < ${W}; lane++) {
     if (LANE(int, failed, lane)) {
-        atomic_or((global int *) out, 1);
+        atomic_or((global int *) ${flag}, 1);
     }
 }

@@ -1,7 +1,7 @@
 // Arrays of one length need no column of positions.
 int${N} position;
 if (period == 0) {
-    position = ((global const int${N} *) (COLUMNS + ${column} * (long) columnBytes))[w.task];
+    position = ((global const int${N} *) ${positions})[w.task];
 } else {
     const uint${N} ahead = (first + at) % period + as_uint${N}(LANES_${W});
     position = as_int${N}(ahead >= period ? ahead - period : ahead);

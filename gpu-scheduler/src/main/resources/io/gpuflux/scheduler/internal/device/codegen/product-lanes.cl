@@ -1,12 +1,14 @@
 // ${L} work-items share each row, over ${W} vector(s) at once, and add up their sums in a fixed tree.
-KERNEL ${name}(FRAME, MATRIX(${real}, ${real}${N})${tables}) {
+KERNEL ${name}(
+        ${parameters},
+        ${matrix}) {
     local ${real}${N} partials[GROUP_SIZE];
     const int item = get_local_id(0);
     const int share = item % ${L};
     ${open}
-    EACH_TASK_OF_GROUP(w, (vectors + ${W} - 1) / ${W}, units) {
+    EACH_TASK_OF_GROUP(w, (vectors + ${W} - 1) / ${W}, tiles) {
         global const ${real}${N} *x = xs + w.block * columns;
-        const int row = w.unit * (GROUP_SIZE / ${L}) + item / ${L};
+        const int row = w.tile * (GROUP_SIZE / ${L}) + item / ${L};
         ${real}${N} sum = 0;
         if (row < rows) {
             IN_ORDER

@@ -3,7 +3,7 @@
 #pragma unroll
     for (int lane = 0; lane < ${W}; lane++) {
         if (lane < lanes) {
-            ((global ${type} *) (${to}))[at + lane * allRows] = LANE(${type}, stored, lane);
+            ((global ${type} *) ${to})[at + lane * allRows] = LANE(${type}, stored, lane);
         }
     }
 }

@@ -44,7 +44,7 @@ final class Evaluator {
         this.captures = built.captures();
         this.width = width;
         HelperLibrary library = new HelperLibrary(builtInWidth);
-        Emitted emitted = Emitter.emit(nodes, width, library);
+        Emitter emitted = Emitter.emit(nodes, width, library);
         String names = lines(nodes.size(), id -> name(nodes.get(id)))
                 + lines(captures.tables().size(), this::table);
         this.source = ClTemplate.load(Evaluator.class, "evaluate.cl")
@@ -67,8 +67,8 @@ final class Evaluator {
         long outputBytes = (long) Long.BYTES * nodes.size() * rows;
         long launches = METERS.kernelLaunches.get();
         try (CommandQueue queue = context().openQueue();
-                Execution run = queue.begin(
-                        new Requirements(source, inputBytes, outputBytes, List.of(), List.of(), () -> {}))) {
+                Execution run =
+                        queue.begin(new Requirements(source, inputBytes, outputBytes, Map.of(), List.of(), () -> {}))) {
             write(columns, run.input());
             run.upload(inputBytes);
             run.clear(run.outputBuffer(), 0, outputBytes);
@@ -133,7 +133,7 @@ final class Evaluator {
                 .formatted(ClTypes.name(type, width), name, ClTypes.name(ClTypes.integer(type), width), bits);
     }
 
-    private String store(int id, Emitted emitted) {
+    private String store(int id, Emitter emitted) {
         Type type = nodes.get(id).type();
         String longs = ClTypes.name(Type.LONG, width);
         // A boolean is 1 only if it is true as both sizes of mask, and 0 only if it is false as both.

@@ -70,10 +70,9 @@ class GeometryTest {
     @Test
     void theGridFollowsTheWorkUpToWhatFillsTheDevice() {
         DevicePlan on = new DevicePlan(product(SHORT_ROWS), USUAL, GPU);
-        Product product = on.geometry.products().get(0);
-        RowBlock block = on.blocks.get(0).get(0);
-        assertThat(on.groupsForProduct(product, block, 1)).isEqualTo(40);
-        assertThat(on.groupsForProduct(product, block, 1000)).isEqualTo(8 * 80);
+        DevicePlan.TiledBlock block = on.blocks.get(0).get(0);
+        assertThat(on.groupsForProduct(block, 1)).isEqualTo(40);
+        assertThat(on.groupsForProduct(block, 1000)).isEqualTo(8 * 80);
     }
 
     @Test

@@ -58,7 +58,7 @@ class SourceTest {
 
     @Test
     void keepsNumbersAndMasksApart() {
-        Emitted emitted = Emitter.emit(List.of(new Node.Position(), new Node.Constant(Type.BOOLEAN, 1)), 4, library);
+        Emitter emitted = Emitter.emit(List.of(new Node.Position(), new Node.Constant(Type.BOOLEAN, 1)), 4, library);
 
         assertThatIllegalStateException().isThrownBy(() -> emitted.mask(0, Type.INT));
         assertThatIllegalStateException().isThrownBy(() -> emitted.value(1));

@@ -102,8 +102,7 @@ class DiscoveryTest {
     }
 
     private static Discovery find(Platform... platforms) {
-        WatchedDriver fake = new WatchedDriver(null);
-        fake.interceptor = (method, arguments, real) -> switch (method) {
+        return Discovery.find(WatchedDriver.intercept(null, (method, arguments, real) -> switch (method) {
             case "platforms" -> List.of(platforms);
             case "platformName" -> ((Platform) arguments[0]).name();
             case "devices" -> {
@@ -114,7 +113,6 @@ class DiscoveryTest {
             }
             case "text" -> ((Device) arguments[0]).answer(arguments[1]);
             default -> Long.valueOf(((Device) arguments[0]).answer(arguments[1]));
-        };
-        return Discovery.find(fake.driver);
+        }));
     }
 }

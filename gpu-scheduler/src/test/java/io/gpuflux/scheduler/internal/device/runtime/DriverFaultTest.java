@@ -63,16 +63,16 @@ class DriverFaultTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"createPinnedBuffer", "write", "launch", "finish", "read"})
-    void aLaneThatIsInTheDriverWhenTheContextClosesFreesWhenItLeaves(String stuckIn) throws InterruptedException {
+    void aWorkerThatIsInTheDriverWhenTheContextClosesFreesWhenItLeaves(String stuckIn) throws InterruptedException {
         try (Rig rig = new Rig(Transfer.PINNED)) {
             CountDownLatch answer = new CountDownLatch(1);
-            CompletableFuture<?> lane = stick(rig, stuckIn, answer);
+            CompletableFuture<?> worker = stick(rig, stuckIn, answer);
 
             rig.context.close();
             assertThat(rig.watched.calls).doesNotContain("release");
             answer.countDown();
 
-            lane.join();
+            worker.join();
             assertThatThrownBy(() -> rig.job(Rig.SOURCE)).hasMessageContaining("closed");
             assertThat(rig.context.prepare(Rig.SOURCE)).isCompletedExceptionally();
         }
@@ -80,14 +80,14 @@ class DriverFaultTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"createContext", "buildProgram"})
-    void closingWakesALaneThatWaitsForABuild(String stuckIn) throws InterruptedException {
+    void closingWakesAWorkerThatWaitsForABuild(String stuckIn) throws InterruptedException {
         try (Rig rig = new Rig(Transfer.PINNED)) {
             CountDownLatch answer = new CountDownLatch(1);
-            CompletableFuture<?> lane = stick(rig, stuckIn, answer);
+            CompletableFuture<?> worker = stick(rig, stuckIn, answer);
 
             rig.context.close();
 
-            assertThatThrownBy(lane::join)
+            assertThatThrownBy(worker::join)
                     .cause()
                     .isInstanceOf(DeviceException.class)
                     .hasMessageContaining("closed");
@@ -97,12 +97,12 @@ class DriverFaultTest {
     }
 
     @Test
-    void aResetStartsAfreshBesideAStuckLane() throws InterruptedException {
+    void aResetStartsAfreshBesideAStuckWorker() throws InterruptedException {
         try (Rig rig = new Rig(Transfer.PINNED);
                 CommandQueue queue = rig.context.openQueue()) {
             Rig.job(queue, Rig.SOURCE, 1);
             CountDownLatch answer = new CountDownLatch(1);
-            CompletableFuture<?> lane = stick(rig, "finish", answer);
+            CompletableFuture<?> worker = stick(rig, "finish", answer);
 
             rig.context.reset();
             Rig.job(queue, Rig.SOURCE, 2);
@@ -110,7 +110,7 @@ class DriverFaultTest {
             assertThat(rig.watched.count("createContext")).isEqualTo(2);
             assertThat(rig.meters.kernelCompilations).hasValue(2);
             answer.countDown();
-            lane.join();
+            worker.join();
         }
     }
 
@@ -119,7 +119,14 @@ class DriverFaultTest {
         try (Rig rig = new Rig(Transfer.SHARED);
                 CommandQueue queue = rig.context.openQueue()) {
             try (Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 0))) {
-                run.launch("scale", 8, 8, run.inputBuffer(), run.scratch(0), run.resident(0), 1);
+                run.launch(
+                        "scale",
+                        8,
+                        8,
+                        run.inputBuffer(),
+                        run.scratch(Rig.SCRATCH),
+                        run.resident(Rig.table(this, 0)),
+                        1);
             }
 
             assertThat(rig.watched.calls).endsWith("launch", "finish");
@@ -137,11 +144,11 @@ class DriverFaultTest {
             }
             return real.call();
         };
-        CompletableFuture<?> lane = Rig.async(() -> {
+        CompletableFuture<?> worker = Rig.async(() -> {
             rig.job(Rig.SOURCE);
             return true;
         });
         stuck.await();
-        return lane;
+        return worker;
     }
 }

@@ -9,6 +9,7 @@ import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import org.jocl.CL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,7 +63,7 @@ class ExecutionTest {
         try (Rig rig = new Rig(transfer);
                 CommandQueue queue = rig.context.openQueue();
                 Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, -1000))) {
-            Rig.compute(run, 1, -1000);
+            Rig.compute(run, this, 1, -1000);
             ByteBuffer expected = ByteBuffer.allocate(256).put(run.output()).clear();
             expected.put(5, new byte[6]).put(32, new byte[64]);
 
@@ -81,15 +82,16 @@ class ExecutionTest {
         Resident empty = new Resident(this, "empty", 0, bytes -> {});
         try (Rig rig = new Rig(transfer);
                 CommandQueue queue = rig.context.openQueue();
-                Execution run =
-                        queue.begin(new Requirements(Rig.SOURCE, 0, 0, List.of(0L), List.of(empty, empty), () -> {}))) {
+                Execution run = queue.begin(
+                        new Requirements(Rig.SOURCE, 0, 0, Map.of(Rig.SCRATCH, 0L), List.of(empty, empty), () -> {}))) {
             run.upload(0);
-            run.clear(run.scratch(0), 0, 0);
-            run.launch("scale", 0, 8, run.inputBuffer(), run.scratch(0), run.resident(0), 1);
+            run.clear(run.scratch(Rig.SCRATCH), 0, 0);
+            run.launch("scale", 0, 8, run.inputBuffer(), run.scratch(Rig.SCRATCH), run.resident(empty), 1);
             run.download(0, 0);
 
             assertThat(run.output().capacity()).isZero();
-            assertThat(run.resident(1)).isSameAs(run.resident(0));
+            assertThat(run.resident(new Resident(this, "empty", 0, bytes -> {})))
+                    .isSameAs(run.resident(empty));
         }
     }
 
@@ -100,8 +102,7 @@ class ExecutionTest {
             rig.context.trim();
             assertThat(rig.watched.calls).isEmpty();
 
-            queue.begin(new Requirements(
-                            Rig.SOURCE, 8, 8, List.of(), List.of(), () -> rig.watched.calls.add("started")))
+            queue.begin(new Requirements(Rig.SOURCE, 8, 8, Map.of(), List.of(), () -> rig.watched.calls.add("started")))
                     .close();
 
             assertThat(rig.watched.calls).startsWith("createContext", "createQueue", "buildProgram", "started");
@@ -118,10 +119,12 @@ class ExecutionTest {
 
             assertThatThrownBy(() -> run.upload(257)).isInstanceOf(IndexOutOfBoundsException.class);
             assertThatThrownBy(() -> run.download(1, 256)).isInstanceOf(IndexOutOfBoundsException.class);
-            assertThatThrownBy(() -> run.clear(run.scratch(0), 0, 257)).isInstanceOf(IndexOutOfBoundsException.class);
-            assertThatThrownBy(() -> run.clear(run.resident(0), 0, 4)).hasMessageContaining("can be cleared");
+            assertThatThrownBy(() -> run.clear(run.scratch(Rig.SCRATCH), 0, 257))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> run.clear(run.resident(Rig.table(this, 0)), 0, 4))
+                    .hasMessageContaining("can be cleared");
             assertThatThrownBy(() -> run.launch("scale", 1, 1, 1.5)).hasMessageContaining("not 1.5");
-            assertThatThrownBy(() -> run.launch("scale", 1, 1, foreign.scratch(0)))
+            assertThatThrownBy(() -> run.launch("scale", 1, 1, foreign.scratch(Rig.SCRATCH)))
                     .hasMessageContaining("another run");
             assertThatThrownBy(() -> queue.begin(Rig.needs(Rig.SOURCE, this, 0)))
                     .hasMessageContaining("still open");

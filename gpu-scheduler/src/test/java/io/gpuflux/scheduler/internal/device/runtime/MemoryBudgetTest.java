@@ -7,8 +7,12 @@ import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.internal.backend.DeviceDescription;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -109,6 +113,41 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void closingWaitsForTheSharingProbeToFreeItsMemory() throws InterruptedException {
+        CountDownLatch probing = new CountDownLatch(1);
+        CountDownLatch answer = new CountDownLatch(1);
+        MemoryBudget budget = new MemoryBudget(1 << 20);
+        try (Rig rig = new Rig(Rig.device().withTransfer(Transfer.SHARED), budget, null)) {
+            rig.watched.disturb(call -> {
+                if (call.method().equals("createSharedBuffer")) {
+                    probing.countDown();
+                    answer.await();
+                }
+            });
+            rig.context.prepare(Rig.SOURCE);
+            probing.await();
+            assertThat(rig.meters.bytesAllocated).hasPositiveValue();
+
+            CompletableFuture<Long> leftAtClose = Rig.async(() -> {
+                rig.context.close();
+                return rig.meters.bytesAllocated.get();
+            });
+            Rig.eventually("closing ends or waits", () -> leftAtClose.isDone() || isAwaited(budget));
+            answer.countDown();
+
+            assertThat(leftAtClose.join()).isZero();
+        }
+    }
+
+    /** Returns whether some thread is in {@code wait} on a monitor. */
+    private static boolean isAwaited(Object monitor) {
+        return Arrays.stream(ManagementFactory.getThreadMXBean().dumpAllThreads(false, false, 0))
+                .anyMatch(thread -> thread.getThreadState() == Thread.State.WAITING
+                        && thread.getLockInfo() != null
+                        && thread.getLockInfo().getIdentityHashCode() == System.identityHashCode(monitor));
+    }
+
+    @Test
     void closingFailsTheRunsThatWait() {
         try (Rig rig = rig(new MemoryBudget(200_000));
                 CommandQueue queue = rig.context.openQueue()) {
@@ -168,7 +207,7 @@ class MemoryBudgetTest {
                 CommandQueue queue = rig.context.openQueue()) {
             try (Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 7))) {
                 trim(rig, 10);
-                Rig.compute(run, 2, 7);
+                Rig.compute(run, this, 2, 7);
             }
             trim(rig, 1);
             rig.watched.calls.clear();
@@ -206,14 +245,14 @@ class MemoryBudgetTest {
                     .isInstanceOf(java.nio.BufferOverflowException.class);
 
             try (Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 7))) {
-                Rig.compute(run, 2, 7);
+                Rig.compute(run, this, 2, 7);
             }
         }
     }
 
     @ParameterizedTest
     @EnumSource
-    void manyLanesOnTwoContextsShareResidentsAndStayUnderTheLimit(Transfer transfer) {
+    void manyWorkersOnTwoContextsShareResidentsAndStayUnderTheLimit(Transfer transfer) {
         for (long limit : new long[] {60_000, 1 << 24}) {
             MemoryBudget budget = new MemoryBudget(limit);
             FoundDevice device = Rig.device().withTransfer(transfer);
@@ -226,13 +265,13 @@ class MemoryBudgetTest {
                         peak.accumulateAndGet(allocated, Math::max);
                     }
                 };
-                List<CompletableFuture<?>> lanes = new ArrayList<>();
-                for (int lane = 0; lane < 6; lane++) {
-                    Rig rig = lane % 2 == 0 ? one : other;
-                    Random random = new Random(lane);
-                    lanes.add(Rig.async(() -> randomRuns(rig, random, measure)));
+                List<CompletableFuture<?>> workers = new ArrayList<>();
+                for (int worker = 0; worker < 6; worker++) {
+                    Rig rig = worker % 2 == 0 ? one : other;
+                    Random random = new Random(worker);
+                    workers.add(Rig.async(() -> randomRuns(rig, random, measure)));
                 }
-                lanes.forEach(CompletableFuture::join);
+                workers.forEach(CompletableFuture::join);
 
                 assertThat(peak).hasValueBetween(1, limit);
                 if (limit > 60_000) {
@@ -245,10 +284,10 @@ class MemoryBudgetTest {
     private boolean randomRuns(Rig rig, Random random, Runnable measure) {
         try (CommandQueue queue = rig.context.openQueue()) {
             for (int i = 0; i < 40; i++) {
-                List<Long> scratch = List.of(256L + random.nextInt(50_000));
+                Map<String, Long> scratch = Map.of(Rig.SCRATCH, 256L + random.nextInt(50_000));
                 List<Resident> table = Rig.needs(Rig.SOURCE, this, 9).residents();
                 try (Execution run = queue.begin(new Requirements(Rig.SOURCE, 256, 256, scratch, table, measure))) {
-                    Rig.compute(run, i, 9);
+                    Rig.compute(run, this, i, 9);
                 }
             }
         }
@@ -294,6 +333,8 @@ class MemoryBudgetTest {
     }
 
     private Requirements needs(List<Long> scratch, List<Resident> residents, String name) {
-        return new Requirements(Rig.SOURCE, 0, 0, scratch, residents, () -> events.add(name));
+        Map<String, Long> named = new LinkedHashMap<>();
+        scratch.forEach(bytes -> named.put("scratch" + named.size(), bytes));
+        return new Requirements(Rig.SOURCE, 0, 0, named, residents, () -> events.add(name));
     }
 }

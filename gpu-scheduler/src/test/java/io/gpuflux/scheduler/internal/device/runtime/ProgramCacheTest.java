@@ -29,7 +29,7 @@ class ProgramCacheTest {
                 return real.call();
             };
             rig.context.prepare(slow).cancel(true);
-            List<CompletableFuture<Boolean>> lanes = Stream.generate(() -> Rig.async(() -> {
+            List<CompletableFuture<Boolean>> workers = Stream.generate(() -> Rig.async(() -> {
                         rig.job(slow);
                         return true;
                     }))
@@ -37,9 +37,9 @@ class ProgramCacheTest {
                     .toList();
 
             rig.job(Rig.SOURCE);
-            assertThat(lanes).noneMatch(CompletableFuture::isDone);
+            assertThat(workers).noneMatch(CompletableFuture::isDone);
             answer.countDown();
-            lanes.forEach(CompletableFuture::join);
+            workers.forEach(CompletableFuture::join);
 
             assertThat(rig.watched.count("buildProgram")).isEqualTo(2);
             assertThat(rig.meters.kernelCompilations).hasValue(2);
@@ -66,13 +66,14 @@ class ProgramCacheTest {
         try (Rig rig = new Rig(Transfer.PLAIN);
                 CommandQueue queue = rig.context.openQueue();
                 Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 1))) {
-            int before = rig.watched.live.size();
+            int before = rig.watched.liveHandles().size();
             for (int i = 0; i < ProgramCache.CAPACITY + 5; i++) {
                 rig.context.prepare(Rig.variant(i)).join();
             }
-            Rig.eventually("the oldest are freed", () -> rig.watched.live.size() == before + ProgramCache.CAPACITY);
+            Rig.eventually(
+                    "the oldest are freed", () -> rig.watched.liveHandles().size() == before + ProgramCache.CAPACITY);
 
-            Rig.compute(run, 4, 1);
+            Rig.compute(run, this, 4, 1);
         }
     }
 
@@ -81,7 +82,7 @@ class ProgramCacheTest {
         try (Rig first = withDisk();
                 CommandQueue queue = first.context.openQueue();
                 Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 1))) {
-            Rig.compute(run, 2, 1);
+            Rig.compute(run, this, 2, 1);
             assertThat(first.watched.calls).doesNotContain("binary");
         }
         try (Rig second = withDisk()) {

@@ -11,6 +11,7 @@ import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
 import io.gpuflux.scheduler.internal.support.Daemon;
 import java.nio.IntBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -32,6 +33,8 @@ public final class Rig implements AutoCloseable {
             }
             """;
 
+    static final String SCRATCH = "scratch";
+
     private static final int GROUP = 8;
     private static byte[] binary;
 
@@ -45,7 +48,7 @@ public final class Rig implements AutoCloseable {
 
     public Rig(FoundDevice device, MemoryBudget budget, DiskCache disk) {
         watched = new WatchedDriver(quickDriver());
-        context = new DeviceRuntime(watched.driver, device, budget, disk, meters);
+        context = new DeviceRuntime(watched.driver(), device, budget, disk, meters);
     }
 
     /** Returns the first device. Without one the test is skipped, or in CI fails. */
@@ -71,24 +74,35 @@ public final class Rig implements AutoCloseable {
     }
 
     public static Requirements needs(String source, Object owner, int offset) {
-        Resident table = new Resident(owner, "table", Integer.BYTES, bytes -> bytes.putInt(offset));
-        return new Requirements(source, 4 * ITEMS, 4 * ITEMS, List.of(4L * ITEMS), List.of(table), () -> {});
+        return new Requirements(
+                source, 4 * ITEMS, 4 * ITEMS, Map.of(SCRATCH, 4L * ITEMS), List.of(table(owner, offset)), () -> {});
+    }
+
+    static Resident table(Object owner, int offset) {
+        return new Resident(owner, "table", Integer.BYTES, bytes -> bytes.putInt(offset));
     }
 
     /** Runs both kernels, and throws unless every value is right. */
-    public static void compute(Execution run, int factor, int offset) {
+    public static void compute(Execution run, Object owner, int factor, int offset) {
         IntBuffer input = run.input().asIntBuffer();
         for (int i = 0; i < ITEMS; i++) {
             input.put(i, i);
         }
         run.upload(4 * ITEMS);
-        run.launch("scale", ITEMS / GROUP, GROUP, run.inputBuffer(), run.scratch(0), run.resident(0), factor);
+        run.launch(
+                "scale",
+                ITEMS / GROUP,
+                GROUP,
+                run.inputBuffer(),
+                run.scratch(SCRATCH),
+                run.resident(table(owner, offset)),
+                factor);
         run.clear(run.outputBuffer(), 0, 4 * ITEMS);
         run.launch(
                 "mirror",
                 ITEMS / GROUP,
                 GROUP,
-                run.scratch(0),
+                run.scratch(SCRATCH),
                 run.outputBuffer(),
                 new LocalMemory(4 * GROUP),
                 5L << 32);
@@ -104,7 +118,7 @@ public final class Rig implements AutoCloseable {
 
     public static void job(CommandQueue queue, String source, int factor) {
         try (Execution run = queue.begin(needs(source, Rig.class, 1000))) {
-            compute(run, factor, 1000);
+            compute(run, Rig.class, factor, 1000);
         }
     }
 
@@ -117,7 +131,7 @@ public final class Rig implements AutoCloseable {
 
     public static <T> CompletableFuture<T> async(Callable<T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        new Daemon("test-lane", () -> {
+        new Daemon("test-worker", () -> {
                     try {
                         result.complete(work.call());
                     } catch (Throwable e) {
@@ -140,15 +154,15 @@ public final class Rig implements AutoCloseable {
     public void close() {
         assertThat(meters.bytesInUse).hasValue(0);
         context.close();
-        eventually("every handle is released", () -> watched.live.isEmpty() && meters.bytesAllocated.get() == 0);
-        assertThat(watched.misuses).isEmpty();
+        eventually(
+                "every handle is released", () -> watched.liveHandles().isEmpty() && meters.bytesAllocated.get() == 0);
+        assertThat(watched.misuses()).isEmpty();
     }
 
     /** The real driver, but the job's source and its variants are compiled only once, so that tests can be many. */
     private static Driver quickDriver() {
         Driver real = OpenCl.load();
-        WatchedDriver quick = new WatchedDriver(real);
-        quick.interceptor = (method, arguments, call) -> {
+        return WatchedDriver.intercept(real, (method, arguments, call) -> {
             if (method.equals("buildProgram") && ((String) arguments[2]).startsWith(SOURCE)) {
                 Handle context = (Handle) arguments[0];
                 Handle device = (Handle) arguments[1];
@@ -156,8 +170,7 @@ public final class Rig implements AutoCloseable {
                 return real.loadProgram(context, device, binary(real, context, device, options), options);
             }
             return call.call();
-        };
-        return quick.driver;
+        });
     }
 
     private static synchronized byte[] binary(Driver real, Handle context, Handle device, String options) {

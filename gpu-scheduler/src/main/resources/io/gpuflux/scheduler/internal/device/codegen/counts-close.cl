@@ -5,7 +5,7 @@
         mine${c}[LANE(uint, waiting${c}, i)]++;
     }
 #endif
-    for (int slot = 0; slot < FIRST_BUCKET + ring; slot++) {
+    for (int slot = 0; slot < counterSlots; slot++) {
         uint count = 0;
         for (int copy = 0; copy < ${copies}; copy++) {
             count += mine${c}[slot * ${copies} + copy];
@@ -20,7 +20,7 @@
     }
 #if ${local}
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int slot = get_local_id(0); slot < FIRST_BUCKET + ring; slot += GROUP_SIZE) {
+    for (int slot = get_local_id(0); slot < counterSlots; slot += GROUP_SIZE) {
         if (mine${c}[slot] > 0) {
             atomic_add(counts${c} + slot, mine${c}[slot]);
         }
@@ -50,7 +50,6 @@
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
     if (get_local_id(0) == 0) {
-        global Summary *ofGroups = (global Summary *) ((global uint *) RESULTS + ${columns} * (FIRST_BUCKET + ring));
-        ofGroups[(firstGroup + get_group_id(0)) * ${columns} + ${c}] = summary;
+        ((global Summary *) ${summaries})[firstGroup + get_group_id(0)] = summary;
     }
 }

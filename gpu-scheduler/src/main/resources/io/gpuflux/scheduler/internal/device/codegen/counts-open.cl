@@ -1,5 +1,5 @@
-// Column ${c}'s histogram. Buckets share a ring of counters; the host checks that the batch did not go round it.
-global uint *counts${c} = (global uint *) RESULTS + ${c} * (FIRST_BUCKET + ring);
+// Histogram ${c}. Buckets share a ring of counters; the host checks that the batch did not go round it.
+global uint *counts${c} = (global uint *) ${counters};
 // These are no wider than a register, or they would all live in memory.
 double${M} sum${c} = 0, min${c} = INFINITY, max${c} = -INFINITY;
 long${M} anyBits${c} = 0, allBits${c} = -1;
@@ -7,9 +7,8 @@ uint${N} lowest${c} = UINT_MAX;
 int${N} highest${c} = -1;
 #if ${private}
 // Lanes take turns among copies, so that equal neighbours do not wait for each other's increments.
-global uint *mine${c} =
-    (global uint *) target + (get_global_id(0) * ${columns} + ${c}) * (FIRST_BUCKET + ring) * ${copies};
-for (int i = 0; i < (FIRST_BUCKET + ring) * ${copies}; i++) {
+global uint *mine${c} = privateCounters + (get_global_id(0) * ${histograms} + ${c}) * counterSlots * ${copies};
+for (int i = 0; i < counterSlots * ${copies}; i++) {
     mine${c}[i] = 0;
 }
 // Counting a few vectors later keeps the increments from waiting for their addresses. Only a lone work-item may: in a
@@ -23,8 +22,8 @@ int waitingVectors${c} = 0;
 int runSlot${c} = DROPPED;
 uint runLength${c} = 0;
 #if ${local}
-local uint *mine${c} = (local uint *) ((local Summary *) shared + GROUP_SIZE) + ${c} * (FIRST_BUCKET + ring);
-for (int i = get_local_id(0); i < FIRST_BUCKET + ring; i += GROUP_SIZE) {
+local uint *mine${c} = (local uint *) ((local Summary *) shared + GROUP_SIZE) + ${c} * counterSlots;
+for (int i = get_local_id(0); i < counterSlots; i += GROUP_SIZE) {
     mine${c}[i] = 0;
 }
 barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,0 +1,123 @@
+package io.gpuflux.scheduler.internal.device;
+
+import io.gpuflux.scheduler.internal.device.codegen.BatchLayout;
+import io.gpuflux.scheduler.internal.device.codegen.DevicePlan;
+import io.gpuflux.scheduler.internal.device.codegen.DevicePlan.TiledBlock;
+import io.gpuflux.scheduler.internal.device.codegen.Geometry;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Role;
+import io.gpuflux.scheduler.internal.device.codegen.RowBlock;
+import io.gpuflux.scheduler.internal.device.codegen.VectorsEpilogue;
+import io.gpuflux.scheduler.internal.device.runtime.Execution;
+import io.gpuflux.scheduler.internal.device.runtime.LocalMemory;
+import io.gpuflux.scheduler.internal.device.runtime.Resident;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Csr;
+import io.gpuflux.scheduler.internal.support.Rounding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Queues one batch's kernels. Each is given the arguments that its text names. Nothing here waits. */
+final class Launcher {
+    private final DevicePlan plan;
+    private final ProgramSource source;
+    private final BatchLayout layout;
+    private final Execution execution;
+    private final Map<String, Object> arguments;
+
+    Launcher(DevicePlan plan, ProgramSource source, BatchLayout layout, Execution execution) {
+        this.plan = plan;
+        this.source = source;
+        this.layout = layout;
+        this.execution = execution;
+        this.arguments = layout.dimensions();
+    }
+
+    /** Returns a line for each launch of a full batch. */
+    static List<String> describe(DevicePlan plan, boolean hasHistogram) {
+        Geometry geometry = plan.geometry;
+        String counted = hasHistogram ? ", counters " + geometry.counters() : "";
+        if (!plan.grain.vector()) {
+            return List.of("map, " + geometry.width() + " at a time" + counted);
+        }
+        List<String> lines = new ArrayList<>(List.of("map and interleave, " + geometry.width() + " vectors abreast"));
+        for (int pass = 1; pass <= plan.lastPass(); pass++) {
+            for (TiledBlock block : plan.blocks.get(pass - 1)) {
+                int firstRow = block.rows().firstRow();
+                String rows =
+                        "rows " + firstRow + " to " + (firstRow + block.rows().rows() - 1);
+                if (block.product().carries()) {
+                    lines.add("carries of " + rows);
+                }
+                lines.add("spmv and map of " + rows + ": " + block.product() + ", up to "
+                        + plan.groupsForProduct(block, Integer.MAX_VALUE) + " groups of " + geometry.groupSize()
+                        + (pass == plan.lastPass() ? counted : ""));
+            }
+        }
+        return lines;
+    }
+
+    void launch(Batch batch) {
+        arguments.put("in", execution.inputBuffer());
+        arguments.put("out", execution.outputBuffer());
+        arguments.put("shared", new LocalMemory(plan.sharedBytes(layout.counting())));
+        arguments.put("ring", plan.ring);
+        arguments.put("firstGroup", 0);
+        layout.scratchBytes.keySet().forEach(name -> arguments.put(name, execution.scratch(name)));
+        bind(plan.tables(batch.captures()));
+        if (plan.grain.vector()) {
+            arguments.putAll(Map.of("vectors", layout.grains, "columns", plan.grain.inputs()));
+            launchBody(0, plan.groupsForValues((long) layout.grains * plan.grain.inputs()));
+            for (int pass = 1; pass <= plan.lastPass(); pass++) {
+                multiply(pass);
+            }
+        } else {
+            arguments.putAll(Map.of("rows", layout.grains, "period", layout.period, "first", batch.offset()));
+            launchBody(0, layout.groups);
+        }
+    }
+
+    private void multiply(int pass) {
+        Csr matrix = plan.matrices.get(pass - 1);
+        arguments.put("xs", execution.scratch(VectorsEpilogue.buffer(pass - 1)));
+        arguments.putAll(Map.of("columns", matrix.columns(), "allRows", matrix.rows()));
+        int firstGroup = 0;
+        for (TiledBlock block : plan.blocks.get(pass - 1)) {
+            RowBlock rows = block.rows();
+            bind(block.arrays());
+            arguments.putAll(Map.of("firstRow", rows.firstRow(), "rows", rows.rows(), "tiles", block.tiles()));
+            arguments.put("firstGroup", firstGroup);
+            if (block.product().carries()) {
+                long wanted = layout.vectorBlocks() * Rounding.divideUp(block.tiles(), plan.geometry.groupSize());
+                enqueue(new Role(pass, layout.width, false, true), plan.grid.groups(wanted));
+            }
+            long groups = plan.groupsForProduct(block, layout.vectorBlocks());
+            launchBody(pass, groups);
+            firstGroup += (int) groups;
+        }
+    }
+
+    private void launchBody(int pass, long groups) {
+        boolean last = pass == plan.lastPass();
+        if (!last) {
+            arguments.put("nextVectors", execution.scratch(VectorsEpilogue.buffer(pass)));
+        }
+        enqueue(new Role(pass, layout.width, last && layout.counting(), false), groups);
+    }
+
+    private void bind(Map<String, Resident> residents) {
+        residents.forEach((name, resident) -> arguments.put(name, execution.resident(resident)));
+    }
+
+    private void enqueue(Role role, long groups) {
+        ProgramSource.Kernel kernel = source.kernel(role);
+        Object[] values = new Object[kernel.parameters().size()];
+        for (int i = 0; i < values.length; i++) {
+            String name = kernel.parameters().get(i);
+            values[i] = Objects.requireNonNull(arguments.get(name), name);
+        }
+        execution.launch(kernel.name(), groups, plan.geometry.groupSize(), values);
+    }
+}

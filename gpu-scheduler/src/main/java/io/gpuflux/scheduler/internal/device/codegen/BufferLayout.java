@@ -1,0 +1,89 @@
+package io.gpuflux.scheduler.internal.device.codegen;
+
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Where each section of a buffer lies. An offset is a sum of the sizes that vary from batch to batch, each times a
+ * constant. Kernels get that sum as text and the host gets its value, so the two cannot disagree.
+ */
+final class BufferLayout {
+    /** The size of the widest vector. A section of fixed size must be a multiple of it. */
+    static final int ALIGNMENT = 128;
+
+    /** What a section has one item for. Numbers of rows are padded to a multiple of the widest vector's lanes. */
+    enum Dimension {
+        ONCE("1", 0),
+        INPUT_ROWS("inputRows", 1),
+        /** The input rows if the batch sends its positions, and otherwise none. */
+        POSITIONS("positionRows", 1),
+        OUTPUT_ROWS("outputRows", 1),
+        /** The counters of one histogram. */
+        COUNTERS("counterSlots", 2),
+        /** The groups of all the launches of the last pass. */
+        GROUPS("allGroups", 3);
+
+        /** The kernel parameter that holds its size. */
+        final String parameter;
+
+        private final int rank;
+
+        Dimension(String parameter, int rank) {
+            this.parameter = parameter;
+            this.rank = rank;
+        }
+    }
+
+    static final List<Dimension> DIMENSIONS = List.of(Dimension.values());
+
+    /** An array within a buffer. */
+    record Section(String name, Dimension dimension, int itemBytes) {}
+
+    /** Sections that need more alignment come first, so none needs padding. */
+    private static final Comparator<Section> PLACEMENT = Comparator.comparingInt(
+                    (Section section) -> section.dimension().rank)
+            .thenComparingInt(section -> -section.itemBytes());
+
+    private final String buffer;
+    private final Map<Section, Map<Dimension, Long>> offsets = new HashMap<>();
+    private final Map<Dimension, Long> end = new EnumMap<>(Dimension.class);
+
+    /** Lays sections out in the buffer that kernels know by a name. */
+    BufferLayout(String buffer, Stream<Section> sections) {
+        this.buffer = buffer;
+        for (Section section : sections.sorted(PLACEMENT).toList()) {
+            offsets.put(section, new EnumMap<>(end));
+            end.merge(section.dimension(), (long) section.itemBytes(), Long::sum);
+        }
+    }
+
+    /** Returns a section's address in OpenCL C, as a pointer to bytes. */
+    String address(Section section) {
+        return Objects.requireNonNull(offsets.get(section)).entrySet().stream()
+                .filter(term -> term.getValue() > 0)
+                .map(term -> " + " + term.getKey().parameter + " * " + term.getValue() + "L")
+                .collect(Collectors.joining("", "(" + buffer, ")"));
+    }
+
+    int offset(Section section, BatchLayout batch) {
+        return (int) evaluate(Objects.requireNonNull(offsets.get(section)), batch);
+    }
+
+    long bytes(BatchLayout batch) {
+        return evaluate(end, batch);
+    }
+
+    private static long evaluate(Map<Dimension, Long> factors, BatchLayout batch) {
+        long bytes = 0;
+        for (Map.Entry<Dimension, Long> term : factors.entrySet()) {
+            bytes += term.getValue() * batch.size(term.getKey());
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,76 @@
+package io.gpuflux.scheduler.internal.device.codegen;
+
+import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Dimension;
+import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Column;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.support.Rounding;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A kernel's input: the captured scalars and the columns. This is the one copy that values make on the way in. */
+final class InputLayout {
+    private static final Section POSITIONS = new Section("positions", Dimension.POSITIONS, Integer.BYTES);
+
+    final BufferLayout layout;
+    private final int scalarSlots;
+    private final Section scalars;
+    private final List<Section> columns;
+
+    InputLayout(Plan.Code code) {
+        scalarSlots = code.bodies().stream()
+                .flatMap(body -> body.nodes().stream())
+                .mapToInt(node -> node instanceof Node.Argument argument ? argument.slot() + 1 : 0)
+                .max()
+                .orElse(0);
+        long scalarBytes = Rounding.roundUp((long) scalarSlots * Long.BYTES, BufferLayout.ALIGNMENT);
+        scalars = new Section("scalars", Dimension.ONCE, (int) scalarBytes);
+        columns = IntStream.range(0, code.inputs().size())
+                .mapToObj(i -> new Section(
+                        "column" + i, Dimension.INPUT_ROWS, code.inputs().get(i).bytes()))
+                .toList();
+        layout = new BufferLayout("in", Stream.concat(Stream.of(scalars, POSITIONS), columns.stream()));
+    }
+
+    /** Returns a scalar's address. Hosts and devices are little-endian, so a 32-bit one is the first half of its slot. */
+    String scalar(int slot) {
+        return "((global const long *) " + layout.address(scalars) + " + " + slot + ")";
+    }
+
+    String column(int column) {
+        return layout.address(columns.get(column));
+    }
+
+    String positions() {
+        return layout.address(POSITIONS);
+    }
+
+    void write(Batch batch, BatchLayout sizes, ByteBuffer input) {
+        input.position(layout.offset(scalars, sizes));
+        for (int slot = 0; slot < scalarSlots; slot++) {
+            input.putLong(batch.captures().scalar(slot));
+        }
+        for (int i = 0; i < columns.size(); i++) {
+            Column column = batch.columns().get(i);
+            Element.Cursor cursor = column.element().writer(input.position(layout.offset(columns.get(i), sizes)));
+            for (int piece = 0; piece < batch.pieces(); piece++) {
+                cursor.copy(column.piece(piece), batch.offset(), batch.length(piece));
+            }
+        }
+        if (sizes.period == BatchLayout.NO_PERIOD) {
+            IntBuffer positions =
+                    input.position(layout.offset(POSITIONS, sizes)).asIntBuffer();
+            for (int piece = 0; piece < batch.pieces(); piece++) {
+                for (int position = 0, length = batch.length(piece); position < length; position++) {
+                    positions.put(position);
+                }
+            }
+        }
+    }
+}

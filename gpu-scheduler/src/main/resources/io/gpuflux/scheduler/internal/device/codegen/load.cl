@@ -1,0 +1,1 @@
+const ${type}${N} in${c} = ${widen}(((global const ${element}${N} *) ${column})[w.task]);
