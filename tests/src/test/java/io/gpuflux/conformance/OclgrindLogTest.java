@@ -7,9 +7,9 @@ import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.device.opencl.Discovery;
 import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
 import io.gpuflux.scheduler.internal.device.runtime.CommandQueue;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceRun;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
-import io.gpuflux.scheduler.internal.device.runtime.Execution;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
 import io.gpuflux.scheduler.internal.device.runtime.Requirements;
@@ -40,7 +40,7 @@ class OclgrindLogTest {
         FoundDevice device = Discovery.find(driver).devices().get(0);
         try (DeviceRuntime context = new DeviceRuntime(driver, device, new MemoryBudget(1 << 24), null, new Meters());
                 CommandQueue queue = context.openQueue();
-                Execution run = queue.begin(
+                DeviceRun run = queue.begin(
                         new Requirements(RACY, Integer.BYTES, Integer.BYTES, Map.of(), List.of(), () -> {}))) {
             run.launch("racy", 1, 2, run.outputBuffer());
             run.download(0, Integer.BYTES);

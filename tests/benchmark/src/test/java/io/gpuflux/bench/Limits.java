@@ -6,8 +6,8 @@ import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.device.opencl.Discovery;
 import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
 import io.gpuflux.scheduler.internal.device.runtime.CommandQueue;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceRun;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
-import io.gpuflux.scheduler.internal.device.runtime.Execution;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
 import io.gpuflux.scheduler.internal.device.runtime.Requirements;
@@ -73,10 +73,10 @@ final class Limits {
     private static final class OnQueue implements Contender {
         private final DeviceRuntime context;
         private final CommandQueue queue;
-        private final Execution run;
-        private final Consumer<Execution> work;
+        private final DeviceRun run;
+        private final Consumer<DeviceRun> work;
 
-        OnQueue(boolean pinned, Consumer<Execution> work) {
+        OnQueue(boolean pinned, Consumer<DeviceRun> work) {
             DeviceInfo info;
             try (GpuScheduler scheduler = GpuScheduler.create()) {
                 info = scheduler.devices().get(0);

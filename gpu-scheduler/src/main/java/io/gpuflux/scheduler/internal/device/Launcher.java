@@ -8,7 +8,7 @@ import io.gpuflux.scheduler.internal.device.codegen.ProgramSource;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Role;
 import io.gpuflux.scheduler.internal.device.codegen.RowBlock;
 import io.gpuflux.scheduler.internal.device.codegen.VectorsEpilogue;
-import io.gpuflux.scheduler.internal.device.runtime.Execution;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceRun;
 import io.gpuflux.scheduler.internal.device.runtime.LocalMemory;
 import io.gpuflux.scheduler.internal.device.runtime.Resident;
 import io.gpuflux.scheduler.internal.plan.Batch;
@@ -24,14 +24,14 @@ final class Launcher {
     private final DevicePlan plan;
     private final ProgramSource source;
     private final BatchLayout layout;
-    private final Execution execution;
+    private final DeviceRun run;
     private final Map<String, Object> arguments;
 
-    Launcher(DevicePlan plan, ProgramSource source, BatchLayout layout, Execution execution) {
+    Launcher(DevicePlan plan, ProgramSource source, BatchLayout layout, DeviceRun run) {
         this.plan = plan;
         this.source = source;
         this.layout = layout;
-        this.execution = execution;
+        this.run = run;
         this.arguments = layout.dimensions();
     }
 
@@ -60,12 +60,12 @@ final class Launcher {
     }
 
     void launch(Batch batch) {
-        arguments.put("in", execution.inputBuffer());
-        arguments.put("out", execution.outputBuffer());
+        arguments.put("in", run.inputBuffer());
+        arguments.put("out", run.outputBuffer());
         arguments.put("shared", new LocalMemory(plan.sharedBytes(layout.counting())));
         arguments.put("ring", plan.ring);
         arguments.put("firstGroup", 0);
-        layout.scratchBytes.keySet().forEach(name -> arguments.put(name, execution.scratch(name)));
+        layout.scratchBytes.keySet().forEach(name -> arguments.put(name, run.scratch(name)));
         bind(plan.tables(batch.captures()));
         if (plan.grain.vector()) {
             arguments.putAll(Map.of("vectors", layout.grains, "columns", plan.grain.inputs()));
@@ -81,7 +81,7 @@ final class Launcher {
 
     private void multiply(int pass) {
         Csr matrix = plan.matrices.get(pass - 1);
-        arguments.put("xs", execution.scratch(VectorsEpilogue.buffer(pass - 1)));
+        arguments.put("xs", run.scratch(VectorsEpilogue.buffer(pass - 1)));
         arguments.putAll(Map.of("columns", matrix.columns(), "allRows", matrix.rows()));
         int firstGroup = 0;
         for (TiledBlock block : plan.blocks.get(pass - 1)) {
@@ -102,13 +102,13 @@ final class Launcher {
     private void launchBody(int pass, long groups) {
         boolean last = pass == plan.lastPass();
         if (!last) {
-            arguments.put("nextVectors", execution.scratch(VectorsEpilogue.buffer(pass)));
+            arguments.put("nextVectors", run.scratch(VectorsEpilogue.buffer(pass)));
         }
         enqueue(new Role(pass, layout.width, last && layout.counting(), false), groups);
     }
 
     private void bind(Map<String, Resident> residents) {
-        residents.forEach((name, resident) -> arguments.put(name, execution.resident(resident)));
+        residents.forEach((name, resident) -> arguments.put(name, run.resident(resident)));
     }
 
     private void enqueue(Role role, long groups) {
@@ -118,6 +118,6 @@ final class Launcher {
             String name = kernel.parameters().get(i);
             values[i] = Objects.requireNonNull(arguments.get(name), name);
         }
-        execution.launch(kernel.name(), groups, plan.geometry.groupSize(), values);
+        run.launch(kernel.name(), groups, plan.geometry.groupSize(), values);
     }
 }

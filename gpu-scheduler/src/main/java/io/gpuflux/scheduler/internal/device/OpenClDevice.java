@@ -12,8 +12,8 @@ import io.gpuflux.scheduler.internal.device.codegen.ProgramSource;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramWriter;
 import io.gpuflux.scheduler.internal.device.codegen.Readback;
 import io.gpuflux.scheduler.internal.device.runtime.CommandQueue;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceRun;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
-import io.gpuflux.scheduler.internal.device.runtime.Execution;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.Requirements;
 import io.gpuflux.scheduler.internal.device.runtime.Transfer;
@@ -74,17 +74,15 @@ public final class OpenClDevice implements Device {
                     layout.scratchBytes,
                     onDevice.residents(batch.captures()),
                     watch::started);
-            try (Execution execution = queue.begin(requirements)) {
-                layout.writeInput(batch, execution.input());
-                execution.upload(layout.inputBytes);
+            try (DeviceRun run = queue.begin(requirements)) {
+                layout.writeInput(batch, run.input());
+                run.upload(layout.inputBytes);
                 for (BatchLayout.Range range : layout.zeroed()) {
-                    execution.clear(execution.outputBuffer(), range.start(), range.end() - range.start());
+                    run.clear(run.outputBuffer(), range.start(), range.end() - range.start());
                 }
-                new Launcher(onDevice, source(), layout, execution).launch(batch);
-                execution.download(0, layout.outputBytes);
-                return watch.answered()
-                        ? new Readback(plan, batch, layout, execution.output()).read()
-                        : new Result.Flagged();
+                new Launcher(onDevice, source(), layout, run).launch(batch);
+                run.download(0, layout.outputBytes);
+                return watch.answered() ? new Readback(plan, batch, layout, run.output()).read() : new Result.Flagged();
             }
         }
     }

@@ -13,7 +13,7 @@ public final class CommandQueue implements AutoCloseable {
     private final Supplier<DeviceContext> current;
     private final MemoryBudget budget;
     private @Nullable Binding binding;
-    private @Nullable Execution run;
+    private @Nullable DeviceRun run;
     private boolean closed;
 
     CommandQueue(Supplier<DeviceContext> current, MemoryBudget budget) {
@@ -28,7 +28,7 @@ public final class CommandQueue implements AutoCloseable {
      * @throws DeviceException if the driver fails, the context is closed or reset meanwhile, or the thread is interrupted
      * @throws io.gpuflux.scheduler.internal.backend.UnfitException if the run could not fit even alone
      */
-    public Execution begin(Requirements requirements) {
+    public DeviceRun begin(Requirements requirements) {
         if (closed || run != null) {
             throw new IllegalStateException(closed ? "The queue is closed" : "The queue's last run is still open");
         }
@@ -55,7 +55,7 @@ public final class CommandQueue implements AutoCloseable {
         unbind();
     }
 
-    private Execution start(
+    private DeviceRun start(
             DeviceContext context,
             CachedProgram program,
             Requirements requirements,
@@ -66,7 +66,7 @@ public final class CommandQueue implements AutoCloseable {
             requirements.onStarted().run();
             try {
                 Binding bound = bind(context);
-                Execution started = new Execution(
+                DeviceRun started = new DeviceRun(
                         context,
                         bound.queue(),
                         bound.kernels(program),

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * All that one {@link Execution} uses. Any size may be 0.
+ * All that one {@link DeviceRun} uses. Any size may be 0.
  *
  * @param source the program's OpenCL C
  * @param scratchBytes the sizes of the buffers that stay on the device, by name

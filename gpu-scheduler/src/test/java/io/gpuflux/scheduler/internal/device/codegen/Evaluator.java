@@ -8,9 +8,9 @@ import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.device.opencl.Discovery;
 import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
 import io.gpuflux.scheduler.internal.device.runtime.CommandQueue;
+import io.gpuflux.scheduler.internal.device.runtime.DeviceRun;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
-import io.gpuflux.scheduler.internal.device.runtime.Execution;
 import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
 import io.gpuflux.scheduler.internal.device.runtime.Requirements;
 import io.gpuflux.scheduler.internal.expr.Captures;
@@ -67,7 +67,7 @@ final class Evaluator {
         long outputBytes = (long) Long.BYTES * nodes.size() * rows;
         long launches = METERS.kernelLaunches.get();
         try (CommandQueue queue = context().openQueue();
-                Execution run =
+                DeviceRun run =
                         queue.begin(new Requirements(source, inputBytes, outputBytes, Map.of(), List.of(), () -> {}))) {
             write(columns, run.input());
             run.upload(inputBytes);

@@ -118,7 +118,7 @@ class DriverFaultTest {
     void aRunThatIsAbandonedWaitsForItsKernelsBeforeItsMemoryIsReused() {
         try (Rig rig = new Rig(Transfer.SHARED);
                 CommandQueue queue = rig.context.openQueue()) {
-            try (Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 0))) {
+            try (DeviceRun run = queue.begin(Rig.needs(Rig.SOURCE, this, 0))) {
                 run.launch(
                         "scale",
                         8,

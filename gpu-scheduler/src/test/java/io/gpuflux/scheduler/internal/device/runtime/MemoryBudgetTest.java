@@ -73,7 +73,7 @@ class MemoryBudgetTest {
     void aSmallRunDoesNotOvertakeALargeOneThatWaits() {
         try (Rig rig = rig(new MemoryBudget(200_000));
                 CommandQueue queue = rig.context.openQueue()) {
-            Execution first = queue.begin(scratch(100_000, "first"));
+            DeviceRun first = queue.begin(scratch(100_000, "first"));
             CompletableFuture<?> large = waiting(rig, scratch(199_000, "large"));
             CompletableFuture<?> small = waiting(rig, scratch(1_000, "small"));
             assertThat(events).containsExactly("first");
@@ -91,7 +91,7 @@ class MemoryBudgetTest {
         try (Rig full = rig(budget);
                 Rig late = new Rig(Rig.device().withTransfer(Transfer.SHARED), budget, null);
                 CommandQueue queue = full.context.openQueue()) {
-            Execution run = queue.begin(scratch(100_001 - EMPTY_ENDS, "all"));
+            DeviceRun run = queue.begin(scratch(100_001 - EMPTY_ENDS, "all"));
             AtomicLong heldByTheOther = new AtomicLong(-1);
             CompletableFuture<Thread> opener = new CompletableFuture<>();
             late.watched.interceptor = (method, arguments, call) -> {
@@ -205,7 +205,7 @@ class MemoryBudgetTest {
     void idlePoolsGoAfterOneIdleTrimAndResidentsLaterButNeverInUse() {
         try (Rig rig = rig(new MemoryBudget(1 << 20));
                 CommandQueue queue = rig.context.openQueue()) {
-            try (Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 7))) {
+            try (DeviceRun run = queue.begin(Rig.needs(Rig.SOURCE, this, 7))) {
                 trim(rig, 10);
                 Rig.compute(run, this, 2, 7);
             }
@@ -244,7 +244,7 @@ class MemoryBudgetTest {
             assertThatThrownBy(() -> queue.begin(needs(List.of(), List.of(broken), "")))
                     .isInstanceOf(java.nio.BufferOverflowException.class);
 
-            try (Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 7))) {
+            try (DeviceRun run = queue.begin(Rig.needs(Rig.SOURCE, this, 7))) {
                 Rig.compute(run, this, 2, 7);
             }
         }
@@ -286,7 +286,7 @@ class MemoryBudgetTest {
             for (int i = 0; i < 40; i++) {
                 Map<String, Long> scratch = Map.of(Rig.SCRATCH, 256L + random.nextInt(50_000));
                 List<Resident> table = Rig.needs(Rig.SOURCE, this, 9).residents();
-                try (Execution run = queue.begin(new Requirements(Rig.SOURCE, 256, 256, scratch, table, measure))) {
+                try (DeviceRun run = queue.begin(new Requirements(Rig.SOURCE, 256, 256, scratch, table, measure))) {
                     Rig.compute(run, this, i, 9);
                 }
             }

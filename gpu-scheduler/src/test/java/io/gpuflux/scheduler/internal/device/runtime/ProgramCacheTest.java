@@ -65,7 +65,7 @@ class ProgramCacheTest {
     void theCacheIsBoundedButFreesNothingInUse() {
         try (Rig rig = new Rig(Transfer.PLAIN);
                 CommandQueue queue = rig.context.openQueue();
-                Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 1))) {
+                DeviceRun run = queue.begin(Rig.needs(Rig.SOURCE, this, 1))) {
             int before = rig.watched.liveHandles().size();
             for (int i = 0; i < ProgramCache.CAPACITY + 5; i++) {
                 rig.context.prepare(Rig.variant(i)).join();
@@ -81,7 +81,7 @@ class ProgramCacheTest {
     void closingRightAfterTheFirstResultLeavesAnEntryThatWasNotOnItsPath() {
         try (Rig first = withDisk();
                 CommandQueue queue = first.context.openQueue();
-                Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 1))) {
+                DeviceRun run = queue.begin(Rig.needs(Rig.SOURCE, this, 1))) {
             Rig.compute(run, this, 2, 1);
             assertThat(first.watched.calls).doesNotContain("binary");
         }

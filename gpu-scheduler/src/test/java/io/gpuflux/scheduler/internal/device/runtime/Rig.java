@@ -83,7 +83,7 @@ public final class Rig implements AutoCloseable {
     }
 
     /** Runs both kernels, and throws unless every value is right. */
-    public static void compute(Execution run, Object owner, int factor, int offset) {
+    public static void compute(DeviceRun run, Object owner, int factor, int offset) {
         IntBuffer input = run.input().asIntBuffer();
         for (int i = 0; i < ITEMS; i++) {
             input.put(i, i);
@@ -117,7 +117,7 @@ public final class Rig implements AutoCloseable {
     }
 
     public static void job(CommandQueue queue, String source, int factor) {
-        try (Execution run = queue.begin(needs(source, Rig.class, 1000))) {
+        try (DeviceRun run = queue.begin(needs(source, Rig.class, 1000))) {
             compute(run, Rig.class, factor, 1000);
         }
     }

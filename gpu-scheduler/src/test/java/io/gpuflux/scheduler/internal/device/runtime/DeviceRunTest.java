@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ExecutionTest {
+class DeviceRunTest {
     @ParameterizedTest
     @EnumSource
     void theSteadyStateAllocatesNothingAndSetsOnlyChangedArguments(Transfer transfer) {
@@ -62,7 +62,7 @@ class ExecutionTest {
     void clearsAndDownloadsTouchOnlyTheirRanges(Transfer transfer) {
         try (Rig rig = new Rig(transfer);
                 CommandQueue queue = rig.context.openQueue();
-                Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, -1000))) {
+                DeviceRun run = queue.begin(Rig.needs(Rig.SOURCE, this, -1000))) {
             Rig.compute(run, this, 1, -1000);
             ByteBuffer expected = ByteBuffer.allocate(256).put(run.output()).clear();
             expected.put(5, new byte[6]).put(32, new byte[64]);
@@ -82,7 +82,7 @@ class ExecutionTest {
         Resident empty = new Resident(this, "empty", 0, bytes -> {});
         try (Rig rig = new Rig(transfer);
                 CommandQueue queue = rig.context.openQueue();
-                Execution run = queue.begin(
+                DeviceRun run = queue.begin(
                         new Requirements(Rig.SOURCE, 0, 0, Map.of(Rig.SCRATCH, 0L), List.of(empty, empty), () -> {}))) {
             run.upload(0);
             run.clear(run.scratch(Rig.SCRATCH), 0, 0);
@@ -114,8 +114,8 @@ class ExecutionTest {
         try (Rig rig = new Rig(Transfer.PLAIN);
                 CommandQueue queue = rig.context.openQueue();
                 CommandQueue other = rig.context.openQueue();
-                Execution foreign = other.begin(Rig.needs(Rig.SOURCE, this, 0))) {
-            Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 0));
+                DeviceRun foreign = other.begin(Rig.needs(Rig.SOURCE, this, 0))) {
+            DeviceRun run = queue.begin(Rig.needs(Rig.SOURCE, this, 0));
 
             assertThatThrownBy(() -> run.upload(257)).isInstanceOf(IndexOutOfBoundsException.class);
             assertThatThrownBy(() -> run.download(1, 256)).isInstanceOf(IndexOutOfBoundsException.class);
@@ -140,7 +140,7 @@ class ExecutionTest {
         CL.setExceptionsEnabled(joclThrows);
         try (Rig rig = new Rig(Transfer.PLAIN);
                 CommandQueue queue = rig.context.openQueue();
-                Execution run = queue.begin(Rig.needs(Rig.SOURCE, this, 0))) {
+                DeviceRun run = queue.begin(Rig.needs(Rig.SOURCE, this, 0))) {
             assertThatThrownBy(() -> run.launch("absent", 1, 1))
                     .isInstanceOf(DeviceException.class)
                     .hasMessageContainingAll(name, "clCreateKernel(absent)", "CL_INVALID_KERNEL_NAME");

@@ -16,8 +16,8 @@ import java.util.Objects;
  * host must leave the views alone from a launch until the next download; and after {@link #close} they may be freed
  * memory. A fault of the driver is a {@link DeviceException} that names the device.
  */
-public final class Execution implements AutoCloseable {
-    private static final System.Logger LOG = System.getLogger(Execution.class.getName());
+public final class DeviceRun implements AutoCloseable {
+    private static final System.Logger LOG = System.getLogger(DeviceRun.class.getName());
 
     /** Told once, when the run closes. */
     interface Ending {
@@ -37,7 +37,7 @@ public final class Execution implements AutoCloseable {
     private boolean failed;
     private boolean closed;
 
-    Execution(
+    DeviceRun(
             DeviceContext context,
             Handle queue,
             KernelCache kernels,
