@@ -43,7 +43,7 @@ public final class GpuOperators {
     }
 
     /**
-     * Returns a copy with other batching. Batching never changes results.
+     * Returns a copy with other batching. Of all results, only the last bits of a histogram's sum depend on it.
      *
      * @param maxValues the most values in a batch, rounded up to whole vectors for spmv. Batches hold at most 2^22, and fewer where
      *     memory is short. A subscription prefetches a few batches' worth

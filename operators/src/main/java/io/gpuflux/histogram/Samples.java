@@ -1,6 +1,7 @@
 package io.gpuflux.histogram;
 
 import io.gpuflux.internal.io.SampleColumns;
+import io.gpuflux.internal.stream.Labels;
 
 /**
  * A block of keyed, time-stamped values, stored as columns. Keys are compared with {@code equals}.
@@ -19,7 +20,7 @@ public sealed interface Samples<K> permits SampleColumns {
             throw new IllegalArgumentException("Columns must have one length, but there are " + keys.length + " keys, "
                     + epochMillis.length + " times and " + values.length + " values");
         }
-        return new SampleColumns<>(keys, epochMillis, values);
+        return new SampleColumns<>(new Labels(keys, epochMillis), values);
     }
 
     /** Returns the number of samples. */

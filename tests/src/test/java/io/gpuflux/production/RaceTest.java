@@ -18,8 +18,10 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
@@ -29,9 +31,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.subscriber.TestSubscriber;
 
@@ -40,6 +45,8 @@ import reactor.test.subscriber.TestSubscriber;
 class RaceTest {
     private static final int ROUNDS = 3000;
     private static final int ITEMS = 5;
+    private static final int MANY_ITEMS = 500_000;
+    private static final int FAST_PATH_RACES = 50;
 
     /** On a busy machine the other thread may need this one's core. */
     private static final long LONGEST_SPIN_NANOS = 200_000;
@@ -121,6 +128,48 @@ class RaceTest {
         Mono.when(disposals).block(PATIENCE);
     }
 
+    /**
+     * An item that takes the batcher's lock first reads the clock, so one that did not read it came in with no lock. The
+     * race counts only where such an item was the last to get in.
+     */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void cancelAndDisposeRaceItemsThatTakeNoLock(boolean disposes) {
+        ClockSpy clock = new ClockSpy();
+        Schedulers.Snapshot usual = Schedulers.setFactoryWithSnapshot(clock);
+        try {
+            for (int round = 0, met = 0; met < FAST_PATH_RACES; round++) {
+                assertThat(round)
+                        .as("rounds, of which %d met the fast path", met)
+                        .isLessThan(ROUNDS);
+                GpuScheduler scheduler = disposes ? newScheduler() : Target.JVM.scheduler();
+                Run run = new Run(identity(GpuOperators.on(scheduler), 1 << 20, Duration.ofHours(1)), 0);
+                AtomicBoolean lastTookNoLock = new AtomicBoolean();
+                Runnable end = disposes ? scheduler::dispose : run.subscriber::cancel;
+                Runnable endInMidStream = () -> {
+                    Await.until("items flow", () -> run.taken.size() > ITEMS);
+                    end.run();
+                };
+                race(endInMidStream, () -> {
+                    for (int item = 0; item < MANY_ITEMS; item++) {
+                        int reads = clock.reads.get();
+                        run.source.tryEmitNext(new int[] {item});
+                        if (run.taken.size() <= item || !run.discarded.isEmpty()) {
+                            return;
+                        }
+                        lastTookNoLock.set(clock.reads.get() == reads);
+                    }
+                    lastTookNoLock.set(false);
+                });
+                Await.until("each item is discarded", () -> run.discarded.size() >= run.taken.size());
+                assertThat(run.discarded.stream().sorted().toList()).isEqualTo(List.copyOf(run.taken));
+                met += lastTookNoLock.get() ? 1 : 0;
+            }
+        } finally {
+            Schedulers.resetFrom(usual);
+        }
+    }
+
     /** They share their compiled loops, which would cost far more than a race. */
     private GpuScheduler newScheduler() {
         return new Dispatcher(
@@ -150,8 +199,12 @@ class RaceTest {
     }
 
     private GpuOperator<Integer, Integer> identity(GpuOperators operators) {
+        return identity(operators, 2, Duration.ZERO);
+    }
+
+    private GpuOperator<Integer, Integer> identity(GpuOperators operators, int maxValues, Duration maxDelay) {
         return operators
-                .batching(2, Duration.ZERO)
+                .batching(maxValues, maxDelay)
                 .doubles()
                 .mapItems(this::read, x -> 2 * x + 1, (item, y) -> y == 2 * item + 1 ? item : -1);
     }
@@ -161,10 +214,42 @@ class RaceTest {
         return item;
     }
 
+    /** Gives Reactor a parallel scheduler that counts the readings of its clock. */
+    private static final class ClockSpy implements Schedulers.Factory {
+        final AtomicInteger reads = new AtomicInteger();
+
+        @Override
+        public Scheduler newParallel(int parallelism, ThreadFactory threads) {
+            Scheduler real = Schedulers.Factory.super.newParallel(parallelism, threads);
+            return new Scheduler() {
+                @Override
+                public long now(TimeUnit unit) {
+                    reads.incrementAndGet();
+                    return real.now(unit);
+                }
+
+                @Override
+                public Disposable schedule(Runnable task) {
+                    return real.schedule(task);
+                }
+
+                @Override
+                public Worker createWorker() {
+                    return real.createWorker();
+                }
+
+                @Override
+                public void dispose() {
+                    real.dispose();
+                }
+            };
+        }
+    }
+
     private static final class Run {
         final TestSubscriber<Integer> subscriber;
-        final Queue<Integer> discarded = new ConcurrentLinkedQueue<>();
-        private final Queue<Integer> taken = new ConcurrentLinkedQueue<>();
+        final Queue<Integer> discarded = new LinkedBlockingQueue<>();
+        private final Queue<Integer> taken = new LinkedBlockingQueue<>();
         private final Sinks.Many<int[]> source = Sinks.many().unicast().onBackpressureBuffer();
 
         Run(long demand) {

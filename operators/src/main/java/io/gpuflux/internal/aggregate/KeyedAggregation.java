@@ -28,7 +28,7 @@ public record KeyedAggregation<K>(Bins bins, int maxKeys) implements Aggregation
                 Output.Bucketed rows = (Output.Bucketed) span.result().output(0);
                 int[] codes = rows.codes();
                 double[] values = rows.values();
-                Object[] keys = span.keys();
+                Object[] keys = span.labels().keys();
                 int firstKey = span.batch().offset();
                 int first = span.inResult();
                 for (int i = from; i < to; i++) {

@@ -1,36 +1,23 @@
 package io.gpuflux.internal.aggregate;
 
-import io.gpuflux.internal.io.SampleColumns;
-import io.gpuflux.internal.stream.Arrivals;
+import io.gpuflux.internal.stream.Labels;
+import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Result;
 
 /**
- * Consecutive samples of one batch: all of it, or one piece where their keys are needed.
+ * Consecutive samples of one batch: all of it, or one piece where their labels are needed.
  *
  * @param inResult where the first stands in the result
- * @param inWork where the first stands among the arrivals
+ * @param inInput where the first stands among all the samples of the input, which may have several slices
  */
-public record Span(
-        Result result,
-        int inResult,
-        int size,
-        Arrivals arrivals,
-        int inWork,
-        Batch batch,
-        Object[][] columns,
-        int piece) {
+public record Span(PendingResult input, Batch batch, Result result, int piece, int inResult, int inInput, int size) {
     public long arrival(int sample) {
-        return arrivals.of(inWork + sample);
+        return input.arrivals().of(inInput + sample);
     }
 
-    /** Returns the piece's keys, from the batch's offset on. */
-    public Object[] keys() {
-        return (Object[]) columns[SampleColumns.KEYS][piece];
-    }
-
-    /** Returns the piece's times, from the batch's offset on. */
-    public long[] times() {
-        return (long[]) columns[SampleColumns.TIMES][piece];
+    /** Returns the piece's keys and times. The span's begin at the batch's offset. */
+    public Labels labels() {
+        return input.labels(piece);
     }
 }

@@ -3,6 +3,7 @@ package io.gpuflux.internal.assembly;
 import io.gpuflux.internal.lambda.Lambdas;
 import io.gpuflux.internal.stream.Chain;
 import io.gpuflux.internal.stream.Inlet;
+import io.gpuflux.internal.stream.Trigger;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Stage;
@@ -23,8 +24,8 @@ final class Boundaries {
             throw new IllegalArgumentException(next + " cannot follow pack(extractor), whose array lengths depend on"
                     + " timing. Use pack(extractor, length).");
         }
-        int columns = next.chain().inlet().format().device().size();
-        int packed = previous.chain().inlet().format().device().size();
+        int columns = next.chain().inlet().format().columns().size();
+        int packed = previous.chain().inlet().format().columns().size();
         if (continues(previous.chain(), next.chain())
                 && previous.chain().stages().isEmpty()
                 && columns != packed) {
@@ -46,7 +47,7 @@ final class Boundaries {
                     + " on the host";
         }
         boolean filters = previous.stages().stream().anyMatch(Stage.Filter.class::isInstance);
-        if (filters && (link.positional() || next.outlet().cuts().samples() > 0)) {
+        if (filters && (link.positional() || next.outlet().trigger() instanceof Trigger.Count)) {
             return "a filter before " + link + " moves values, which needs their new places";
         }
         List<Stage> stages = previous.then(next).stages();

@@ -91,7 +91,7 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
     public Plan plan() {
         Plan fused = plan;
         if (fused == null) {
-            fused = Fusion.fuse(chain.inlet().format().device(), chain.stages());
+            fused = Fusion.fuse(chain.inlet().format().columns(), chain.stages());
             plan = fused;
         }
         return fused;
@@ -119,7 +119,6 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
             refuse(actual, refused);
             return;
         }
-        subscriber.start();
         subscriber.subscribeTo(source);
     }
 

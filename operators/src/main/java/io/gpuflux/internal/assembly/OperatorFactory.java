@@ -76,8 +76,8 @@ public final class OperatorFactory<A> {
     }
 
     public <T> GpuOperator<T, Columns<A>> packColumns(List<ToLongFunction<T>> bits) {
-        Outlet<Columns<A>> outlet = ArrayOutlet.ofColumns(values.arrayType(), element, bits.size());
-        return link("packColumns", ItemInlet.ofColumns(element, bits), List.of(), outlet);
+        Outlet<Columns<A>> outlet = ArrayOutlet.ofColumns(values.arrayType());
+        return link("packColumns", ItemInlet.ofColumns(element, bits, Inlet.Kept.NOTHING), List.of(), outlet);
     }
 
     public GpuOperator<ByteBuffer, A> decode(ByteOrder order) {
@@ -93,7 +93,7 @@ public final class OperatorFactory<A> {
             ToLongFunction<T> bits, Serializable function, ItemOutlet.Joiner<T, A, R> joiner) {
         return link(
                 "mapItems",
-                ItemInlet.keeping(element, bits),
+                ItemInlet.ofColumns(element, List.of(bits), Inlet.Kept.ELEMENTS),
                 List.of(mapStage(function, element.type())),
                 ItemOutlet.joining(values.arrayType(), joiner));
     }

@@ -3,30 +3,29 @@ package io.gpuflux.internal.io;
 import io.gpuflux.Columns;
 import io.gpuflux.histogram.Samples;
 import io.gpuflux.internal.stream.Outlet;
-import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.lang.reflect.Array;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Emits one value for each array that comes out of a plan. */
 public record ArrayOutlet<R>(PieceWriter.Wrapper<R> wrapper) implements Outlet<R> {
     public static <A> ArrayOutlet<A> of(Class<A> arrayType) {
-        return new ArrayOutlet<>((array, columns, piece) -> arrayType.cast(array));
+        return new ArrayOutlet<>((array, input, piece) -> arrayType.cast(array));
     }
 
     /** Emits packed columns as they are: any function of them takes this outlet's place. */
-    public static <A> ArrayOutlet<Columns<A>> ofColumns(Class<A> arrayType, Element element, int count) {
-        return new ArrayOutlet<>((first, columns, piece) -> new ColumnArrays<>(IntStream.range(0, count)
-                .mapToObj(
-                        column -> column == 0 ? first : element.resize(columns[column][piece], Array.getLength(first)))
+    public static <A> ArrayOutlet<Columns<A>> ofColumns(Class<A> arrayType) {
+        return new ArrayOutlet<>((first, input, piece) -> new ColumnArrays<>(Stream.concat(
+                        Stream.of(first),
+                        input.columns().stream()
+                                .skip(1)
+                                .map(column -> column.element().resize(column.piece(piece), Array.getLength(first))))
                 .map(arrayType::cast)
                 .toList()));
     }
 
     public static <K> ArrayOutlet<Samples<K>> ofSamples() {
-        return new ArrayOutlet<>((values, columns, piece) -> new SampleColumns<>(
-                (Object[]) columns[SampleColumns.KEYS][piece], (long[]) columns[SampleColumns.TIMES][piece], (double[])
-                        values));
+        return new ArrayOutlet<>((values, input, piece) -> new SampleColumns<>(input.labels(piece), (double[]) values));
     }
 
     @Override

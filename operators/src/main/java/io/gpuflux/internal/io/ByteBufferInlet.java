@@ -2,6 +2,7 @@ package io.gpuflux.internal.io;
 
 import io.gpuflux.internal.stream.Inlet;
 import io.gpuflux.scheduler.internal.expr.Element;
+import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.gpuflux.internal.io;
 
 import io.gpuflux.internal.stream.Inlet;
 import io.gpuflux.scheduler.internal.expr.Element;
+import java.io.Reader;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.Collections;
@@ -54,7 +55,7 @@ public record ChannelInlet<A>(Element element, ChannelLayout layout) implements 
                 placeInRow = (placeInRow + run) % layout.rowStride();
             }
             Arrays.setAll(columns, column -> element.resize(columns[column], pixels));
-            return feed.addArrays(columns, pixels);
+            return feed.addArrays(columns, pixels, null, null);
         }
 
         @Override

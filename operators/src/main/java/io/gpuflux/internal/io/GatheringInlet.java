@@ -2,6 +2,7 @@ package io.gpuflux.internal.io;
 
 import io.gpuflux.internal.stream.Inlet;
 import io.gpuflux.scheduler.internal.expr.Element;
+import java.io.Reader;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
@@ -26,20 +27,20 @@ public record GatheringInlet<T>(Element element, ToLongFunction<T> value, int le
     @Override
     public Reader<T> open(Feed feed) {
         return new Reader<>() {
-            private final Object[] columns = new Object[1];
+            private Object array = element.newArray(0);
             private int filled;
 
             @Override
             public boolean read(T item) {
                 if (filled == 0) {
-                    columns[0] = element.newArray(length);
+                    array = element.newArray(length);
                 }
-                element.set(columns[0], filled, value.applyAsLong(item));
+                element.set(array, filled, value.applyAsLong(item));
                 if (++filled < length) {
                     return true;
                 }
                 filled = 0;
-                return feed.addArrays(columns, length);
+                return feed.addArray(array, length);
             }
 
             @Override

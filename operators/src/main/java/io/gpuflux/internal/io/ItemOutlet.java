@@ -4,7 +4,7 @@ import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.lang.reflect.Array;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -22,41 +22,40 @@ public final class ItemOutlet<R> implements Outlet<R> {
         R join(T item, A array, int index);
     }
 
-    private static final Object[] NO_ITEMS = {};
+    private final PieceWriter.Wrapper<Cursor<R>> values;
 
-    private final PieceWriter.Wrapper<Values<R>> values;
-
-    private ItemOutlet(PieceWriter.Wrapper<Values<R>> values) {
+    private ItemOutlet(PieceWriter.Wrapper<Cursor<R>> values) {
         this.values = values;
     }
 
     public static <A, R> ItemOutlet<R> of(Class<A> arrayType, Boxer<A, R> boxer) {
-        return new ItemOutlet<>((array, columns, piece) ->
-                new Values<>(Array.getLength(array), NO_ITEMS, index -> boxer.box(arrayType.cast(array), index)));
+        return new ItemOutlet<>((array, input, piece) ->
+                new Cursor<>(Array.getLength(array), List.of(), index -> boxer.box(arrayType.cast(array), index)));
     }
 
-    /** For an inlet that keeps its items, of type {@code T}, in column 1. */
+    /** For an inlet that keeps its items, which are of type {@code T}. */
     @SuppressWarnings("unchecked")
     public static <T, A, R> ItemOutlet<R> joining(Class<A> arrayType, Joiner<T, A, R> joiner) {
-        return new ItemOutlet<>((array, columns, piece) -> {
-            Object[] items = (Object[]) columns[1][piece];
-            return new Values<>(
+        return new ItemOutlet<>((array, input, piece) -> {
+            List<Object> items = input.elements();
+            return new Cursor<>(
                     Array.getLength(array),
                     items,
                     index -> Objects.requireNonNull(
-                            joiner.join((T) items[index], arrayType.cast(array), index), "The combiner returned null"));
+                            joiner.join((T) items.get(index), arrayType.cast(array), index),
+                            "The combiner returned null"));
         });
     }
 
     @Override
     public Writer<R> open(Plan plan) {
-        PieceWriter<Values<R>> pieces = new PieceWriter<>(plan, values);
+        PieceWriter<Cursor<R>> pieces = new PieceWriter<>(plan, values);
         return new Writer<>() {
-            private @Nullable Values<R> current;
+            private @Nullable Cursor<R> current;
 
             @Override
-            public void accept(PendingResult work) {
-                pieces.accept(work);
+            public void accept(PendingResult finished) {
+                pieces.accept(finished);
             }
 
             @Override
@@ -74,9 +73,9 @@ public final class ItemOutlet<R> implements Outlet<R> {
 
             @Override
             public void discard(Consumer<Object> discarded) {
-                for (Values<R> left = current == null ? pieces.poll() : current; left != null; left = pieces.poll()) {
-                    if (left.kept.length > 0) {
-                        Arrays.stream(left.kept, left.next, left.length).forEach(discarded);
+                for (Cursor<R> left = current == null ? pieces.poll() : current; left != null; left = pieces.poll()) {
+                    if (!left.kept.isEmpty()) {
+                        left.kept.subList(left.next, left.length).forEach(discarded);
                     }
                 }
                 current = null;
@@ -84,13 +83,14 @@ public final class ItemOutlet<R> implements Outlet<R> {
         };
     }
 
-    private static final class Values<R> {
+    /** The items of one output array, and how many of them have been made. */
+    private static final class Cursor<R> {
         final int length;
-        final Object[] kept;
+        final List<Object> kept;
         final IntFunction<R> item;
         int next;
 
-        Values(int length, Object[] kept, IntFunction<R> item) {
+        Cursor(int length, List<Object> kept, IntFunction<R> item) {
             this.length = length;
             this.kept = kept;
             this.item = item;

@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 public final class PieceWriter<R> implements Outlet.Writer<R> {
     /** Makes a value of an output array and the input that it came from. */
     public interface Wrapper<R> {
-        R wrap(Object array, Object[][] columns, int piece);
+        R wrap(Object array, PendingResult input, int piece);
     }
 
     private final Plan plan;
     private final Wrapper<R> wrapper;
     private List<Object> arrays = List.of();
-    private Object[] @Nullable [] columns;
+    private @Nullable PendingResult input;
     private int piece;
 
     PieceWriter(Plan plan, Wrapper<R> wrapper) {
@@ -31,10 +31,10 @@ public final class PieceWriter<R> implements Outlet.Writer<R> {
     }
 
     @Override
-    public void accept(PendingResult work) {
-        List<Outcome> results = work.results();
+    public void accept(PendingResult finished) {
+        List<Outcome> results = finished.results();
         if (!results.isEmpty()) {
-            columns = work.columns();
+            input = finished;
             arrays = results.size() > 1 && plan.terminals().get(0) instanceof Terminal.Survivors
                     ? List.of(joined(results))
                     : arrays(results.get(0));
@@ -44,12 +44,12 @@ public final class PieceWriter<R> implements Outlet.Writer<R> {
 
     @Override
     public @Nullable R poll() {
-        if (columns == null || piece == arrays.size()) {
-            columns = null;
+        if (input == null || piece == arrays.size()) {
+            input = null;
             arrays = List.of();
             return null;
         }
-        return wrapper.wrap(arrays.get(piece), columns, piece++);
+        return wrapper.wrap(arrays.get(piece), input, piece++);
     }
 
     @Override

@@ -1,31 +1,22 @@
 package io.gpuflux.internal.io;
 
 import io.gpuflux.histogram.Samples;
+import io.gpuflux.internal.stream.Labels;
 import java.util.Objects;
 
 /** The one implementation of {@link Samples}. The keys and times may be longer than the values. */
 public final class SampleColumns<K> implements Samples<K> {
-    // The columns of a batch of samples.
-    public static final int VALUES = 0;
-    public static final int TIMES = 1;
-    public static final int KEYS = 2;
+    final Labels labels;
+    final double[] values;
 
-    private final Object[] keys;
-    private final long[] times;
-    private final double[] values;
-
-    public SampleColumns(Object[] keys, long[] times, double[] values) {
-        this.keys = keys;
-        this.times = times;
+    public SampleColumns(Labels labels, double[] values) {
+        this.labels = labels;
         this.values = values;
     }
 
-    public Object[] columns() {
-        return new Object[] {values, times, keys};
-    }
-
     /** Refuses a null key before any of these samples is counted. */
-    public void requireKeys() {
+    void requireKeys() {
+        Object[] keys = labels.keys();
         for (int i = 0; i < values.length; i++) {
             if (keys[i] == null) {
                 throw new NullPointerException("The key of sample " + i + " is null");
@@ -41,12 +32,12 @@ public final class SampleColumns<K> implements Samples<K> {
     @Override
     @SuppressWarnings("unchecked")
     public K key(int index) {
-        return (K) keys[Objects.checkIndex(index, size())];
+        return (K) labels.keys()[Objects.checkIndex(index, size())];
     }
 
     @Override
     public long epochMillis(int index) {
-        return times[Objects.checkIndex(index, size())];
+        return labels.times()[Objects.checkIndex(index, size())];
     }
 
     @Override

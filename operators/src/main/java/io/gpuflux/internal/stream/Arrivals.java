@@ -2,7 +2,7 @@ package io.gpuflux.internal.stream;
 
 import java.util.Arrays;
 
-/** When each sample of some work reached the chain, in epoch milliseconds, stored as runs. */
+/** When each sample of a pending result reached the chain, in epoch milliseconds, run-length encoded. */
 public final class Arrivals {
     private static final int[] NO_STARTS = {};
     private static final long[] NO_TIMES = {};

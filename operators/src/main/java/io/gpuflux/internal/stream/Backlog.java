@@ -1,7 +1,9 @@
 package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
+import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
@@ -14,60 +16,63 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One subscription's work from the batcher to the drain. Batches finish in any order, and leave here in stream order. */
+/**
+ * The reorder buffer between the batcher and the drain: batches finish in any order, and leave here in stream order.
+ * The batcher adds under its lock and submits outside it, workers finish, and only the drain takes out and releases.
+ */
 final class Backlog {
+    /** One place in the stream's order. */
+    sealed interface Entry permits PendingResult, Tick, End {}
+
+    record Tick(long epochMillis) implements Entry {}
+
+    record End(@Nullable Throwable error) implements Entry {}
+
     private final Plan plan;
     private final Engine.Channel channel;
-    private final Runnable onFinished;
-    private final Queue<PendingResult> queue = new ConcurrentLinkedQueue<>();
+    private final Runnable drain;
+    private final Queue<Entry> queue = new ConcurrentLinkedQueue<>();
     private final AtomicInteger running = new AtomicInteger();
     private final AtomicInteger held = new AtomicInteger();
-    private final AtomicLong weight = new AtomicLong();
+    private final AtomicLong releasedWeight = new AtomicLong();
 
-    Backlog(Plan plan, Engine.Channel channel, Runnable onFinished) {
+    Backlog(Plan plan, Engine.Channel channel, Runnable drain) {
         this.plan = plan;
         this.channel = channel;
-        this.onFinished = onFinished;
+        this.drain = drain;
     }
 
-    /** Starts some work. Calls are serial. */
-    void add(PendingResult work) {
-        held.incrementAndGet();
-        weight.addAndGet(work.weight);
-        queue.add(work);
-        for (int i = 0; i < work.batches.size(); i++) {
-            int index = i;
-            Batch batch = work.batches.get(index);
-            if (plan.stages().isEmpty()) {
-                work.finish(index, unchanged(batch));
-            } else {
-                running.incrementAndGet();
-                submit(batch, outcome -> {
-                    work.finish(index, outcome);
-                    running.decrementAndGet();
-                    onFinished.run();
-                });
+    /** Gives an entry its place, and returns what starts it. That calls the engine or the drain, so it needs no lock held. */
+    Runnable add(Entry entry) {
+        if (entry instanceof PendingResult pending) {
+            held.incrementAndGet();
+            running.addAndGet(pending.batches.size());
+            queue.add(pending);
+            return () -> start(pending);
+        }
+        queue.add(entry);
+        return drain;
+    }
+
+    /** Returns the oldest entry if it has finished. A result counts as held until it is {@link #release released}. */
+    @Nullable
+    Entry pollFinished() {
+        Entry oldest = queue.peek();
+        return oldest == null || (oldest instanceof PendingResult pending && !pending.isFinished())
+                ? null
+                : queue.poll();
+    }
+
+    void discard(Consumer<Object> discarded) {
+        for (Entry entry = queue.poll(); entry != null; entry = queue.poll()) {
+            if (entry instanceof PendingResult pending) {
+                pending.elements().forEach(discarded);
             }
         }
-        if (work.isFinished()) {
-            onFinished.run();
-        }
     }
 
-    /** Returns the oldest work if it has finished. It counts as held until it is {@link #release released}. */
-    @Nullable
-    PendingResult pollFinished() {
-        PendingResult oldest = queue.peek();
-        return oldest != null && oldest.isFinished() ? queue.poll() : null;
-    }
-
-    @Nullable
-    PendingResult pollAny() {
-        return queue.poll();
-    }
-
-    void release(PendingResult work) {
-        weight.addAndGet(-work.weight);
+    void release(PendingResult emitted) {
+        releasedWeight.addAndGet(emitted.weight);
         held.decrementAndGet();
     }
 
@@ -79,35 +84,51 @@ final class Backlog {
         return held.get();
     }
 
-    long weight() {
-        return weight.get();
+    /** Returns the weight of all results that have ever been released. */
+    long releasedWeight() {
+        return releasedWeight.get();
+    }
+
+    private void start(PendingResult pending) {
+        for (int i = 0; i < pending.batches.size(); i++) {
+            int index = i;
+            submit(pending.batches.get(index), outcome -> {
+                pending.finish(index, outcome);
+                running.decrementAndGet();
+                drain.run();
+            });
+        }
     }
 
     /**
      * A failing batch's outcome comes from the JVM, whose last bits may not be a device's. So the elements before the
      * failing one run again, as the batch that they would have been had it ended there.
      */
-    private void submit(Batch batch, Consumer<Engine.Outcome> done) {
+    private void submit(Batch batch, Consumer<Outcome> done) {
+        if (plan.stages().isEmpty()) {
+            done.accept(unchanged(batch));
+            return;
+        }
         channel.submit(batch, outcome -> {
-            if (outcome.error() == null || outcome.result() == null) {
+            Throwable error = outcome.error();
+            if (error == null || outcome.result() == null) {
                 done.accept(outcome);
             } else {
                 submit(
                         outcome.batch(),
                         head -> done.accept(
-                                head.error() != null
-                                        ? head
-                                        : new Engine.Outcome(head.batch(), head.result(), outcome.error())));
+                                head.error() != null ? head : new Outcome(head.batch(), head.result(), error)));
             }
         });
     }
 
-    /** A chain that only packs or unpacks has nothing for a device to do. */
-    private Engine.Outcome unchanged(Batch batch) {
+    /** A chain that only packs or unpacks has nothing for a back end to do. */
+    private static Outcome unchanged(Batch batch) {
+        Column column = batch.columns().get(0);
         List<Object> arrays = new ArrayList<>(batch.pieces());
         for (int piece = 0; piece < batch.pieces(); piece++) {
-            arrays.add(plan.inputs().get(0).resize(batch.columns().get(0).piece(piece), batch.length(piece)));
+            arrays.add(column.element().resize(column.piece(piece), batch.length(piece)));
         }
-        return new Engine.Outcome(batch, new Result.Outputs(List.of(new Output.Arrays(arrays))), null);
+        return new Outcome(batch, new Result.Outputs(List.of(new Output.Arrays(arrays))), null);
     }
 }

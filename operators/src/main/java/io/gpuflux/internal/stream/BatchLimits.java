@@ -1,20 +1,23 @@
 package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
+import io.gpuflux.scheduler.internal.plan.Grain;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.Rounding;
+import java.util.OptionalInt;
 
 /**
- * How large one subscription's batches are, and how much it may hold. A <em>unit</em> is a row, or before a matrix a
- * vector. <em>Weight</em> stands for memory, in values.
+ * The one place that decides how large a subscription's batches are, how much it may hold, and whether it reuses its
+ * columns. <em>Weight</em> stands for memory, in values.
  *
- * @param capacity the units in a full batch
- * @param concurrency the batches that keep the lanes busy
- * @param depth the batches that may be running or waiting for demand
- * @param leastWeight what an array weighs at least: its header, or the longest vector that it becomes
+ * @param grains the rows, or before a matrix the vectors, in a full batch
+ * @param concurrency the batches that keep the workers busy
+ * @param leastWeight what an element weighs at least: an array's header, or the longest vector that it becomes
  * @param budget the weight at which prefetching stops
+ * @param recycles whether the columns are ours and are never emitted, so that a later batch can have their arrays
  */
-record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, long budget) {
+record BatchLimits(int grains, int concurrency, int leastWeight, long budget, boolean recycles) {
     private static final int ARRAY_OVERHEAD = 8;
     private static final int VECTORS_IN_A_PASS = 8;
 
@@ -24,54 +27,62 @@ record BatchLimits(int capacity, int concurrency, int depth, int leastWeight, lo
     /** Items come one by one, so a batch of them fills more slowly. */
     private static final int ITEM_DIVISOR = 2;
 
-    /** Without a GPU, this keeps columns that are made anew for each batch from being humongous to G1. */
+    /** Without a GPU, this keeps arrays that are made anew for each batch from being humongous to G1. */
     private static final int FRESH_ITEM_DIVISOR = 4;
 
     /** Items that are kept for their results may be of any size. */
     private static final int MOST_KEPT_ITEMS = 4096;
 
     /** No device gains from more, and prefetching must end somewhere. */
-    private static final int MOST_UNITS = 1 << 22;
+    private static final int MOST_GRAINS = 1 << 22;
 
     static BatchLimits of(Chain<?, ?> chain, Plan plan, Engine.Channel channel) {
-        Settings settings = chain.settings();
         Inlet.Format format = chain.inlet().format();
-        int preferred = settings.engine().preferredBatchSize();
-        int wanted;
-        if (!plan.matrices().isEmpty()) {
-            wanted = vectors(settings, plan, preferred);
+        Grain grain = plan.grain();
+        OptionalInt maxValues = chain.settings().maxValues();
+        int preferred = chain.settings().engine().preferredBatchSize();
+        boolean items = format.kind() == Inlet.Kind.ITEMS;
+        boolean recycles = items && !plan.stages().isEmpty();
+        int arrayWeight = Math.max(ARRAY_OVERHEAD, grain.widest());
+
+        long wanted;
+        if (grain.vector()) {
+            long vectors = maxValues.isPresent()
+                    ? Rounding.divideUp(maxValues.getAsInt(), Math.max(1, grain.inputs()))
+                    : Rounding.roundUp(Rounding.divideUp(preferred, arrayWeight), VECTORS_IN_A_PASS);
+            wanted = Math.min(vectors, (long) preferred * LONG_VECTOR_ALLOWANCE / arrayWeight);
+        } else if (maxValues.isPresent()) {
+            wanted = maxValues.getAsInt();
+        } else if (!items) {
+            wanted = returnsOnlyCounts(chain, plan) ? 2L * preferred : preferred;
+        } else if (format.kept() == Inlet.Kept.ELEMENTS) {
+            wanted = Math.min(preferred, MOST_KEPT_ITEMS);
         } else {
-            wanted = settings.maxValues()
-                    .orElse(rows(plan, format, chain.outlet().cuts(), preferred));
+            wanted = preferred / (recycles && format.kept() == Inlet.Kept.NOTHING ? ITEM_DIVISOR : FRESH_ITEM_DIVISOR);
         }
-        int capacity = Math.max(1, Math.min(Math.min(wanted, MOST_UNITS), channel.largestBatch()));
-        int leastWeight = Math.max(ARRAY_OVERHEAD, plan.grain().widest());
-        int depth = channel.concurrency() + 1;
-        long fullWeight = plan.matrices().isEmpty() ? Math.max(capacity, leastWeight) : (long) capacity * leastWeight;
-        return new BatchLimits(capacity, channel.concurrency(), depth, leastWeight, depth * fullWeight);
+        int grains = (int) Math.max(1, Math.min(Math.min(wanted, MOST_GRAINS), channel.largestBatch()));
+        long fullWeight = grain.vector() ? (long) grains * arrayWeight : Math.max(grains, arrayWeight);
+        int concurrency = channel.concurrency();
+        return new BatchLimits(grains, concurrency, items ? 1 : arrayWeight, (concurrency + 1) * fullWeight, recycles);
     }
 
-    private static int rows(Plan plan, Inlet.Format format, Cuts cuts, int preferred) {
-        if (format.kind() != Inlet.Kind.ITEMS) {
-            // A batch that only comes back as counts has twice the rows in the same memory.
-            boolean counted = !plan.binnings().isEmpty() && !cuts.keyed() && cuts.samples() == 0;
-            return counted && format.width() == 1 ? 2 * preferred : preferred;
-        }
-        boolean keepsItems = format.references() && format.host().isEmpty();
-        if (keepsItems) {
-            return Math.min(preferred, MOST_KEPT_ITEMS);
-        }
-        boolean recycled = format.width() == 1 && !plan.stages().isEmpty();
-        return preferred / (recycled ? ITEM_DIVISOR : FRESH_ITEM_DIVISOR);
+    /** Such a batch has no output for each row, and so has twice the rows in the same memory. */
+    private static boolean returnsOnlyCounts(Chain<?, ?> chain, Plan plan) {
+        return plan.inputs().size() == 1
+                && plan.terminals().get(0) instanceof Terminal.Histogram
+                && chain.inlet().format().kept() != Inlet.Kept.LABELS
+                && !(chain.outlet().trigger() instanceof Trigger.Count);
     }
 
-    private static int vectors(Settings settings, Plan plan, int preferred) {
-        int widest = Math.max(ARRAY_OVERHEAD, plan.grain().widest());
-        long wanted = settings.maxValues().isPresent()
-                ? Rounding.divideUp(
-                        settings.maxValues().getAsInt(),
-                        Math.max(1, plan.matrices().get(0).columns()))
-                : Rounding.divideUp(preferred, (long) widest * VECTORS_IN_A_PASS) * VECTORS_IN_A_PASS;
-        return (int) Math.min(wanted, (long) preferred * LONG_VECTOR_ALLOWANCE / widest);
+    /**
+     * Returns the elements in a full batch. One of near-empty arrays leaves at half the budget, so that there is always
+     * either room to prefetch or work to do.
+     */
+    int elements() {
+        return (int) Math.min(Integer.MAX_VALUE, budget / 2 / leastWeight + 1);
+    }
+
+    long weight(int elements, int rows) {
+        return Math.max(rows, (long) elements * leastWeight);
     }
 }

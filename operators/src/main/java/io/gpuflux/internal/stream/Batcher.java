@@ -1,345 +1,343 @@
 package io.gpuflux.internal.stream;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Column;
+import io.gpuflux.scheduler.internal.plan.Grain;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides where one subscription's batches end. Small arrays share a batch and are never split; a large one is sliced
  * into batches of its own.
  *
- * <p>The monitor is shared by upstream's thread and the timers, and no code of the user's runs under it.
+ * <p>Upstream's thread adds elements, and timers and the drain send a batch that has waited. Most elements take the
+ * fast path, straight into the {@link OpenBatch}. The lock is for the rest: one that opens, grows or fills a batch, or
+ * is the first of a millisecond. Only bookkeeping runs under it. Clocks are read before, and what calls the engine, a
+ * scheduler or the drain is put in a list of <em>effects</em>, which run after.
  */
 final class Batcher implements Inlet.Feed {
-    /** Count windows below this size share a batch and are counted on the host: a launch for each would cost more. */
-    private static final int SMALLEST_WINDOW_TO_CUT = 8192;
+    private static final int FEWEST_SLOTS = 16;
 
     private final Plan plan;
+    private final Grain grain;
+    private final Inlet.Format format;
     private final BatchLimits limits;
-    private final Cuts cuts;
     private final long maxDelayNanos;
-    private final Backlog backlog;
-    private final Timers timers;
-    private final OpenBatch tray;
     private final boolean stamped;
-    private final boolean vectors;
-    private final boolean cutsWindows;
+    private final Backlog backlog;
+    private final ReactorThreads threads;
+    private final BooleanSupplier upstreamPaused;
+    private final ColumnPool pool = new ColumnPool();
 
-    private int units;
-    private int samples;
-    private long weight;
-    private long openedAtNanos;
-    private Arrivals arrivals = new Arrivals();
-    private Size last = Size.ROW;
-    private long heaviest = 1;
-    private boolean ended;
+    @GuardedBy("this")
+    private final WindowClock clock;
 
-    /** The samples from the start of the open batch to the end of its first count window. */
-    private long windowLeft;
-
-    private long clockMillis = Long.MIN_VALUE;
-    private long lastArrival = Long.MIN_VALUE;
-    private long lastTick = Long.MIN_VALUE;
-    private long laneMillis;
-    private boolean delayArmed;
-    private boolean tickArmed;
+    // These are written under the lock, and read without it to find out whether it is needed.
+    private volatile @Nullable OpenBatch open;
+    private volatile long lastArrival;
     private volatile boolean overdue;
 
-    private record Size(int units, int samples, int weight) {
-        static final Size ROW = new Size(1, 1, 1);
+    @GuardedBy("this")
+    private Intake sealed = Intake.NONE;
+
+    @GuardedBy("this")
+    private int expectedSlots = FEWEST_SLOTS;
+
+    @GuardedBy("this")
+    private boolean delayArmed;
+
+    @GuardedBy("this")
+    private boolean tickArmed;
+
+    @GuardedBy("this")
+    private boolean ended;
+
+    /** All the arrays or rows that a subscription has taken in so far, and their weight. */
+    record Intake(long elements, long weight) {
+        static final Intake NONE = new Intake(0, 0);
     }
 
-    /** The subscription's view of time. Tasks run on another thread, later. */
-    interface Timers {
-        long nanos();
-
-        long epochMillis();
-
-        void after(long nanos, Runnable task);
-
-        /** Whether upstream is silent only because nothing has been requested of it. */
-        boolean isPaused();
-    }
-
-    Batcher(Chain<?, ?> chain, Plan plan, BatchLimits limits, Backlog backlog, Timers timers) {
+    Batcher(
+            Chain<?, ?> chain,
+            Plan plan,
+            BatchLimits limits,
+            Backlog backlog,
+            ReactorThreads threads,
+            BooleanSupplier upstreamPaused) {
+        Trigger trigger = chain.outlet().trigger();
         this.plan = plan;
+        this.grain = plan.grain();
+        this.format = chain.inlet().format();
         this.limits = limits;
-        this.cuts = chain.outlet().cuts();
         this.maxDelayNanos = chain.settings().maxDelayNanos();
+        this.stamped = !(trigger instanceof Trigger.None);
+        this.clock = new WindowClock(trigger);
         this.backlog = backlog;
-        this.timers = timers;
-        this.tray = new OpenBatch(chain.inlet().format(), limits.capacity());
-        this.stamped = cuts.stamped();
-        this.vectors = !plan.matrices().isEmpty();
-        this.cutsWindows = cuts.samples() >= SMALLEST_WINDOW_TO_CUT;
-        this.windowLeft = cuts.samples() > 0 ? cuts.samples() : Long.MAX_VALUE;
+        this.threads = threads;
+        this.upstreamPaused = upstreamPaused;
+    }
+
+    @Override
+    public Object newArray(Element element, int length) {
+        return pool.take(element, length);
     }
 
     @Override
     public boolean addArray(Object array, int length) {
-        return (isSameMoment() && tray.tryAddArray(array, length)) || admitArrays(new Object[] {array}, length);
+        requireLength(length);
+        OpenBatch batch = fastPath();
+        return (batch != null && batch.tryAddArray(array, length))
+                || admit(length, next -> next.tryAddArray(array, length));
     }
 
     @Override
-    public boolean addArrays(Object[] columns, int length) {
-        return (isSameMoment() && tray.tryAddArrays(columns, length)) || admitArrays(columns, length);
+    public boolean addArrays(Object[] columns, int length, @Nullable Object element, @Nullable Labels labels) {
+        requireLength(length);
+        OpenBatch batch = fastPath();
+        return (batch != null && batch.tryAddArrays(columns, length, element, labels))
+                || admit(length, next -> next.tryAddArrays(columns, length, element, labels));
     }
 
     @Override
     public boolean addValue(long bits) {
-        return (isSameMoment() && tray.tryAddValue(bits)) || admitRow(new long[] {bits}, null);
+        OpenBatch batch = fastPath();
+        return (batch != null && batch.tryAddValue(bits)) || admit(1, next -> next.tryAddValue(bits));
     }
 
     @Override
-    public boolean addRow(long[] bits, @Nullable Object reference) {
-        return (isSameMoment() && tray.tryAddRow(bits, reference)) || admitRow(bits, reference);
+    public boolean addRow(long[] bits, @Nullable Object item) {
+        OpenBatch batch = fastPath();
+        return (batch != null && batch.tryAddRow(bits, item)) || admit(1, next -> next.tryAddRow(bits, item));
     }
 
-    private boolean isSameMoment() {
-        return !stamped || timers.epochMillis() == laneMillis;
-    }
-
-    private synchronized boolean admitArrays(Object[] columns, int length) {
-        catchUp();
-        if (ended) {
-            return false;
-        }
-        if (vectors) {
-            requireColumns(length);
-        }
-        arrive();
-        int addedUnits = vectors ? 1 : length;
-        int addedSamples = vectors ? plan.outputLength(length) : length;
-        int addedWeight = Math.max(length, limits.leastWeight());
-        heaviest = Math.max(heaviest, addedWeight);
-        boolean straddles = cutsWindows && addedSamples > windowLeft - samples;
-        if (straddles || addedUnits > limits.capacity() - units) {
-            seal();
-            boolean large = addedUnits > limits.capacity() || (straddles && addedUnits >= SMALLEST_WINDOW_TO_CUT);
-            if (large && !plan.stages().isEmpty()) {
-                slice(columns, length);
-                return true;
-            }
-        }
-        boolean first = tray.isEmpty();
-        tray.addArrays(columns, length);
-        added(first, length, new Size(addedUnits, addedSamples, addedWeight));
-        return true;
-    }
-
-    private synchronized boolean admitRow(long[] bits, @Nullable Object reference) {
-        catchUp();
-        if (ended) {
-            return false;
-        }
-        arrive();
-        boolean first = tray.isEmpty();
-        tray.addRow(bits, reference);
-        added(first, 1, Size.ROW);
-        return true;
+    @Override
+    public boolean addSample(long bits, Object key, long epochMillis) {
+        OpenBatch batch = fastPath();
+        return (batch != null && batch.tryAddSample(bits, key, epochMillis))
+                || admit(1, next -> next.tryAddSample(bits, key, epochMillis));
     }
 
     /** Sends the open batch and then the end of the stream, unless it has ended already. */
-    synchronized void end(@Nullable Throwable error) {
-        if (!ended) {
-            ended = true;
-            seal();
-            backlog.add(PendingResult.end(error));
-        }
+    void end(@Nullable Throwable error) {
+        decide(effects -> end(error, effects));
     }
 
-    /** Stops, and returns what had not been sent. */
-    synchronized @Nullable PendingResult abandon() {
-        catchUp();
+    /** Takes no more, and returns the upstream elements that had not been sent. */
+    synchronized List<Object> abandon() {
+        OpenBatch batch = open;
+        open = null;
         ended = true;
-        return tray.isEmpty() ? null : tray.take(plan, false, 0, arrivals);
-    }
-
-    /** Takes back the memory of work that has been emitted. Without stages, that memory is what was emitted. */
-    void recycle(PendingResult work) {
-        if (!work.batches.isEmpty()
-                && work.batches.get(0).itemwise()
-                && !plan.stages().isEmpty()) {
-            tray.recycle(work.columns[0][0]);
-        }
-    }
-
-    /** Returns how many more arrays or rows may be prefetched, if each is as heavy as the heaviest yet. */
-    synchronized long room() {
-        catchUp();
-        long free = limits.budget() - backlog.weight() - weight;
-        // Two elements may always be under way, however large, so that one's transfer overlaps the other's results.
-        long least = free > 0 || backlog.held() < 2 ? 1 : 0;
-        return ended ? 0 : Math.max(least, free / heaviest);
+        return batch == null ? List.of() : batch.elements(batch.seal());
     }
 
     /** Sends a batch that has waited long enough, if it can now be taken. Until then it grows. */
     void sendIfOverdue() {
-        if (overdue) {
-            synchronized (this) {
-                if (overdue && backlog.running() < limits.concurrency() && backlog.held() < limits.depth()) {
-                    seal();
-                }
-            }
+        if (overdue && canSend()) {
+            decide(this::sealIfOverdue);
         }
     }
 
-    private void requireColumns(int length) {
-        int columns = plan.matrices().get(0).columns();
-        if (length != columns) {
-            throw new IllegalArgumentException("spmv needs vectors of length " + columns
+    /** Takes back the columns of a result that has been emitted. */
+    void recycle(PendingResult emitted) {
+        if (limits.recycles()) {
+            pool.give(emitted.columns());
+        }
+    }
+
+    synchronized Intake intake() {
+        OpenBatch batch = open;
+        return batch == null ? sealed : intakeWith(batch, batch.size());
+    }
+
+    /** The fast path records no arrival, so it is only for an element of the same millisecond as the one before. */
+    private @Nullable OpenBatch fastPath() {
+        return !stamped || threads.epochMillis() == lastArrival ? open : null;
+    }
+
+    private void requireLength(int length) {
+        if (grain.vector() && length != grain.inputs()) {
+            throw new IllegalArgumentException("spmv needs vectors of length " + grain.inputs()
                     + ", the matrix's columns, but got one of length " + length);
         }
     }
 
-    private void arrive() {
+    private boolean admit(int length, Predicate<OpenBatch> add) {
+        long nanos = threads.nanos();
+        long millis = stamped ? threads.epochMillis() : 0;
+        List<Runnable> effects = new ArrayList<>();
+        try {
+            return place(length, add, nanos, millis, effects);
+        } finally {
+            // Even if there was no memory for the next batch, the one before it must run.
+            effects.forEach(Runnable::run);
+        }
+    }
+
+    private void decide(Consumer<List<Runnable>> decision) {
+        List<Runnable> effects = new ArrayList<>();
+        decision.accept(effects);
+        effects.forEach(Runnable::run);
+    }
+
+    private synchronized boolean place(
+            int length, Predicate<OpenBatch> add, long nanos, long millis, List<Runnable> effects) {
+        if (ended) {
+            return false;
+        }
         if (stamped) {
-            long now = readClock();
-            if (cuts.separates(Math.max(lastArrival, lastTick), now)) {
-                tick(now);
-            }
-            lastArrival = now;
-            if (!tickArmed) {
-                armTick();
-            }
+            tick(clock.arrive(millis), effects);
+            lastArrival = clock.now();
         }
-    }
-
-    private void added(boolean first, int length, Size size) {
+        OpenBatch batch = open;
+        if (batch == null || grain.inArray(length) > mostGrains() - grains(batch, batch.size())) {
+            seal(effects);
+            batch = new OpenBatch(format, pool, Math.min(expectedSlots, mostElements()), nanos);
+            open = batch;
+        }
+        batch.makeRoom(mostElements());
         if (stamped) {
-            arrivals.add(samples, lastArrival);
+            batch.arrivals.add(grains(batch, batch.size()) * grain.outputs(), lastArrival);
         }
-        last = size;
-        count(1);
-        // A batch of near-empty arrays leaves at half the budget, so that there is always room to prefetch or work to
-        // do.
-        if (units >= limits.capacity() || 2 * weight > limits.budget() || (cutsWindows && samples >= windowLeft)) {
-            seal();
-        } else if (first) {
-            openedAtNanos = timers.nanos();
-            if (!delayArmed) {
-                checkDelay(0);
-            }
+        boolean added = add.test(batch);
+        if (batch.size() >= mostElements() || grains(batch, batch.size()) >= mostGrains()) {
+            seal(effects);
+        } else {
+            // The element that fills the batch must come this way, to send it.
+            batch.limit(mostElements() - 1, grain.vector() ? Integer.MAX_VALUE : mostGrains() - 1);
+            checkDelay(nanos, effects);
         }
-        if (!tray.isEmpty()) {
-            laneMillis = lastArrival;
-            tray.openLane(moreLikeLast(), length);
-        }
+        return added;
     }
 
-    /** Returns how many more elements like the last would leave the batch open. */
-    private long moreLikeLast() {
-        long more = (limits.budget() / 2 - weight) / last.weight();
-        more = Math.min(more, (limits.capacity() - units - 1) / Math.max(1, last.units()));
-        return cutsWindows ? Math.min(more, (windowLeft - samples - 1) / Math.max(1, last.samples())) : more;
+    @GuardedBy("this")
+    private int mostGrains() {
+        return (int) Math.max(1, Math.min(limits.grains(), clock.samplesUntilCut() / Math.max(1, grain.outputs())));
     }
 
-    private void catchUp() {
-        count(tray.closeLane());
+    @GuardedBy("this")
+    private int mostElements() {
+        return grain.vector() || format.kind() == Inlet.Kind.ITEMS ? mostGrains() : limits.elements();
     }
 
-    private void count(int elements) {
-        units += elements * last.units();
-        samples += elements * last.samples();
-        weight += (long) elements * last.weight();
+    private int grains(OpenBatch batch, int size) {
+        return grain.vector() ? size : batch.rows(size);
     }
 
-    private void seal() {
-        catchUp();
+    @GuardedBy("this")
+    private Intake intakeWith(OpenBatch batch, int size) {
+        return new Intake(sealed.elements() + size, sealed.weight() + limits.weight(size, batch.rows(size)));
+    }
+
+    @GuardedBy("this")
+    private void seal(List<Runnable> effects) {
+        OpenBatch batch = open;
+        open = null;
         overdue = false;
-        if (!tray.isEmpty()) {
-            PendingResult work = tray.take(plan, passWindows(samples), weight, arrivals);
-            arrivals = new Arrivals();
-            units = 0;
-            samples = 0;
-            weight = 0;
-            backlog.add(work);
+        int size = batch == null ? 0 : batch.seal();
+        if (batch == null || size == 0) {
+            return;
         }
+        int grains = grains(batch, size);
+        boolean large =
+                grains > limits.grains() || (grains > mostGrains() && grains >= WindowClock.SMALLEST_WINDOW_TO_CUT);
+        List<Batch> batches = large && !plan.stages().isEmpty()
+                ? slices(batch.typedColumns(), grains)
+                : List.of(batch.whole(size, plan.captures(), pass(grains * grain.outputs())));
+        long weight = limits.weight(size, batch.rows(size));
+        sealed = intakeWith(batch, size);
+        expectedSlots = Math.max(FEWEST_SLOTS, size + size / 4);
+        effects.add(
+                backlog.add(new PendingResult(batches, weight, batch.elements(size), batch.labels(), batch.arrivals)));
     }
 
-    private void slice(Object[] arrays, int length) {
-        Object[][] columns =
-                Arrays.stream(arrays).map(array -> new Object[] {array}).toArray(Object[][]::new);
+    /** Cuts the only array of a batch at the greatest size, and where count windows end. */
+    @GuardedBy("this")
+    private List<Batch> slices(List<Column> columns, int length) {
         Batch.SlicedArray whole = new Batch.SlicedArray();
         List<Batch> slices = new ArrayList<>();
         int offset = 0;
         while (offset < length) {
-            int size = Math.min(length - offset, limits.capacity());
-            if (cutsWindows) {
-                size = (int) Math.min(size, windowLeft);
-            }
-            slices.add(Batch.ofSlice(
-                    OpenBatch.typed(plan, columns), plan.captures(), offset, size, passWindows(size), whole));
+            int size = Math.min(length - offset, mostGrains());
+            slices.add(Batch.ofSlice(columns, plan.captures(), offset, size, pass(size), whole));
             offset += size;
         }
-        Arrivals arrival = new Arrivals();
-        arrival.add(0, lastArrival);
-        backlog.add(PendingResult.of(slices, columns, length, arrival));
+        return slices;
     }
 
-    /** Moves on by a batch's samples, and returns whether they all go to one histogram. */
-    private boolean passWindows(int passed) {
-        boolean inOneWindow = passed <= windowLeft;
-        if (cuts.samples() > 0) {
-            windowLeft = Math.floorMod(windowLeft - passed - 1, cuts.samples()) + 1;
+    /** Moves on by a batch's samples, and returns whether they all go to the same results. */
+    @GuardedBy("this")
+    private boolean pass(int samples) {
+        return clock.pass(samples) && format.kept() != Inlet.Kept.LABELS;
+    }
+
+    private synchronized void end(@Nullable Throwable error, List<Runnable> effects) {
+        if (!ended) {
+            ended = true;
+            seal(effects);
+            effects.add(backlog.add(new Backlog.End(error)));
         }
-        return inOneWindow && !cuts.keyed();
+    }
+
+    /** One batch more than the workers can run may wait for demand. */
+    private boolean canSend() {
+        return backlog.running() < limits.concurrency() && backlog.held() <= limits.concurrency();
+    }
+
+    private synchronized void sealIfOverdue(List<Runnable> effects) {
+        if (overdue && canSend()) {
+            seal(effects);
+        }
     }
 
     /** One timer serves all batches: under load it wakes once in maxDelay, rather than being set for each batch. */
-    private void checkDelay(long waitedNanos) {
-        if (waitedNanos >= maxDelayNanos) {
-            overdue = true;
-            sendIfOverdue();
-        } else {
-            delayArmed = true;
-            timers.after(maxDelayNanos - waitedNanos, this::onDelay);
-        }
-    }
-
-    private synchronized void onDelay() {
-        delayArmed = false;
-        if (!tray.isEmpty()) {
-            checkDelay(timers.nanos() - openedAtNanos);
-        }
-    }
-
-    private void armTick() {
-        long due = cuts.nextTick(lastArrival, lastTick);
-        if (due != Cuts.NEVER) {
-            tickArmed = true;
-            timers.after(TimeUnit.MILLISECONDS.toNanos(due - clockMillis), this::onTick);
-        }
-    }
-
-    private synchronized void onTick() {
-        tickArmed = false;
-        if (ended) {
+    @GuardedBy("this")
+    private void checkDelay(long nanos, List<Runnable> effects) {
+        OpenBatch batch = open;
+        if (batch == null || delayArmed) {
             return;
         }
-        long now = readClock();
-        catchUp();
-        if (cuts.idleMillis() > 0 && timers.isPaused()) {
-            lastArrival = now;
-        } else if (now >= cuts.nextTick(lastArrival, lastTick)) {
-            tick(now);
+        long left = maxDelayNanos - Math.max(0, nanos - batch.openedAtNanos);
+        if (left > 0) {
+            delayArmed = true;
+            effects.add(() -> threads.after(left, () -> decide(later -> onDelay(threads.nanos(), later))));
+        } else {
+            overdue = true;
+            sealIfOverdue(effects);
         }
-        armTick();
     }
 
-    private void tick(long now) {
-        lastTick = now;
-        seal();
-        backlog.add(PendingResult.tick(now));
+    private synchronized void onDelay(long nanos, List<Runnable> effects) {
+        delayArmed = false;
+        checkDelay(nanos, effects);
     }
 
-    /** A wall clock can be set back, and windows must still come in order. */
-    private long readClock() {
-        clockMillis = Math.max(clockMillis, timers.epochMillis());
-        return clockMillis;
+    /** Sends a tick if one is due, after all that arrived before it, and sees to it that a timer is set for the next. */
+    @GuardedBy("this")
+    private void tick(boolean due, List<Runnable> effects) {
+        if (due) {
+            seal(effects);
+            effects.add(backlog.add(new Backlog.Tick(clock.now())));
+        }
+        if (!tickArmed && clock.nextTick() != WindowClock.NEVER) {
+            tickArmed = true;
+            long nanos = TimeUnit.MILLISECONDS.toNanos(clock.nextTick() - clock.now());
+            Runnable timer = () -> decide(later -> onTick(threads.epochMillis(), upstreamPaused.getAsBoolean(), later));
+            effects.add(() -> threads.after(nanos, timer));
+        }
+    }
+
+    private synchronized void onTick(long millis, boolean paused, List<Runnable> effects) {
+        tickArmed = false;
+        if (!ended) {
+            tick(clock.wake(millis, paused), effects);
+        }
     }
 }

@@ -2,84 +2,117 @@ package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.Exceptions;
 import reactor.core.Scannable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
+import reactor.core.scheduler.Schedulers;
 import reactor.util.context.Context;
 
 /**
  * One subscription to a chain. An element goes through the inlet's reader to the {@link Batcher}, waits in the
- * {@link Backlog} for its result, and leaves through the {@link Drain} and the outlet's writer.
+ * {@link Backlog} for its result, and leaves through the outlet's writer.
+ *
+ * <p>Upstream, downstream, the engine and the timers call it from any thread. They only record what has happened, and
+ * then {@link #signal} the drain: the one loop that touches the writer and the subscriber, on one thread at a time.
  */
-public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Scannable {
+public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Scannable, Engine.Listener {
+    /** A subscription only ever moves down this list. */
+    private enum State {
+        /** The subscriber has not yet returned from onSubscribe. */
+        SUBSCRIBING,
+        /** It takes elements. */
+        OPEN,
+        /** It takes no more, and emits the results of those that it has. */
+        FLUSHING,
+        /** The subscriber is to be failed at once, ahead of any results. */
+        ABORTING,
+        /** The subscriber has had its last signal. */
+        TERMINATED,
+        /** The subscriber wants no more signals. */
+        CANCELLED
+    }
+
+    /** Streams share Reactor's threads, so one that always has results gives way after so many values, or batches. */
+    private static final int VALUES_IN_A_TURN = 2048;
+
+    private static final int BATCHES_IN_A_TURN = 4;
+
     private final CoreSubscriber<? super R> actual;
     private final Chain<T, R> chain;
-    private final ReactorThreads workers;
-    private final Drain<R> drain;
     private final Operators.DeferredSubscription upstream = new Operators.DeferredSubscription();
-    private final AtomicBoolean subscribed = new AtomicBoolean();
+    private final AtomicReference<State> state = new AtomicReference<>(State.SUBSCRIBING);
+    private final AtomicLong requested = new AtomicLong();
+
+    /** The signals that the drain has yet to see. It stays above zero before the start and after the end. */
+    private final AtomicInteger wip = new AtomicInteger(1);
+
+    private final ReactorThreads threads;
     private final Engine.Channel channel;
     private final Backlog backlog;
     private final Batcher batcher;
     private final Inlet.Reader<T> reader;
     private final Prefetch prefetch;
 
-    /** Upstream has sent its last signal. */
+    /** Upstream has sent its last signal, and so is not to be cancelled. */
     private volatile boolean done;
 
-    /** Upstream has been told to stop. */
-    private volatile boolean stopped;
+    private volatile @Nullable Throwable abortReason;
 
-    private volatile boolean shuttingDown;
-    private volatile boolean started;
+    // Only the drain touches these.
+    private final Outlet.Writer<R> writer;
+    private @Nullable PendingResult current;
+    private @Nullable R next;
+    private Backlog.@Nullable End end;
+    private long emitted;
+    private int turnLeft;
 
     /** Throws if the scheduler has been disposed. */
     public FusedSubscriber(CoreSubscriber<? super R> actual, Chain<T, R> chain, Plan plan) {
         this.actual = actual;
         this.chain = chain;
-        Settings settings = chain.settings();
-        Inlet.Format format = chain.inlet().format();
-        Events events = new Events();
-        workers = new ReactorThreads(events::onDisposed);
-        drain = new Drain<>(actual, chain.outlet().open(plan), events, workers);
-        try {
-            channel = settings.engine().open(plan, settings.tuning(), events);
-        } catch (RuntimeException refused) {
-            workers.dispose();
-            throw refused;
-        }
-        backlog = new Backlog(plan, channel, drain::signal);
-        batcher = new Batcher(chain, plan, BatchLimits.of(chain, plan, channel), backlog, events);
-        reader = chain.inlet().open(batcher);
-        boolean items = format.kind() == Inlet.Kind.ITEMS || format.kind() == Inlet.Kind.GATHERED_ITEMS;
+        // The scheduler is looked up for each subscription, so that virtual time takes effect.
+        threads = new ReactorThreads(Schedulers.parallel(), this::abort);
+        writer = chain.outlet().open(plan);
+        channel = chain.settings().engine().open(plan, chain.settings().tuning(), this);
+        backlog = new Backlog(plan, channel, this::signal);
+        BatchLimits limits = BatchLimits.of(chain, plan, channel);
+        batcher = new Batcher(chain, plan, limits, backlog, threads, this::isUpstreamPaused);
+        Inlet<T> inlet = chain.inlet();
+        reader = inlet.open(batcher);
+        PrefetchBudget budget = new PrefetchBudget(limits.budget());
+        Inlet.Kind kind = inlet.format().kind();
         prefetch = new Prefetch(
                 upstream,
-                () -> batcher.room() * chain.inlet().elementsInAnArray(),
-                items ? Prefetch.MOST_ITEMS : Prefetch.MOST_ARRAYS,
-                workers::request);
+                () -> state.get() == State.OPEN
+                        ? budget.room(batcher.intake(), backlog.releasedWeight(), backlog.held())
+                                * inlet.elementsInAnArray()
+                        : 0,
+                kind == Inlet.Kind.ARRAYS || kind == Inlet.Kind.BLOCKS ? Prefetch.MOST_ARRAYS : Prefetch.MOST_ITEMS,
+                threads::request);
     }
 
     /** Subscribes downstream first, so that it can cancel, or be failed, while upstream is still connecting. */
-    public void start() {
-        actual.onSubscribe(this);
-        drain.start();
-        started = true;
-        if (shuttingDown) {
-            shutDown();
-        }
-    }
-
     public void subscribeTo(Flux<? extends T> source) {
+        actual.onSubscribe(this);
+        state.compareAndSet(State.SUBSCRIBING, State.OPEN);
+        // There are no results yet, so the requests so far need no drain.
+        wip.set(0);
+        if (state.get() != State.OPEN) {
+            signal();
+        }
         try {
             prefetch.subscribe(() -> source.subscribe(this));
         } catch (Throwable thrownBySource) {
-            onError(Drain.deliverable(thrownBySource));
+            onError(deliverable(thrownBySource));
         }
     }
 
@@ -90,29 +123,22 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     @Override
     public void onSubscribe(Subscription subscription) {
-        if (!subscribed.compareAndSet(false, true)) {
-            subscription.cancel();
-            Operators.reportSubscriptionSet();
-        } else if (upstream.set(subscription)) {
-            prefetch.refill();
+        if (upstream.set(subscription)) {
+            prefetch.onSubscribe();
         }
     }
 
     @Override
     public void onNext(T element) {
-        if (done) {
-            Operators.onNextDropped(element, currentContext());
-            return;
-        }
         try {
-            if (stopped || !reader.read(element)) {
-                Operators.onDiscard(element, currentContext());
+            if (state.get() != State.OPEN || !reader.read(element)) {
+                refuse(element);
                 return;
             }
         } catch (Throwable thrown) {
-            stopUpstream();
-            batcher.end(Operators.onOperatorError(null, Drain.deliverable(thrown), element, currentContext()));
-            Operators.onDiscard(element, currentContext());
+            stopInput();
+            batcher.end(Operators.onOperatorError(null, deliverable(thrown), element, currentContext()));
+            discard(element);
             return;
         }
         prefetch.onElement();
@@ -120,39 +146,58 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     @Override
     public void onError(Throwable error) {
-        if (done) {
+        if (state.compareAndSet(State.OPEN, State.FLUSHING)) {
+            done = true;
+            batcher.end(error);
+        } else if (abortReason == null || !(error instanceof RejectedExecutionException)) {
+            // A disposal fails all the chains of a pipeline at once, and need be told only once.
             Operators.onErrorDropped(error, currentContext());
-            return;
         }
-        done = true;
-        batcher.end(error);
     }
 
     @Override
     public void onComplete() {
-        if (done) {
-            return;
-        }
-        done = true;
-        try {
-            reader.finish();
-            batcher.end(null);
-        } catch (RuntimeException incomplete) {
-            batcher.end(incomplete);
+        if (state.compareAndSet(State.OPEN, State.FLUSHING)) {
+            done = true;
+            Throwable error = null;
+            try {
+                reader.finish();
+            } catch (RuntimeException incomplete) {
+                error = incomplete;
+            }
+            batcher.end(error);
         }
     }
 
     @Override
     public void request(long n) {
         if (Operators.validate(n)) {
-            drain.request(n);
+            requested.accumulateAndGet(n, Operators::addCap);
+            signal();
         }
     }
 
     @Override
     public void cancel() {
-        drain.cancel();
-        stopUpstream();
+        state.set(State.CANCELLED);
+        signal();
+        stopInput();
+    }
+
+    @Override
+    public void onShutdown() {
+        RuntimeException reason =
+                new RejectedExecutionException("The GpuScheduler was disposed before the stream ended");
+        if (state.get() == State.SUBSCRIBING) {
+            abort(reason);
+        } else if (parents().noneMatch(this::isLiveOnSameEngine) && stopInput()) {
+            batcher.end(reason);
+        }
+    }
+
+    @Override
+    public void onDisposed(RuntimeException reason) {
+        abort(reason);
     }
 
     @Override
@@ -163,13 +208,13 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         } else if (key == Attr.ACTUAL) {
             return actual;
         } else if (key == Attr.REQUESTED_FROM_DOWNSTREAM) {
-            return drain.requested();
+            return requested.get();
         } else if (key == Attr.BUFFERED) {
             return backlog.held();
         } else if (key == Attr.CANCELLED) {
-            return drain.isCancelled();
+            return state.get() == State.CANCELLED;
         } else if (key == Attr.TERMINATED) {
-            return drain.isTerminated();
+            return hasReached(State.TERMINATED);
         }
         return key == Attr.RUN_STYLE ? Attr.RunStyle.ASYNC : null;
     }
@@ -179,113 +224,189 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         return chain.name();
     }
 
-    private void stopUpstream() {
-        stopped = true;
+    /** Reactor rethrows some errors rather than signal them, which would leave the subscriber hanging. */
+    private static Throwable deliverable(Throwable thrown) {
+        return Exceptions.isFatal(thrown) ? new IllegalStateException("The stream failed: " + thrown, thrown) : thrown;
+    }
+
+    /** Such a chain further up has accepted work too, and ends this one when it has passed that on. */
+    private boolean isLiveOnSameEngine(Scannable parent) {
+        return parent instanceof FusedSubscriber<?, ?> other
+                && other.chain.settings().engine().equals(chain.settings().engine())
+                && !other.hasReached(State.TERMINATED);
+    }
+
+    private boolean isUpstreamPaused() {
+        return prefetch.isPaused();
+    }
+
+    private boolean hasReached(State least) {
+        return state.get().compareTo(least) >= 0;
+    }
+
+    /** Moves on to a state unless it has reached that already, and returns whether it moved. */
+    private boolean advanceTo(State later) {
+        return state.getAndAccumulate(later, (now, to) -> now.compareTo(to) < 0 ? to : now)
+                        .compareTo(later)
+                < 0;
+    }
+
+    /** Cancels upstream, and returns whether elements were still being taken. */
+    private boolean stopInput() {
+        boolean wasOpen = advanceTo(State.FLUSHING);
         if (!done) {
             upstream.cancel();
         }
+        return wasOpen;
     }
 
-    /** A live chain further up on this scheduler has accepted work too, and ends this one when it has passed that on. */
-    private void shutDown() {
-        if (parents()
-                .noneMatch(parent -> parent instanceof FusedSubscriber<?, ?> other
-                        && other.chain
-                                .settings()
-                                .engine()
-                                .equals(chain.settings().engine())
-                        && !other.drain.isTerminated())) {
-            stopUpstream();
-            batcher.end(new RejectedExecutionException("The GpuScheduler was disposed before the stream ended"));
+    private void abort(RuntimeException reason) {
+        if (!hasReached(State.ABORTING)) {
+            abortReason = reason;
+            advanceTo(State.ABORTING);
+            signal();
         }
     }
 
-    private void discard(PendingResult work, int processed) {
-        chain.inlet()
-                .discard(
-                        work.batches.get(0),
-                        work.columns,
-                        processed,
-                        element -> Operators.onDiscard(element, currentContext()));
+    private void refuse(T element) {
+        if (done) {
+            Operators.onNextDropped(element, currentContext());
+        } else {
+            discard(element);
+        }
     }
 
-    /** Connects the parts to each other and to the engine. */
-    private final class Events implements Engine.Listener, Drain.Source, Batcher.Timers {
-        @Override
-        public void onShutdown() {
-            shuttingDown = true;
-            if (started) {
-                shutDown();
-            }
-        }
+    private void discard(@Nullable Object held) {
+        Operators.onDiscard(held, currentContext());
+    }
 
-        @Override
-        public void onDisposed(RuntimeException reason) {
-            drain.abort(reason);
+    private void signal() {
+        if (wip.getAndIncrement() == 0) {
+            scheduleDrain();
         }
+    }
 
-        @Override
-        public @Nullable PendingResult next() {
-            PendingResult work = backlog.pollFinished();
-            if (work != null && !work.batches.isEmpty() && work.error() != null) {
-                stopUpstream();
-                discard(work, work.processedElements());
-            }
-            return work;
+    /** A cancelled subscriber gets no more signals, so any thread will do, and cancel has freed all when it returns. */
+    private void scheduleDrain() {
+        if (state.get() == State.CANCELLED || !threads.deliver(this::drain)) {
+            drain();
         }
+    }
 
-        @Override
-        public void consumed(PendingResult work) {
-            batcher.recycle(work);
-            backlog.release(work);
-            if (!done) {
-                prefetch.refillLater();
-            }
-        }
-
-        @Override
-        public void progress() {
-            batcher.sendIfOverdue();
-        }
-
-        @Override
-        public void stop() {
-            PendingResult open = batcher.abandon();
-            stopUpstream();
-            for (PendingResult work = backlog.pollAny(); work != null; work = backlog.pollAny()) {
-                if (!work.batches.isEmpty()) {
-                    discard(work, 0);
+    private void drain() {
+        turnLeft = VALUES_IN_A_TURN;
+        for (int missed = wip.get(); missed != 0; missed = wip.addAndGet(-missed)) {
+            boolean ended = true;
+            try {
+                ended = emit();
+            } catch (Throwable thrownBySubscriber) {
+                state.set(State.CANCELLED);
+                throw thrownBySubscriber;
+            } finally {
+                if (ended) {
+                    terminate();
                 }
             }
-            if (open != null) {
-                discard(open, 0);
+            if (ended) {
+                return;
+            } else if (turnLeft <= 0) {
+                scheduleDrain();
+                return;
             }
         }
+    }
 
-        @Override
-        public void close() {
+    /** Emits what it can in this turn, and returns whether the subscription has ended. */
+    private boolean emit() {
+        for (; turnLeft > 0; turnLeft--) {
+            if (hasReached(State.ABORTING)) {
+                return true;
+            }
+            R value = next == null ? produce() : next;
+            next = value;
+            if (value == null && end != null) {
+                return true;
+            }
+            batcher.sendIfOverdue();
+            if (value == null || emitted == requested.get()) {
+                return false;
+            }
+            next = null;
+            emitted++;
+            actual.onNext(value);
+        }
+        return false;
+    }
+
+    private @Nullable R produce() {
+        try {
+            R value = writer.poll();
+            while (value == null && end == null && turnLeft > 0 && feedWriter()) {
+                value = writer.poll();
+            }
+            return value;
+        } catch (Throwable thrown) {
+            end = new Backlog.End(Operators.onOperatorError(deliverable(thrown), currentContext()));
+            return null;
+        }
+    }
+
+    /** Gives the writer its next input, and returns false if there is none yet. */
+    private boolean feedWriter() {
+        Backlog.Entry entry = nextEntry();
+        if (entry instanceof PendingResult finished) {
+            if (finished.error() != null) {
+                stopInput();
+                finished.unprocessed().forEach(this::discard);
+            }
+            turnLeft -= VALUES_IN_A_TURN / BATCHES_IN_A_TURN;
+            current = finished;
+            writer.accept(finished);
+        } else if (entry instanceof Backlog.Tick tick) {
+            writer.tick(tick.epochMillis());
+        } else if (entry instanceof Backlog.End last) {
+            end = last;
+            writer.finish(last.error() != null);
+        }
+        return entry != null;
+    }
+
+    /** Lets go of the result that has been emitted. If an element of it failed, the stream ends there. */
+    private Backlog.@Nullable Entry nextEntry() {
+        PendingResult used = current;
+        current = null;
+        if (used != null && used.error() != null) {
+            return new Backlog.End(used.error());
+        } else if (used != null) {
+            batcher.recycle(used);
+            backlog.release(used);
+            if (state.get() == State.OPEN) {
+                prefetch.onRoom();
+            }
+        }
+        return backlog.pollFinished();
+    }
+
+    private void terminate() {
+        Throwable failure = hasReached(State.ABORTING) || end == null ? abortReason : end.error();
+        boolean listening = advanceTo(State.TERMINATED);
+        try {
+            List<Object> unsent = batcher.abandon();
+            stopInput();
+            discard(next);
+            next = null;
+            current = null;
+            writer.discard(this::discard);
+            backlog.discard(this::discard);
+            unsent.forEach(this::discard);
+            if (listening && failure == null) {
+                actual.onComplete();
+            } else if (listening) {
+                actual.onError(failure);
+            }
+        } finally {
             channel.close();
-            workers.dispose();
-        }
-
-        @Override
-        public long nanos() {
-            return workers.now(TimeUnit.NANOSECONDS);
-        }
-
-        @Override
-        public long epochMillis() {
-            return workers.now(TimeUnit.MILLISECONDS);
-        }
-
-        @Override
-        public void after(long nanos, Runnable task) {
-            workers.after(nanos, task);
-        }
-
-        @Override
-        public boolean isPaused() {
-            return prefetch.isPaused();
+            threads.close();
         }
     }
 }

@@ -1,9 +1,7 @@
 package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.plan.Batch;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the elements of a stream into columns. Immutable; a {@link Reader} holds the state of one subscription. */
@@ -12,7 +10,7 @@ public interface Inlet<T> {
     enum Kind {
         /** Arrays, as an operator before this one may emit them. Only this kind can fuse with that operator. */
         ARRAYS,
-        /** Blocks of values that are turned into arrays on the host. */
+        /** Blocks of values that are copied into arrays on the host. */
         BLOCKS,
         /** Items, each of which is a row of its own. */
         ITEMS,
@@ -20,20 +18,19 @@ public interface Inlet<T> {
         GATHERED_ITEMS
     }
 
-    /**
-     * The columns of a batch, in order.
-     *
-     * @param device those that the plan reads
-     * @param host those that only the outlet reads
-     * @param references whether a last column holds objects, such as keys
-     */
-    record Format(Kind kind, List<Element> device, List<Element> host, boolean references) {
-        public Format(Kind kind, List<Element> device) {
-            this(kind, device, List.of(), false);
-        }
+    /** What stays on the host, beside the columns, until an element's result has been emitted. */
+    enum Kept {
+        NOTHING,
+        /** The item, or the object that its arrays came in. */
+        ELEMENTS,
+        /** The {@link Labels} of the rows, and for arrays the object that they came in. */
+        LABELS
+    }
 
-        int width() {
-            return device.size() + host.size() + (references ? 1 : 0);
+    /** The makeup of a batch: the columns that the plan reads, and what is kept beside them. */
+    record Format(Kind kind, List<Element> columns, Kept kept) {
+        public Format(Kind kind, List<Element> columns) {
+            this(kind, columns, Kept.NOTHING);
         }
     }
 
@@ -46,17 +43,25 @@ public interface Inlet<T> {
         default void finish() {}
     }
 
-    /** Takes what a reader reads, and returns false if the stream has ended. The caller may reuse the array of columns or of bits, but not the columns. */
+    /**
+     * Takes what a reader reads, and returns false if the stream has ended. It holds on to each column's array, but not
+     * to the array of columns or of bits. An element and labels are given where the format keeps them.
+     */
     interface Feed {
-        /** Adds the array of the only column. That is the commonest case, and is worth a shorter way. */
+        /** Returns an array of at least this length, with any content, for the reader to fill and add. */
+        Object newArray(Element element, int length);
+
+        /** Adds the first values of the only column's array. */
         boolean addArray(Object array, int length);
 
-        boolean addArrays(Object[] columns, int length);
+        boolean addArrays(Object[] columns, int length, @Nullable Object element, @Nullable Labels labels);
 
         /** Adds a row of the only column. */
         boolean addValue(long bits);
 
-        boolean addRow(long[] bits, @Nullable Object reference);
+        boolean addRow(long[] bits, @Nullable Object item);
+
+        boolean addSample(long bits, Object key, long epochMillis);
     }
 
     Format format();
@@ -67,7 +72,4 @@ public interface Inlet<T> {
     default int elementsInAnArray() {
         return 1;
     }
-
-    /** Hands over the upstream elements that a batch still holds, but for the first so many. */
-    default void discard(Batch batch, Object[][] columns, int processed, Consumer<Object> discarded) {}
 }

@@ -1,226 +1,211 @@
 package io.gpuflux.internal.stream;
 
+import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
-import io.gpuflux.scheduler.internal.plan.Plan;
-import java.lang.ref.WeakReference;
-import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The batch that is being filled: with references to whole arrays, or with rows copied from items.
+ * The batch that is being filled: with references to whole arrays, or with rows copied from items. Each element takes
+ * one slot.
  *
- * <p>It is guarded by the batcher's lock, but for the <em>lane</em>. Most elements are just like the one before, and a
- * lock would cost more than the rest of their way. So the adding thread writes the next slot and then claims it; if
- * another thread has closed the lane meanwhile, the slot lies past the end of the batch, and the element is added anew.
+ * <p>Only upstream's thread adds, and mostly with no lock, which would cost more than the rest of an element's way. It
+ * writes the next slot and then claims it with a compare-and-set of the size. If another thread has sealed the batch
+ * meanwhile, the claim fails, the slot lies past the batch's end, and the element is added anew to the next batch. All
+ * but the {@code tryAdd} methods need the batcher's lock.
  */
 final class OpenBatch {
-    private static final int FEWEST_SLOTS = 16;
-    private static final Object[] NO_ARRAYS = {};
-    private static final int CLOSED = Integer.MAX_VALUE;
-    private static final AtomicIntegerFieldUpdater<OpenBatch> LANE =
-            AtomicIntegerFieldUpdater.newUpdater(OpenBatch.class, "lane");
+    private static final int SEALED = Integer.MAX_VALUE;
+    private static final AtomicIntegerFieldUpdater<OpenBatch> SIZE =
+            AtomicIntegerFieldUpdater.newUpdater(OpenBatch.class, "size");
+    private static final Object[] NO_OBJECTS = {};
 
+    final Arrivals arrivals = new Arrivals();
+    final long openedAtNanos;
+
+    private final Inlet.Format format;
     private final boolean itemwise;
-    private final Element[] primitives;
-    private final int capacity;
+    private final ColumnPool pool;
 
     /** For arrays, each column's arrays. For items, each column's values. */
-    private Object[] columns;
+    private final Object[] columns;
 
+    // The first column by its commonest types. Testing the type for each element would cost as much as adding it.
+    private Object[] firstArrays = NO_OBJECTS;
+    private double @Nullable [] firstDoubles;
+
+    // What a format does not have stays empty.
+    private int[] starts = {0};
+    private Object[] elements = NO_OBJECTS;
+    private Labels[] labels = {};
+    private Object[] keys = NO_OBJECTS;
+    private long[] times = {};
+
+    private volatile int size;
     private int slots;
-    private int expectedSlots = FEWEST_SLOTS;
-    private int elements;
-    private int rows;
 
-    /** Weak, so that a stream that falls idle does not keep it. */
-    private volatile @Nullable WeakReference<Object> spare;
+    // An element is refused if it would take the size or the rows beyond these.
+    private int sizeLimit;
+    private int rowLimit;
 
-    /** The next slot, while the lane is open. */
-    private volatile int lane = CLOSED;
-
-    private Object[] laneColumns = {};
-
-    // The first of those, by its usual types. Finding out for each element would cost as much as all the rest.
-    private Object[] laneArrays = NO_ARRAYS;
-    private double @Nullable [] laneDoubles;
-
-    private int laneLength;
-    private int laneEnd;
-
-    OpenBatch(Inlet.Format format, int capacity) {
+    OpenBatch(Inlet.Format format, ColumnPool pool, int slots, long openedAtNanos) {
+        this.format = format;
         this.itemwise = format.kind() == Inlet.Kind.ITEMS;
-        this.primitives = itemwise
-                ? Stream.concat(format.device().stream(), format.host().stream())
-                        .toArray(Element[]::new)
-                : new Element[0];
-        this.capacity = capacity;
-        this.columns = new Object[format.width()];
-    }
-
-    boolean isEmpty() {
-        return elements == 0;
-    }
-
-    void addArrays(Object[] arrays, int length) {
-        makeRoom();
-        putArrays(columns, elements++, arrays);
-        rows += length;
-    }
-
-    void addRow(long[] bits, @Nullable Object reference) {
-        makeRoom();
-        primitives[0].set(columns[0], elements, bits[0]);
-        putRest(columns, elements++, bits, reference);
-        rows++;
-    }
-
-    /** Lets the adding thread add up to so many more elements of this length without the lock. */
-    void openLane(long more, int length) {
-        laneColumns = columns;
-        laneArrays = columns[0] instanceof Object[] arrays ? arrays : NO_ARRAYS;
-        laneDoubles = columns[0] instanceof double[] doubles ? doubles : null;
-        laneLength = length;
-        laneEnd = (int) Math.min(slots, elements + more);
-        LANE.lazySet(this, elements);
-    }
-
-    /** Takes in what came through the lane, and returns how many elements that was. It comes before any other use. */
-    int closeLane() {
-        int added = lane == CLOSED ? 0 : LANE.getAndSet(this, CLOSED) - elements;
-        elements += added;
-        rows += added * laneLength;
-        return added;
+        this.pool = pool;
+        this.columns = new Object[format.columns().size()];
+        this.openedAtNanos = openedAtNanos;
+        resize(slots);
     }
 
     boolean tryAddArray(Object array, int length) {
-        int slot = lane;
-        if (slot >= laneEnd || length != laneLength) {
+        int slot = size;
+        if (slot >= sizeLimit || length > rowLimit - starts[slot]) {
             return false;
         }
-        laneArrays[slot] = array;
+        firstArrays[slot] = array;
+        starts[slot + 1] = starts[slot] + length;
         return claim(slot);
     }
 
-    boolean tryAddArrays(Object[] arrays, int length) {
-        int slot = lane;
-        if (slot >= laneEnd || length != laneLength) {
+    boolean tryAddArrays(Object[] arrays, int length, @Nullable Object element, @Nullable Labels rowLabels) {
+        int slot = size;
+        if (slot >= sizeLimit) {
             return false;
         }
-        putArrays(laneColumns, slot, arrays);
-        return claim(slot);
+        for (int column = 1; column < arrays.length; column++) {
+            ((Object[]) columns[column])[slot] = arrays[column];
+        }
+        if (element != null) {
+            elements[slot] = element;
+        }
+        if (rowLabels != null) {
+            labels[slot] = rowLabels;
+        }
+        return tryAddArray(arrays[0], length);
     }
 
     boolean tryAddValue(long bits) {
-        int slot = lane;
-        if (slot >= laneEnd) {
+        int slot = size;
+        if (slot >= sizeLimit) {
             return false;
         }
-        putFirstInLane(slot, bits);
-        return claim(slot);
-    }
-
-    boolean tryAddRow(long[] bits, @Nullable Object reference) {
-        int slot = lane;
-        if (slot >= laneEnd) {
-            return false;
-        }
-        putFirstInLane(slot, bits[0]);
-        putRest(laneColumns, slot, bits, reference);
-        return claim(slot);
-    }
-
-    /** Returns what was added, and starts afresh. */
-    PendingResult take(Plan plan, boolean aggregable, long weight, Arrivals arrivals) {
-        Object[][] taken = new Object[columns.length][];
-        Arrays.setAll(taken, column -> itemwise ? new Object[] {columns[column]} : (Object[]) columns[column]);
-        int[] starts = new int[itemwise ? 0 : elements + 1];
-        for (int piece = 1; piece < starts.length; piece++) {
-            starts[piece] = starts[piece - 1] + Array.getLength(taken[0][piece - 1]);
-        }
-        Batch batch = itemwise
-                ? Batch.ofItems(typed(plan, taken), plan.captures(), rows, aggregable)
-                : Batch.ofArrays(typed(plan, taken), plan.captures(), starts, elements, aggregable);
-        columns = new Object[columns.length];
-        expectedSlots = Math.max(FEWEST_SLOTS, elements + elements / 4);
-        slots = 0;
-        elements = 0;
-        rows = 0;
-        return PendingResult.of(List.of(batch), taken, weight, arrivals);
-    }
-
-    static List<Column> typed(Plan plan, Object[][] columns) {
-        return IntStream.range(0, plan.inputs().size())
-                .mapToObj(column -> new Column(plan.inputs().get(column), columns[column]))
-                .toList();
-    }
-
-    /** Offers the first column of a batch of items that nobody will read again. Any thread may call it. */
-    void recycle(Object column) {
-        spare = new WeakReference<>(column);
-    }
-
-    private static void putArrays(Object[] into, int slot, Object[] arrays) {
-        for (int column = 0; column < arrays.length; column++) {
-            ((Object[]) into[column])[slot] = arrays[column];
-        }
-    }
-
-    private boolean claim(int slot) {
-        return LANE.compareAndSet(this, slot, slot + 1);
-    }
-
-    private void putFirstInLane(int slot, long bits) {
-        double[] doubles = laneDoubles;
+        double[] doubles = firstDoubles;
         if (doubles != null) {
             doubles[slot] = Double.longBitsToDouble(bits);
         } else {
-            primitives[0].set(laneColumns[0], slot, bits);
+            format.columns().get(0).set(columns[0], slot, bits);
         }
+        return claim(slot);
     }
 
-    private void putRest(Object[] into, int slot, long[] bits, @Nullable Object reference) {
+    boolean tryAddRow(long[] bits, @Nullable Object item) {
+        int slot = size;
+        if (slot >= sizeLimit) {
+            return false;
+        }
         for (int column = 1; column < bits.length; column++) {
-            primitives[column].set(into[column], slot, bits[column]);
+            format.columns().get(column).set(columns[column], slot, bits[column]);
         }
-        if (reference != null) {
-            ((Object[]) into[bits.length])[slot] = reference;
+        if (item != null) {
+            elements[slot] = item;
         }
+        return tryAddValue(bits[0]);
     }
 
-    private void makeRoom() {
-        if (elements == slots) {
-            grow();
+    boolean tryAddSample(long bits, Object key, long epochMillis) {
+        int slot = size;
+        if (slot >= sizeLimit) {
+            return false;
         }
+        keys[slot] = key;
+        times[slot] = epochMillis;
+        return tryAddValue(bits);
     }
 
-    private void grow() {
-        slots = slots == 0 ? expectedSlots : 2 * slots;
-        if (itemwise) {
-            slots = Math.min(slots, capacity);
+    /** Makes sure that the next element is taken, whatever its length. The batch will have at most so many. */
+    void makeRoom(int mostElements) {
+        if (size == slots) {
+            resize((int) Math.min(2L * slots, mostElements));
         }
-        for (int column = 0; column < columns.length; column++) {
-            Object grown = newColumn(column);
-            if (elements > 0) {
-                System.arraycopy(columns[column], 0, grown, 0, elements);
+        limit(slots, Integer.MAX_VALUE);
+    }
+
+    /** Lets elements in with no lock until the batch has so many elements or rows, or runs out of slots. */
+    void limit(int mostElements, int mostRows) {
+        sizeLimit = Math.min(slots, mostElements);
+        rowLimit = mostRows;
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** Returns the rows in the first so many elements. */
+    int rows(int count) {
+        return itemwise ? count : starts[count];
+    }
+
+    /** Refuses all further elements, and returns how many there are. */
+    int seal() {
+        return SIZE.getAndSet(this, SEALED);
+    }
+
+    /** Returns the first so many elements as one batch. */
+    Batch whole(int count, Captures captures, boolean aggregable) {
+        return itemwise
+                ? Batch.ofItems(typedColumns(), captures, count, aggregable)
+                : Batch.ofArrays(typedColumns(), captures, starts, count, aggregable);
+    }
+
+    List<Column> typedColumns() {
+        Column[] typed = new Column[columns.length];
+        for (int i = 0; i < typed.length; i++) {
+            Element element = format.columns().get(i);
+            typed[i] = itemwise ? Column.of(element, columns[i]) : new Column(element, (Object[]) columns[i]);
+        }
+        return List.of(typed);
+    }
+
+    /** Returns the upstream objects among the first so many that it holds. */
+    List<Object> elements(int count) {
+        return elements.length == 0 ? List.of() : Arrays.asList(elements).subList(0, count);
+    }
+
+    /** Returns each piece's labels. All the rows of items are one piece. */
+    Labels[] labels() {
+        return keys.length > 0 ? new Labels[] {new Labels(keys, times)} : labels;
+    }
+
+    private boolean claim(int slot) {
+        return SIZE.compareAndSet(this, slot, slot + 1);
+    }
+
+    private void resize(int length) {
+        for (int i = 0; i < columns.length; i++) {
+            Object grown = itemwise ? pool.take(format.columns().get(i), length) : new Object[length];
+            if (size > 0) {
+                System.arraycopy(columns[i], 0, grown, 0, size);
             }
-            columns[column] = grown;
+            columns[i] = grown;
         }
-    }
-
-    private Object newColumn(int column) {
-        WeakReference<Object> offered = spare;
-        Object used = column > 0 || offered == null ? null : offered.get();
-        if (used != null && Array.getLength(used) >= slots) {
-            spare = null;
-            return used;
+        firstDoubles = columns[0] instanceof double[] doubles ? doubles : null;
+        if (!itemwise) {
+            firstArrays = (Object[]) columns[0];
+            starts = Arrays.copyOf(starts, length + 1);
         }
-        return column < primitives.length ? primitives[column].newArray(slots) : new Object[slots];
+        if (format.kept() == Inlet.Kept.NOTHING) {
+            elements = format.kind() == Inlet.Kind.ARRAYS ? firstArrays : NO_OBJECTS;
+        } else if (format.kept() == Inlet.Kept.LABELS && itemwise) {
+            keys = Arrays.copyOf(keys, length);
+            times = Arrays.copyOf(times, length);
+        } else {
+            elements = Arrays.copyOf(elements, length);
+            labels = Arrays.copyOf(labels, format.kept() == Inlet.Kept.LABELS ? length : 0);
+        }
+        slots = length;
     }
 }

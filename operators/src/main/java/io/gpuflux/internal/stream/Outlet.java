@@ -4,7 +4,7 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns finished work into what a stream emits. Immutable; a {@link Writer} holds the state of one subscription. */
+/** Turns finished results into what a stream emits. Immutable; a {@link Writer} holds the state of one subscription. */
 public interface Outlet<R> {
     Writer<R> open(Plan plan);
 
@@ -13,21 +13,26 @@ public interface Outlet<R> {
         return false;
     }
 
-    default Cuts cuts() {
-        return Cuts.NONE;
+    default Trigger trigger() {
+        return new Trigger.None();
     }
 
-    /** Makes its values lazily, so that memory does not depend on how many a batch gives. Only the drain calls it. */
+    /**
+     * Makes its values lazily, so that memory does not depend on how many a batch gives. Only the drain calls it, and
+     * gives it a result, a tick or the end only after {@link #poll} has returned null.
+     */
     interface Writer<R> {
-        /** Takes the next work in stream order. It is called only after {@link #poll} has returned null. */
-        void accept(PendingResult work);
+        /** Takes the next result in stream order. It must let go of it before {@link #poll} returns null. */
+        void accept(PendingResult finished);
 
-        /** Returns the next value, or null if that needs more work. */
+        /** The clock has reached this time, and all elements that arrived before it have been accepted. */
+        default void tick(long epochMillis) {}
+
+        default void finish(boolean failed) {}
+
+        /** Returns the next value, or null if that needs more input. */
         @Nullable
         R poll();
-
-        /** No more work will come. It is called only after {@link #poll} has returned null. */
-        default void finish(boolean failed) {}
 
         /** Hands over what will now never be emitted. */
         default void discard(Consumer<Object> discarded) {}

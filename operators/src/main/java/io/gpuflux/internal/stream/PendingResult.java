@@ -2,57 +2,34 @@ package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Column;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One place in a subscription's order: a batch of whole elements, all the slices of one large element, a tick of the
- * clock, or the end. The slices of an element stay together so that, if one fails, none counts.
+ * Some elements on their way through the engine: one batch of them, or all the slices of a large one. The slices stay
+ * together so that, if one fails, none counts. Workers fill in the outcomes, and the drain reads it once all are there.
  */
-public final class PendingResult {
+public final class PendingResult implements Backlog.Entry {
     final List<Batch> batches;
-    final Object[][] columns;
     final long weight;
-    final boolean last;
 
+    private final List<Object> elements;
+    private final Labels[] labels;
     private final Arrivals arrivals;
-    private final OptionalLong tick;
-    private final @Nullable Throwable upstreamError;
     private final Outcome[] outcomes;
     private final AtomicInteger unfinished;
 
-    private PendingResult(
-            List<Batch> batches,
-            Object[][] columns,
-            long weight,
-            Arrivals arrivals,
-            OptionalLong tick,
-            boolean last,
-            @Nullable Throwable upstreamError) {
+    PendingResult(List<Batch> batches, long weight, List<Object> elements, Labels[] labels, Arrivals arrivals) {
         this.batches = batches;
-        this.columns = columns;
         this.weight = weight;
+        this.elements = elements;
+        this.labels = labels;
         this.arrivals = arrivals;
-        this.tick = tick;
-        this.last = last;
-        this.upstreamError = upstreamError;
         this.outcomes = new Outcome[batches.size()];
         this.unfinished = new AtomicInteger(batches.size());
-    }
-
-    static PendingResult of(List<Batch> batches, Object[][] columns, long weight, Arrivals arrivals) {
-        return new PendingResult(batches, columns, weight, arrivals, OptionalLong.empty(), false, null);
-    }
-
-    static PendingResult tick(long millis) {
-        return new PendingResult(List.of(), new Object[0][], 0, new Arrivals(), OptionalLong.of(millis), false, null);
-    }
-
-    static PendingResult end(@Nullable Throwable error) {
-        return new PendingResult(List.of(), new Object[0][], 0, new Arrivals(), OptionalLong.empty(), true, error);
     }
 
     /** Returns the outcomes that count, each with a result. More than one are the slices of one element. */
@@ -61,26 +38,31 @@ public final class PendingResult {
         return empty ? List.of() : Arrays.asList(outcomes);
     }
 
-    /** Returns every column of the inlet, by piece: also the keys, times and items that no back end sees. */
-    public Object[][] columns() {
-        return columns;
+    public List<Column> columns() {
+        return batches.get(0).columns();
+    }
+
+    /** Returns the very objects that upstream emitted, or nothing if they were copied and let go. */
+    public List<Object> elements() {
+        return elements;
+    }
+
+    /** Returns the keys and times of a piece's whole array, if the inlet keeps them. */
+    public Labels labels(int piece) {
+        return labels[piece];
     }
 
     public Arrivals arrivals() {
         return arrivals;
     }
 
-    /** Returns the time of a tick. All elements that arrived before it are in earlier work. */
-    public OptionalLong tick() {
-        return tick;
-    }
-
-    /** Returns how many elements of failed work came before the failure. */
-    int processedElements() {
-        return results().stream()
+    /** Returns the failing element and those after it, which have no results. */
+    List<Object> unprocessed() {
+        int processed = results().stream()
                 .map(Outcome::batch)
                 .mapToInt(batch -> batch.itemwise() ? batch.size() : batch.pieces())
                 .sum();
+        return elements.subList(Math.min(processed, elements.size()), elements.size());
     }
 
     void finish(int batch, Outcome outcome) {
@@ -99,6 +81,6 @@ public final class PendingResult {
                 return outcome.error();
             }
         }
-        return upstreamError;
+        return null;
     }
 }

@@ -1,71 +1,147 @@
 package io.gpuflux.internal.stream;
 
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * The Reactor threads of one subscription. Requests have a worker of their own, since a synchronous source emits inside
- * them, and would otherwise hold up timers and results.
+ * One subscription's use of a Reactor scheduler: its clock, and two of its threads, which are taken at first need.
+ * Requests have one to themselves, since a synchronous source emits inside them, and would hold up results and timers.
+ * Any thread may call it. Once it is closed, it ignores new tasks.
  */
 final class ReactorThreads {
-    private static final String VIRTUAL_TIME = "reactor.test.scheduler.VirtualTimeScheduler";
+    private static final Scheduler TRAMPOLINE = Schedulers.fromExecutor(Runnable::run, true);
 
-    // Looked up for each subscription, so that virtual time takes effect.
-    private final Scheduler scheduler = Schedulers.parallel();
-    private final Scheduler.Worker delivery = worker();
-    private final Scheduler.Worker demand = worker();
-    private final Scheduler.Worker timers = isVirtual() ? scheduler.createWorker() : delivery;
-    private final Consumer<RejectedExecutionException> onRejected;
+    /** The scheduler that was last used, which changes only where tests replace it. */
+    private static volatile @Nullable Probe probed;
 
-    ReactorThreads(Consumer<RejectedExecutionException> onRejected) {
+    private final Probe probe;
+    private final Consumer<RuntimeException> onRejected;
+    private final AtomicReference<@Nullable Workers> workers = new AtomicReference<>();
+    private volatile boolean hasRequested;
+    private volatile boolean closed;
+
+    private record Workers(Scheduler.Worker deliveries, Scheduler.Worker requests, Scheduler.Worker timers) {}
+
+    /**
+     * Finds out, by giving it a task, whether a scheduler has no threads and borrows its caller's, as one of virtual time
+     * does. A hop through it then gains nothing, and may lose the task if another thread is moving its clock.
+     */
+    private static final class Probe {
+        final Scheduler scheduler;
+        volatile boolean borrowsThreads;
+
+        Probe(Scheduler scheduler) {
+            this.scheduler = scheduler;
+            Thread caller = Thread.currentThread();
+            scheduler.schedule(() ->
+                    borrowsThreads = Thread.currentThread().equals(caller) && !Schedulers.isInNonBlockingThread());
+        }
+    }
+
+    ReactorThreads(Scheduler scheduler, Consumer<RuntimeException> onRejected) {
+        this.probe = probe(scheduler);
         this.onRejected = onRejected;
     }
 
-    long now(TimeUnit unit) {
-        return scheduler.now(unit);
+    private static Probe probe(Scheduler scheduler) {
+        Probe known = probed;
+        if (known == null || !known.scheduler.equals(scheduler)) {
+            known = new Probe(scheduler);
+            probed = known;
+        }
+        return known;
     }
 
-    /** Runs the drain. Unlike the other methods, it throws if Reactor's scheduler has been shut down. */
-    void deliver(Runnable task) {
-        delivery.schedule(task);
+    long nanos() {
+        return probe.scheduler.now(TimeUnit.NANOSECONDS);
+    }
+
+    long epochMillis() {
+        return probe.scheduler.now(TimeUnit.MILLISECONDS);
+    }
+
+    /** Runs the drain, and returns false if the scheduler has been shut down. */
+    boolean deliver(Runnable task) {
+        return schedule(taken -> taken.deliveries.schedule(task));
     }
 
     void request(Runnable task) {
-        try {
-            demand.schedule(task);
-        } catch (RejectedExecutionException rejected) {
-            onRejected.accept(rejected);
-        }
+        hasRequested = true;
+        schedule(taken -> taken.requests.schedule(task));
     }
 
     void after(long nanos, Runnable task) {
-        try {
-            timers.schedule(task, nanos, TimeUnit.NANOSECONDS);
-        } catch (RejectedExecutionException rejected) {
-            onRejected.accept(rejected);
+        schedule(taken -> taken.timers.schedule(task, nanos, TimeUnit.NANOSECONDS));
+    }
+
+    /** Drops the timers and gives the threads back. A task that is running goes on undisturbed. */
+    void close() {
+        closed = true;
+        Workers taken = workers.getAndSet(null);
+        if (taken != null) {
+            retire(taken.deliveries, true);
+            retire(taken.requests, hasRequested);
+            if (!taken.timers.equals(taken.deliveries)) {
+                taken.timers.dispose();
+            }
         }
     }
 
-    void dispose() {
-        demand.dispose();
-        delivery.dispose();
-        timers.dispose();
+    /** Disposing a worker interrupts its running task, so one that may have a task does that itself, afterwards. */
+    private static void retire(Scheduler.Worker worker, boolean used) {
+        try {
+            if (used) {
+                worker.schedule(worker::dispose);
+                return;
+            }
+        } catch (RejectedExecutionException shutDown) {
+            // Then it runs nothing more.
+        }
+        worker.dispose();
     }
 
-    /**
-     * Virtual time runs a task on the thread that schedules it, and can lose one that a lane adds while the test's thread
-     * moves the clock. A trampoline does the first without the second.
-     */
-    private Scheduler.Worker worker() {
-        return (isVirtual() ? Schedulers.fromExecutor(Runnable::run, true) : scheduler).createWorker();
+    private boolean schedule(Consumer<Workers> scheduling) {
+        try {
+            Workers taken = closed ? null : workers();
+            if (taken != null) {
+                scheduling.accept(taken);
+            }
+            return true;
+        } catch (RejectedExecutionException rejected) {
+            onRejected.accept(rejected);
+            return false;
+        }
     }
 
-    private boolean isVirtual() {
-        return scheduler instanceof Supplier<?> cached
-                && cached.get().getClass().getName().startsWith(VIRTUAL_TIME);
+    private @Nullable Workers workers() {
+        if (workers.get() == null) {
+            Workers made = newWorkers();
+            if (!workers.compareAndSet(null, made)) {
+                List.of(made.deliveries, made.requests, made.timers).forEach(Disposable::dispose);
+            } else if (closed) {
+                close();
+            }
+        }
+        return workers.get();
+    }
+
+    /** Reactor deals its threads out in turn. If the first of each pair always delivered, half of them never would. */
+    private Workers newWorkers() {
+        Scheduler.Worker first = probe.scheduler.createWorker();
+        if (probe.borrowsThreads) {
+            return new Workers(TRAMPOLINE.createWorker(), TRAMPOLINE.createWorker(), first);
+        }
+        Scheduler.Worker second = probe.scheduler.createWorker();
+        return ThreadLocalRandom.current().nextBoolean()
+                ? new Workers(first, second, first)
+                : new Workers(second, first, second);
     }
 }

@@ -33,11 +33,11 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
         Output.Bucketed rows = (Output.Bucketed) span.result().output(0);
         int[] codes = rows.codes();
         double[] values = rows.values();
-        Object[] keys = span.keys();
-        long[] times = span.times();
+        Object[] keys = span.labels().keys();
+        long[] times = span.labels().times();
         Batch batch = span.batch();
         int offset = batch.offset();
-        long step = rule.steps().stepMillis();
+        long step = rule.grid().stepMillis();
 
         KeyedAccumulator<K> pane = null;
         long first = 0;
@@ -47,7 +47,7 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
             long time = times[offset + next];
             if (pane == null || time < first || time > last) {
                 pane = panes.computeIfAbsent(
-                        rule.steps().pane(time), absent -> new KeyedAccumulator<>(rule.bins(), Integer.MAX_VALUE));
+                        rule.grid().pane(time), absent -> new KeyedAccumulator<>(rule.bins(), Integer.MAX_VALUE));
                 // At the two ends of time these overflow, which only makes every sample look its pane up.
                 first = time - Math.floorMod(time, step);
                 last = first + step - 1;
@@ -59,7 +59,8 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
             next++;
         } while (next < span.size() && !(batch.itemwise() && isFull()));
 
-        due = isFull() && (batch.itemwise() || offset + next == blockSize(span));
+        // A checkpoint covers whole blocks, and a span may be just one slice of a large one.
+        due = isFull() && (batch.itemwise() || offset + next == batch.wholeLength(span.piece()));
         return next;
     }
 
@@ -91,18 +92,13 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
         return series >= rule.maxSeries() || counted - covered >= maxSamples;
     }
 
-    /** A span may be just one slice of a large block. */
-    private static int blockSize(Span span) {
-        return span.batch().wholeLength(span.piece());
-    }
-
     /** Works in instants, since the first and the last window reach beyond a long of milliseconds. */
     private Windowed<KeyedHistograms<K>> window(Map.Entry<Long, KeyedAccumulator<K>> pane) {
-        long step = rule.steps().stepMillis();
+        long step = rule.grid().stepMillis();
         long index = pane.getKey();
         Instant start = index < 0
-                ? rule.steps().start(index + 1).minusMillis(step)
-                : rule.steps().start(index);
+                ? rule.grid().start(index + 1).minusMillis(step)
+                : rule.grid().start(index);
         return new WindowValue<>(pane.getValue().snapshot(), start, start.plusMillis(step), 0, 0);
     }
 }

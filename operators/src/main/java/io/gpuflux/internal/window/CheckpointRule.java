@@ -3,13 +3,13 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Checkpoint;
 import io.gpuflux.histogram.Window;
-import io.gpuflux.internal.stream.Cuts;
 import io.gpuflux.internal.stream.Outlet;
+import io.gpuflux.internal.stream.Trigger;
 import java.time.Duration;
 import java.util.Objects;
 
 /** What partial histograms count, and when they are emitted. */
-public record CheckpointRule(Bins bins, TimeGrid steps, Window checkpoints, int maxSeries) {
+public record CheckpointRule(Bins bins, TimeGrid grid, Window checkpoints, int maxSeries) {
     public CheckpointRule {
         Objects.requireNonNull(bins, "bins");
         Objects.requireNonNull(checkpoints, "checkpoints");
@@ -23,9 +23,9 @@ public record CheckpointRule(Bins bins, TimeGrid steps, Window checkpoints, int 
     }
 
     public <K> Outlet<Checkpoint<K>> outlet() {
-        // Counts need no cuts, since the host assigns keyed samples one by one.
-        Cuts cuts = checkpoints instanceof TimeWindow time ? time.cuts(true) : new Cuts(0, 0, 0, 0, false, true);
-        return new HistogramOutlet<>(cuts, () -> new CheckpointAssigner<K>(this));
+        // A count needs no trigger, since the host assigns keyed samples one by one.
+        Trigger trigger = checkpoints instanceof TimeWindow time ? time.trigger() : new Trigger.None();
+        return new HistogramOutlet<>(trigger, true, () -> new CheckpointAssigner<K>(this));
     }
 
     long maxSamples() {
@@ -34,13 +34,13 @@ public record CheckpointRule(Bins bins, TimeGrid steps, Window checkpoints, int 
 
     @Override
     public String toString() {
-        return bins + ", eventTime(" + steps + "), every " + checkpoints + " or " + maxSeries + " series";
+        return bins + ", eventTime(" + grid + "), every " + checkpoints + " or " + maxSeries + " series";
     }
 
     private static boolean isTumbling(Window window) {
         return window.equals(
                 window instanceof TimeWindow time
-                        ? Window.time(Duration.ofMillis(time.steps().stepMillis()))
+                        ? Window.time(Duration.ofMillis(time.grid().stepMillis()))
                         : Window.count(((CountWindow) window).samples()));
     }
 }

@@ -4,7 +4,7 @@ import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
 import io.gpuflux.internal.aggregate.Span;
-import io.gpuflux.internal.stream.Cuts;
+import io.gpuflux.internal.stream.Trigger;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -22,13 +22,13 @@ public record CountWindow(long samples, boolean accumulates) implements Window, 
     }
 
     @Override
-    public Cuts cuts(boolean keyed) {
-        return new Cuts(samples, 0, 0, 0, true, keyed);
+    public Trigger trigger() {
+        return new Trigger.Count(samples);
     }
 
     @Override
     public <V> WindowAssigner<Windowed<V>> open(Aggregation<V> aggregation) {
-        PaneMerger<V> presenter = new Tumbling<>(aggregation, accumulates);
+        PaneMerger<V> merger = new Tumbling<>(aggregation, accumulates);
         return new WindowAssigner<>() {
             private Aggregation.Pane<V> pane = aggregation.open();
             private long filled;
@@ -59,11 +59,11 @@ public record CountWindow(long samples, boolean accumulates) implements Window, 
 
             @Override
             public @Nullable Windowed<V> poll() {
-                return presenter.poll();
+                return merger.poll();
             }
 
             private void close() {
-                presenter.add(new WindowValue<>(
+                merger.add(new WindowValue<>(
                         pane.snapshot(), Instant.ofEpochMilli(firstArrival), Instant.ofEpochMilli(lastArrival), 0, 0));
                 pane = aggregation.open();
                 filled = 0;

@@ -16,9 +16,9 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
     private static final long NONE = Long.MIN_VALUE;
 
     private final EventTimeWindow window;
-    private final TimeGrid steps;
+    private final TimeGrid grid;
     private final Aggregation<V> aggregation;
-    private final PaneMerger<V> presenter;
+    private final PaneMerger<V> merger;
     private final TreeMap<Long, Aggregation.Pane<V>> open = new TreeMap<>();
     private long firstOpen = NONE;
 
@@ -30,18 +30,18 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
 
     EventTimeAssigner(EventTimeWindow window, Aggregation<V> aggregation) {
         this.window = window;
-        this.steps = window.steps();
+        this.grid = window.grid();
         this.aggregation = aggregation;
-        this.presenter = steps.presenter(aggregation);
+        this.merger = grid.merger(aggregation);
     }
 
     /** Takes one run of samples that have the same fate, which in a stream that is nearly in order is a long one. */
     @Override
     public int count(Span span, int from) {
-        long[] times = span.times();
+        long[] times = span.labels().times();
         int offset = span.batch().offset();
         long time = clamp(times[offset + from]);
-        long index = steps.pane(time);
+        long index = grid.pane(time);
         if (!believe(time, span, from)) {
             ahead++;
             return from + 1;
@@ -50,18 +50,18 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
             return from + 1;
         }
         // No sample can close its own pane, so none in a run is late.
-        long start = index * steps.stepMillis();
+        long start = index * grid.stepMillis();
         long newest = time;
         int to = from + 1;
         for (; to < span.size(); to++) {
             long next = clamp(times[offset + to]);
-            if (next < start || next >= start + steps.stepMillis() || !believe(next, span, to)) {
+            if (next < start || next >= start + grid.stepMillis() || !believe(next, span, to)) {
                 break;
             }
             newest = Math.max(newest, next);
         }
         open.computeIfAbsent(index, absent -> aggregation.open()).add(span, from, to);
-        closeBefore(steps.pane(newest - window.latenessMillis()));
+        closeBefore(grid.pane(newest - window.latenessMillis()));
         return to;
     }
 
@@ -80,12 +80,12 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
             open.put(firstOpen == NONE ? 0 : firstOpen, aggregation.open());
         }
         tick(0);
-        presenter.closeUntil(Instant.MAX);
+        merger.closeUntil(Instant.MAX);
     }
 
     @Override
     public @Nullable Windowed<V> poll() {
-        return presenter.poll();
+        return merger.poll();
     }
 
     /**
@@ -117,15 +117,11 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
         firstOpen = index;
         while (!open.isEmpty() && open.firstKey() < index) {
             Map.Entry<Long, Aggregation.Pane<V>> pane = open.pollFirstEntry();
-            presenter.add(new WindowValue<>(
-                    pane.getValue().snapshot(),
-                    steps.start(pane.getKey()),
-                    steps.start(pane.getKey() + 1),
-                    late,
-                    ahead));
+            merger.add(new WindowValue<>(
+                    pane.getValue().snapshot(), grid.start(pane.getKey()), grid.start(pane.getKey() + 1), late, ahead));
             late = 0;
             ahead = 0;
         }
-        presenter.closeUntil(steps.start(index));
+        merger.closeUntil(grid.start(index));
     }
 }

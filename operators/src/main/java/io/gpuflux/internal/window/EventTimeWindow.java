@@ -3,35 +3,38 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.EventWindow;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
-import io.gpuflux.internal.stream.Cuts;
+import io.gpuflux.internal.stream.Trigger;
 import java.time.Duration;
 
 /** Windows by the samples' own times. An idle timeout or a jump of 0 means that there is none. */
-public record EventTimeWindow(TimeGrid steps, long latenessMillis, long idleMillis, long jumpMillis)
+public record EventTimeWindow(TimeGrid grid, long latenessMillis, long idleMillis, long jumpMillis)
         implements EventWindow, WindowRule {
     @Override
     public EventWindow lateness(Duration lateness) {
-        return new EventTimeWindow(steps, TimeGrid.millis("lateness", lateness, 0), idleMillis, jumpMillis);
+        return new EventTimeWindow(grid, TimeGrid.millis("lateness", lateness, 0), idleMillis, jumpMillis);
     }
 
     @Override
     public EventWindow idleTimeout(Duration timeout) {
-        return new EventTimeWindow(steps, latenessMillis, TimeGrid.millis("idleTimeout", timeout, 1), jumpMillis);
+        return new EventTimeWindow(grid, latenessMillis, TimeGrid.millis("idleTimeout", timeout, 1), jumpMillis);
     }
 
     @Override
     public EventWindow maxJump(Duration jump) {
-        return new EventTimeWindow(steps, latenessMillis, idleMillis, TimeGrid.millis("maxJump", jump, 1));
+        return new EventTimeWindow(grid, latenessMillis, idleMillis, TimeGrid.millis("maxJump", jump, 1));
     }
 
     @Override
     public EventWindow cumulative() {
-        return new EventTimeWindow(steps.accumulated(), latenessMillis, idleMillis, jumpMillis);
+        return new EventTimeWindow(grid.accumulated(), latenessMillis, idleMillis, jumpMillis);
     }
 
     @Override
-    public Cuts cuts(boolean keyed) {
-        return new Cuts(0, 0, 0, idleMillis, idleMillis > 0 || jumpMillis > 0, true);
+    public Trigger trigger() {
+        if (idleMillis > 0) {
+            return new Trigger.Idle(idleMillis);
+        }
+        return jumpMillis > 0 ? new Trigger.ArrivalsOnly() : new Trigger.None();
     }
 
     @Override
@@ -41,7 +44,7 @@ public record EventTimeWindow(TimeGrid steps, long latenessMillis, long idleMill
 
     @Override
     public String toString() {
-        return "eventTime(" + steps + option("lateness", latenessMillis) + option("idleTimeout", idleMillis)
+        return "eventTime(" + grid + option("lateness", latenessMillis) + option("idleTimeout", idleMillis)
                 + option("maxJump", jumpMillis) + ")";
     }
 

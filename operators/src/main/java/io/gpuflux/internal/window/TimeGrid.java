@@ -50,7 +50,7 @@ public record TimeGrid(long sizeMillis, long stepMillis, boolean cumulative) {
         return Instant.ofEpochMilli(pane * stepMillis);
     }
 
-    <V> PaneMerger<V> presenter(Aggregation<V> aggregation) {
+    <V> PaneMerger<V> merger(Aggregation<V> aggregation) {
         return sizeMillis == stepMillis
                 ? new Tumbling<>(aggregation, cumulative)
                 : new Sliding<>(aggregation, Duration.ofMillis(sizeMillis), Duration.ofMillis(stepMillis));

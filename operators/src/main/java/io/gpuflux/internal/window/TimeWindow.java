@@ -4,25 +4,25 @@ import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
 import io.gpuflux.internal.aggregate.Span;
-import io.gpuflux.internal.stream.Cuts;
+import io.gpuflux.internal.stream.Trigger;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** Windows by time of arrival. The batcher sees to it that a span lies in one pane. */
-public record TimeWindow(TimeGrid steps) implements Window, WindowRule {
+public record TimeWindow(TimeGrid grid) implements Window, WindowRule {
     @Override
     public Window cumulative() {
-        return new TimeWindow(steps.accumulated());
+        return new TimeWindow(grid.accumulated());
     }
 
     @Override
-    public Cuts cuts(boolean keyed) {
-        return new Cuts(0, steps.stepMillis(), steps.sizeMillis(), 0, true, keyed);
+    public Trigger trigger() {
+        return new Trigger.Clock(grid.stepMillis(), grid.sizeMillis());
     }
 
     @Override
     public <V> WindowAssigner<Windowed<V>> open(Aggregation<V> aggregation) {
-        PaneMerger<V> presenter = steps.presenter(aggregation);
+        PaneMerger<V> merger = grid.merger(aggregation);
         return new WindowAssigner<>() {
             private Aggregation.Pane<V> pane = aggregation.open();
             private long index = Long.MIN_VALUE;
@@ -36,9 +36,9 @@ public record TimeWindow(TimeGrid steps) implements Window, WindowRule {
 
             @Override
             public void tick(long epochMillis) {
-                long reached = steps.pane(epochMillis);
+                long reached = grid.pane(epochMillis);
                 if (reached > index) {
-                    close(steps.start(reached));
+                    close(grid.start(reached));
                     index = reached;
                 }
             }
@@ -50,21 +50,21 @@ public record TimeWindow(TimeGrid steps) implements Window, WindowRule {
 
             @Override
             public @Nullable Windowed<V> poll() {
-                return presenter.poll();
+                return merger.poll();
             }
 
             private void close(Instant until) {
                 if (!pane.isEmpty()) {
-                    presenter.add(new WindowValue<>(pane.snapshot(), steps.start(index), steps.start(index + 1), 0, 0));
+                    merger.add(new WindowValue<>(pane.snapshot(), grid.start(index), grid.start(index + 1), 0, 0));
                     pane = aggregation.open();
                 }
-                presenter.closeUntil(until);
+                merger.closeUntil(until);
             }
         };
     }
 
     @Override
     public String toString() {
-        return "time(" + steps + ")";
+        return "time(" + grid + ")";
     }
 }

@@ -2,11 +2,11 @@ package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
-import io.gpuflux.internal.stream.Cuts;
+import io.gpuflux.internal.stream.Trigger;
 
 /** What each kind of window gives its outlet. */
 public interface WindowRule {
-    Cuts cuts(boolean keyed);
+    Trigger trigger();
 
     <V> WindowAssigner<Windowed<V>> open(Aggregation<V> aggregation);
 }

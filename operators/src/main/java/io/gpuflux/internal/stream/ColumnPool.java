@@ -1,0 +1,44 @@
+package io.gpuflux.internal.stream;
+
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Column;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Array;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * The arrays of batches that have been emitted, for later batches to fill again. The drain gives them, and upstream's
+ * thread takes them. They are held weakly, so that a stream that falls idle keeps none.
+ *
+ * <p>A batch is emitted only after its last attempt, so no retry reads a reused array. An attempt that was given up may
+ * still do so, but its result is ignored.
+ */
+final class ColumnPool {
+    private final Queue<WeakReference<Object[]>> free = new ConcurrentLinkedQueue<>();
+
+    /** How many arrays of the oldest column have been taken. */
+    private int taken;
+
+    void give(List<Column> columns) {
+        columns.forEach(column -> free.add(new WeakReference<>(column.pieces())));
+    }
+
+    /** Returns an array of at least this length. One more than twice as long would hold memory that nobody counts. */
+    Object take(Element element, int length) {
+        for (WeakReference<Object[]> oldest = free.peek(); oldest != null; oldest = free.peek()) {
+            Object[] arrays = oldest.get();
+            Object array = arrays == null || taken == arrays.length ? null : arrays[taken++];
+            if (array == null) {
+                free.remove();
+                taken = 0;
+            } else if (Array.getLength(array) >= length
+                    && Array.getLength(array) / 2 <= length
+                    && array.getClass().componentType() == element.primitive()) {
+                return array;
+            }
+        }
+        return element.newArray(length);
+    }
+}

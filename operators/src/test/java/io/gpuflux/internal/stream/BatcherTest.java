@@ -1,0 +1,204 @@
+package io.gpuflux.internal.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuflux.DoubleOperators;
+import io.gpuflux.GpuOperator;
+import io.gpuflux.GpuOperators;
+import io.gpuflux.histogram.Bins;
+import io.gpuflux.histogram.Window;
+import io.gpuflux.internal.assembly.ChainOperator;
+import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.scheduler.internal.dispatch.Engine;
+import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Fusion;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import reactor.test.scheduler.VirtualTimeScheduler;
+
+/** The batcher, with a channel that only records and a clock that the test moves. No other thread takes part. */
+class BatcherTest {
+    private static final Duration DELAY = Duration.ofMillis(10);
+    private static final Bins BINS = Bins.even(0, 1, 4);
+    private static final int CONCURRENCY = 2;
+
+    private final VirtualTimeScheduler time = VirtualTimeScheduler.create();
+    private final List<Batch> submitted = new ArrayList<>();
+    private final Queue<Runnable> unfinished = new ArrayDeque<>();
+    private final GpuScheduler scheduler =
+            GpuScheduler.builder().backend(Backend.JVM).build();
+    private Backlog backlog;
+    private Batcher batcher;
+
+    @AfterEach
+    void close() {
+        scheduler.close();
+    }
+
+    @Test
+    void smallArraysShareABatchAndAreNeverSplit() {
+        open(doubles(100).fusedMap(x -> x + 1));
+
+        add(30, 0, 45, 26, 74, 1);
+
+        assertThat(pieces()).containsExactly(List.of(30, 0, 45), List.of(26, 74));
+        batcher.end(null);
+        assertThat(pieces()).endsWith(List.of(1));
+    }
+
+    @Test
+    void aLargeArrayIsSlicedIntoOneResult() {
+        open(doubles(100).fusedMap(x -> x + 1));
+
+        add(5, 250);
+
+        assertThat(pieces()).containsExactly(List.of(5), List.of(100), List.of(100), List.of(50));
+        assertThat(submitted).map(Batch::offset).containsExactly(0, 0, 100, 200);
+        assertThat(backlog.held()).isEqualTo(2);
+    }
+
+    @Test
+    void batchesEndWithLargeCountWindows() {
+        open(doubles(50_000).histogram(BINS, Window.count(10_000)));
+
+        add(6000, 4000, 3000, 25_000, 1000, 2000);
+
+        assertThat(submitted).map(Batch::size).containsExactly(10_000, 3000, 7000, 10_000, 8000, 1000, 2000);
+        assertThat(submitted).map(Batch::aggregable).containsExactly(true, true, true, true, true, true, false);
+    }
+
+    @Test
+    void aBatchLeavesAfterTheDelayOnceItCanBeTakenAndGrowsUntilThen() {
+        open(doubles(100).fusedMap(x -> x + 1));
+        add(100, 100, 1);
+        time.advanceTimeBy(DELAY);
+        add(2);
+        assertThat(submitted).hasSize(CONCURRENCY);
+
+        unfinished.remove().run();
+        batcher.sendIfOverdue();
+
+        assertThat(pieces()).endsWith(List.of(1, 2));
+    }
+
+    @Test
+    void aTickFollowsWhatArrivedBeforeIt() {
+        open(doubles(100).histogram(BINS, Window.time(Duration.ofMillis(5))));
+        add(1);
+        time.advanceTimeBy(Duration.ofMillis(4));
+        add(2, 3);
+        time.advanceTimeBy(Duration.ofMillis(1));
+        assertThat(backlog.pollFinished()).isNull();
+
+        unfinished.remove().run();
+
+        Arrivals arrivals = ((PendingResult) backlog.pollFinished()).arrivals();
+        assertThat(IntStream.range(0, 6).mapToLong(arrivals::of)).containsExactly(0L, 4L, 4L, 4L, 4L, 4L);
+        assertThat(backlog.pollFinished()).isEqualTo(new Backlog.Tick(5));
+    }
+
+    @Test
+    void abandoningHandsOverWhatWasNotSentAndRefusesTheRest() {
+        open(doubles(100).fusedMap(x -> x + 1));
+        double[] first = {1};
+        double[] second = {2, 3};
+        batcher.addArray(first, 1);
+        batcher.addArray(second, 2);
+
+        assertThat(batcher.abandon()).containsExactly(first, second);
+        assertThat(batcher.addArray(first, 1)).isFalse();
+        assertThat(submitted).isEmpty();
+    }
+
+    @Test
+    void aSealedBatchRefusesTheClaimOfAnElement() {
+        OpenBatch batch =
+                new OpenBatch(new Inlet.Format(Inlet.Kind.ITEMS, List.of(Element.LONG)), new ColumnPool(), 8, 0);
+        batch.limit(8, 8);
+        assertThat(batch.tryAddValue(1)).isTrue();
+
+        assertThat(batch.seal()).isOne();
+        assertThat(batch.tryAddValue(2)).isFalse();
+    }
+
+    @Test
+    void aColumnIsFilledAgainOnlyAfterItsResultWasEmitted() {
+        open(doubles(2).<Double, Double>mapItems(item -> item, x -> x + 1, (item, y) -> y));
+        LongStream.range(0, 4).forEach(bits -> batcher.addRow(new long[] {bits}, 0.0));
+        unfinished.remove().run();
+        batcher.recycle((PendingResult) backlog.pollFinished());
+        LongStream.range(0, 4).forEach(bits -> batcher.addRow(new long[] {bits}, 0.0));
+
+        List<Object> columns =
+                submitted.stream().map(batch -> batch.columns().get(0).piece(0)).toList();
+        assertThat(columns.get(2)).isSameAs(columns.get(0));
+        assertThat(new HashSet<>(columns)).hasSize(3);
+    }
+
+    private DoubleOperators doubles(int maxValues) {
+        return GpuOperators.on(scheduler).batching(maxValues, DELAY).doubles();
+    }
+
+    private void open(GpuOperator<?, ?> operator) {
+        Chain<?, ?> chain = ((ChainOperator<?, ?>) operator).chain();
+        Plan plan = Fusion.fuse(chain.inlet().format().columns(), chain.stages());
+        Engine.Channel channel = new RecordingChannel();
+        backlog = new Backlog(plan, channel, this::requireUnlocked);
+        ReactorThreads threads = new ReactorThreads(time, rejected -> {});
+        batcher = new Batcher(chain, plan, BatchLimits.of(chain, plan, channel), backlog, threads, () -> false);
+    }
+
+    private void add(int... lengths) {
+        for (int length : lengths) {
+            assertThat(batcher.addArray(new double[length], length)).isTrue();
+        }
+    }
+
+    private List<List<Integer>> pieces() {
+        return submitted.stream()
+                .map(batch -> IntStream.range(0, batch.pieces())
+                        .mapToObj(batch::length)
+                        .toList())
+                .toList();
+    }
+
+    private void requireUnlocked() {
+        assertThat(Thread.holdsLock(batcher)).isFalse();
+    }
+
+    private final class RecordingChannel implements Engine.Channel {
+        @Override
+        public int concurrency() {
+            return CONCURRENCY;
+        }
+
+        @Override
+        public int largestBatch() {
+            return Integer.MAX_VALUE;
+        }
+
+        @Override
+        public void submit(Batch batch, Consumer<Outcome> done) {
+            requireUnlocked();
+            submitted.add(batch);
+            unfinished.add(() -> done.accept(new Outcome(batch, new Result.Outputs(List.of()), null)));
+        }
+
+        @Override
+        public void close() {}
+    }
+}
