@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -46,10 +46,13 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     private static final int BATCHES_IN_A_TURN = 4;
 
+    @SuppressWarnings("rawtypes") // A class literal has no type arguments.
+    private static final AtomicReferenceFieldUpdater<FusedSubscriber, State> STATE =
+            AtomicReferenceFieldUpdater.newUpdater(FusedSubscriber.class, State.class, "state");
+
     private final CoreSubscriber<? super R> actual;
     private final Chain<T, R> chain;
     private final Operators.DeferredSubscription upstream = new Operators.DeferredSubscription();
-    private final AtomicReference<State> state = new AtomicReference<>(State.SUBSCRIBING);
     private final AtomicLong requested = new AtomicLong();
 
     /** The signals that the drain has yet to see. It stays above zero before the start and after the end. */
@@ -61,6 +64,8 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private final Batcher batcher;
     private final Inlet.Reader<T> reader;
     private final Prefetch prefetch;
+
+    private volatile State state = State.SUBSCRIBING;
 
     /** Upstream has sent its last signal, and so is not to be cancelled. */
     private volatile boolean done;
@@ -92,7 +97,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         Inlet.Kind kind = inlet.format().kind();
         prefetch = new Prefetch(
                 upstream,
-                () -> state.get() == State.OPEN
+                () -> state == State.OPEN
                         ? budget.room(batcher.intake(), backlog.releasedWeight(), backlog.held())
                                 * inlet.elementsInAnArray()
                         : 0,
@@ -103,10 +108,10 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     /** Subscribes downstream first, so that it can cancel, or be failed, while upstream is still connecting. */
     public void subscribeTo(Flux<? extends T> source) {
         actual.onSubscribe(this);
-        state.compareAndSet(State.SUBSCRIBING, State.OPEN);
+        advanceTo(State.OPEN);
         // There are no results yet, so the requests so far need no drain.
         wip.set(0);
-        if (state.get() != State.OPEN) {
+        if (state != State.OPEN) {
             signal();
         }
         try {
@@ -131,7 +136,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     @Override
     public void onNext(T element) {
         try {
-            if (state.get() != State.OPEN || !reader.read(element)) {
+            if (state != State.OPEN || !reader.read(element)) {
                 refuse(element);
                 return;
             }
@@ -146,7 +151,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     @Override
     public void onError(Throwable error) {
-        if (state.compareAndSet(State.OPEN, State.FLUSHING)) {
+        if (advanceTo(State.FLUSHING)) {
             done = true;
             batcher.end(error);
         } else if (abortReason == null || !(error instanceof RejectedExecutionException)) {
@@ -157,7 +162,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     @Override
     public void onComplete() {
-        if (state.compareAndSet(State.OPEN, State.FLUSHING)) {
+        if (advanceTo(State.FLUSHING)) {
             done = true;
             Throwable error = null;
             try {
@@ -179,7 +184,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     @Override
     public void cancel() {
-        state.set(State.CANCELLED);
+        state = State.CANCELLED;
         signal();
         stopInput();
     }
@@ -188,7 +193,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     public void onShutdown() {
         RuntimeException reason =
                 new RejectedExecutionException("The GpuScheduler was disposed before the stream ended");
-        if (state.get() == State.SUBSCRIBING) {
+        if (state == State.SUBSCRIBING) {
             abort(reason);
         } else if (parents().noneMatch(this::isLiveOnSameEngine) && stopInput()) {
             batcher.end(reason);
@@ -212,7 +217,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         } else if (key == Attr.BUFFERED) {
             return backlog.held();
         } else if (key == Attr.CANCELLED) {
-            return state.get() == State.CANCELLED;
+            return state == State.CANCELLED;
         } else if (key == Attr.TERMINATED) {
             return hasReached(State.TERMINATED);
         }
@@ -241,14 +246,17 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     }
 
     private boolean hasReached(State least) {
-        return state.get().compareTo(least) >= 0;
+        return state.compareTo(least) >= 0;
     }
 
     /** Moves on to a state unless it has reached that already, and returns whether it moved. */
     private boolean advanceTo(State later) {
-        return state.getAndAccumulate(later, (now, to) -> now.compareTo(to) < 0 ? to : now)
-                        .compareTo(later)
-                < 0;
+        for (State now = state; now.compareTo(later) < 0; now = state) {
+            if (STATE.compareAndSet(this, now, later)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Cancels upstream, and returns whether elements were still being taken. */
@@ -288,7 +296,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     /** A cancelled subscriber gets no more signals, so any thread will do, and cancel has freed all when it returns. */
     private void scheduleDrain() {
-        if (state.get() == State.CANCELLED || !threads.deliver(this::drain)) {
+        if (state == State.CANCELLED || !threads.deliver(this::drain)) {
             drain();
         }
     }
@@ -300,7 +308,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
             try {
                 ended = emit();
             } catch (Throwable thrownBySubscriber) {
-                state.set(State.CANCELLED);
+                state = State.CANCELLED;
                 throw thrownBySubscriber;
             } finally {
                 if (ended) {
@@ -380,7 +388,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         } else if (used != null) {
             batcher.recycle(used);
             backlog.release(used);
-            if (state.get() == State.OPEN) {
+            if (state == State.OPEN) {
                 prefetch.onRoom();
             }
         }
