@@ -30,7 +30,7 @@ public interface Engine {
      */
     Map<DeviceInfo, Device.Kernels> describe(Plan plan, Tuning tuning);
 
-    /** BuildTable a plan's kernels on every device, and its loops where the JVM may run it. */
+    /** Builds a plan's kernels on every device, and its loops where the JVM may run it. */
     CompletableFuture<?> warmUp(Plan plan, Tuning tuning);
 
     /** One subscription's share of the devices. Channels take turns. */

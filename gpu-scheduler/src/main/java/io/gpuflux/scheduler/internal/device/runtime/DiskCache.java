@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * CachedProgram binaries in a folder, which any number of processes may share. Any fault is only a miss.
+ * Program binaries in a folder, which any number of processes may share. Any fault is only a miss.
  *
  * <p>A binary is native code, and a damaged one crashes the runtime. So a file is a SHA-256 of its key and its binary,
  * then the binary; and nothing is read from where another user could have written.
