@@ -294,7 +294,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         }
     }
 
-    /** A cancelled subscriber gets no more signals, so any thread will do, and cancel has freed all when it returns. */
+    /** A cancelled subscriber gets no more signals, so the cancelling thread can clean up, with no change of thread. */
     private void scheduleDrain() {
         if (state == State.CANCELLED || !threads.deliver(this::drain)) {
             drain();
