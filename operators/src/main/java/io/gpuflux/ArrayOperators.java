@@ -9,8 +9,8 @@ import io.gpuflux.internal.aggregate.Aggregation;
 import io.gpuflux.internal.aggregate.ColumnAggregation;
 import io.gpuflux.internal.assembly.ArrayKind;
 import io.gpuflux.internal.assembly.OperatorFactory;
-import io.gpuflux.internal.io.ChannelInlet;
 import io.gpuflux.internal.io.ChannelLayout;
+import io.gpuflux.internal.io.Inlets;
 import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.internal.window.HistogramOutlet;
@@ -94,7 +94,7 @@ public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, L
         }
         return factory.histogram(
                 layout + window,
-                new ChannelInlet<>(factory.element(), layout),
+                Inlets.channels(factory.element(), layout),
                 bins,
                 outlet.apply(ColumnAggregation.several(bins)));
     }

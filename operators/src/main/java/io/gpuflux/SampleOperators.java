@@ -12,8 +12,8 @@ import io.gpuflux.internal.aggregate.KeyedAggregation;
 import io.gpuflux.internal.assembly.ArrayKind;
 import io.gpuflux.internal.assembly.OperatorFactory;
 import io.gpuflux.internal.io.ArrayOutlet;
-import io.gpuflux.internal.io.ItemInlet;
-import io.gpuflux.internal.io.SamplesInlet;
+import io.gpuflux.internal.io.Inlets;
+import io.gpuflux.internal.stream.Inlet;
 import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.internal.window.CheckpointRule;
 import io.gpuflux.internal.window.HistogramOutlet;
@@ -47,18 +47,18 @@ public final class SampleOperators {
             Function<? super T, ? extends K> key,
             ToLongFunction<? super T> epochMillis,
             ToDoubleFunction<? super T> value) {
-        ItemInlet<T> inlet = ItemInlet.ofSamples(
+        Inlet<T> inlet = Inlets.labelledValues(
                 Objects.requireNonNull(key, "key"),
                 Objects.requireNonNull(epochMillis, "epochMillis"),
                 Objects.requireNonNull(value, "value"));
-        return factory.link("pack", inlet, List.of(), ArrayOutlet.ofSamples());
+        return factory.operator("pack", inlet, List.of(), ArrayOutlet.ofSamples());
     }
 
     /** Applies a function to every value, as {@link DoubleOperators#fusedMap} does. Keys and times stay. */
     public <K> GpuOperator<Samples<K>, Samples<K>> fusedMap(DoubleMap function) {
-        return factory.link(
+        return factory.operator(
                 "fusedMap",
-                new SamplesInlet<>(),
+                Inlets.samples(),
                 List.of(factory.mapStage(function, Type.DOUBLE)),
                 ArrayOutlet.ofSamples());
     }
@@ -108,13 +108,13 @@ public final class SampleOperators {
     public <K> GpuOperator<Samples<K>, Checkpoint<K>> partialHistograms(
             Bins bins, Duration window, Window checkpoints, int maxSeries) {
         CheckpointRule rule = new CheckpointRule(bins, TimeGrid.of(window, window), checkpoints, maxSeries);
-        return factory.histogram("partial, " + rule, new SamplesInlet<>(), List.of(bins), rule.outlet());
+        return factory.histogram("partial, " + rule, Inlets.samples(), List.of(bins), rule.outlet());
     }
 
     private <K> GpuOperator<Samples<K>, Windowed<KeyedHistograms<K>>> keyed(Bins bins, WindowRule window, int maxKeys) {
         return factory.histogram(
                 bins + ", " + window + ", " + maxKeys + " keys",
-                new SamplesInlet<>(),
+                Inlets.samples(),
                 List.of(bins),
                 HistogramOutlet.windowed(new KeyedAggregation<>(bins, maxKeys), window));
     }

@@ -24,8 +24,8 @@ final class Boundaries {
             throw new IllegalArgumentException(next + " cannot follow pack(extractor), whose array lengths depend on"
                     + " timing. Use pack(extractor, length).");
         }
-        int columns = next.chain().inlet().format().columns().size();
-        int packed = previous.chain().inlet().format().columns().size();
+        int columns = next.chain().inlet().columns().size();
+        int packed = previous.chain().inlet().columns().size();
         if (continues(previous.chain(), next.chain())
                 && previous.chain().stages().isEmpty()
                 && columns != packed) {
@@ -34,8 +34,8 @@ final class Boundaries {
     }
 
     /** Returns why an operator cannot join the chain before it, or null if it can. */
-    static @Nullable String between(Chain<?, ?> previous, ChainOperator<?, ?> link) {
-        Chain<?, ?> next = link.chain();
+    static @Nullable String between(Chain<?, ?> previous, ChainOperator<?, ?> operator) {
+        Chain<?, ?> next = operator.chain();
         if (!previous.settings().engine().equals(next.settings().engine())) {
             return "the operators have different schedulers";
         } else if (!previous.settings().tuning().equals(next.settings().tuning())) {
@@ -43,12 +43,12 @@ final class Boundaries {
         } else if (!previous.settings().equals(next.settings())) {
             return "the operators have different batching";
         } else if (!continues(previous, next)) {
-            return (previous.outlet().passesArrays() ? link + " reads its input" : "the results before it are made")
+            return (previous.outlet().passesArrays() ? operator + " reads its input" : "the results before it are made")
                     + " on the host";
         }
         boolean filters = previous.stages().stream().anyMatch(Stage.Filter.class::isInstance);
-        if (filters && (link.positional() || next.outlet().trigger() instanceof Trigger.Count)) {
-            return "a filter before " + link + " moves values, which needs their new places";
+        if (filters && (operator.positional() || next.outlet().trigger() instanceof Trigger.Count)) {
+            return "a filter before " + operator + " moves values, which needs their new places";
         }
         List<Stage> stages = previous.then(next).stages();
         List<Csr> matrices = stages.stream()
@@ -70,7 +70,7 @@ final class Boundaries {
     }
 
     private static boolean continues(Chain<?, ?> previous, Chain<?, ?> next) {
-        return previous.outlet().passesArrays() && next.inlet().format().kind() == Inlet.Kind.ARRAYS;
+        return previous.outlet().passesArrays() && next.inlet().kind() == Inlet.Kind.ARRAYS;
     }
 
     private static Stream<Expression> function(Stage stage) {

@@ -33,7 +33,7 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
         super(source);
         this.chain = chain;
         this.boundary = boundary;
-        Inlet.Kind kind = chain.inlet().format().kind();
+        Inlet.Kind kind = chain.inlet().kind();
         this.unpredictableLengths = chain.outlet().passesArrays()
                 && (kind == Inlet.Kind.ITEMS || (kind == Inlet.Kind.ARRAYS && packedUpstream));
         this.published = Flux.from(this);
@@ -91,7 +91,7 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
     public Plan plan() {
         Plan fused = plan;
         if (fused == null) {
-            fused = Fusion.fuse(chain.inlet().format().columns(), chain.stages());
+            fused = Fusion.fuse(chain.inlet().columns(), chain.stages());
             plan = fused;
         }
         return fused;

@@ -4,12 +4,8 @@ import io.gpuflux.Columns;
 import io.gpuflux.GpuOperator;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.internal.histogram.Accumulator;
-import io.gpuflux.internal.io.ArrayInlet;
 import io.gpuflux.internal.io.ArrayOutlet;
-import io.gpuflux.internal.io.ByteBufferInlet;
-import io.gpuflux.internal.io.ColumnsInlet;
-import io.gpuflux.internal.io.GatheringInlet;
-import io.gpuflux.internal.io.ItemInlet;
+import io.gpuflux.internal.io.Inlets;
 import io.gpuflux.internal.io.ItemOutlet;
 import io.gpuflux.internal.lambda.Lambdas;
 import io.gpuflux.internal.sparse.CsrMatrix;
@@ -44,7 +40,7 @@ public final class OperatorFactory<A> {
 
     public <B> GpuOperator<A, B> map(Serializable function, ArrayKind<B> result) {
         Stage stage = mapStage(function, result.element().type());
-        return link("fusedMap", arraysIn(), List.of(stage), ArrayOutlet.of(result.arrayType()));
+        return operator("fusedMap", arraysIn(), List.of(stage), ArrayOutlet.of(result.arrayType()));
     }
 
     public GpuOperator<A, A> mapIndexed(Serializable function) {
@@ -54,12 +50,12 @@ public final class OperatorFactory<A> {
 
     public GpuOperator<Columns<A>, A> mapColumns(Serializable function, int columns) {
         Stage stage = new Stage.Map(Lambdas.translate(function, types(columns), false, element.type()));
-        return link("fusedMapColumns", new ColumnsInlet<>(element, columns), List.of(stage), arraysOut());
+        return operator("fusedMapColumns", Inlets.columns(element, columns), List.of(stage), arraysOut());
     }
 
     public GpuOperator<A, A> filter(Serializable predicate) {
         Stage stage = new Stage.Filter(Lambdas.translate(predicate, types(1), false, Type.BOOLEAN));
-        return link("filter", arraysIn(), List.of(stage), arraysOut());
+        return operator("filter", arraysIn(), List.of(stage), arraysOut());
     }
 
     public GpuOperator<A, A> spmv(SparseMatrix matrix) {
@@ -68,32 +64,32 @@ public final class OperatorFactory<A> {
     }
 
     public <T> GpuOperator<T, A> pack(ToLongFunction<T> bits) {
-        return link("pack", ItemInlet.of(element, bits), List.of(), arraysOut());
+        return operator("pack", Inlets.values(element, bits), List.of(), arraysOut());
     }
 
     public <T> GpuOperator<T, A> pack(ToLongFunction<T> bits, int length) {
-        return link("pack(" + length + ")", new GatheringInlet<>(element, bits, length), List.of(), arraysOut());
+        return operator("pack(" + length + ")", Inlets.gathered(element, bits, length), List.of(), arraysOut());
     }
 
     public <T> GpuOperator<T, Columns<A>> packColumns(List<ToLongFunction<T>> bits) {
         Outlet<Columns<A>> outlet = ArrayOutlet.ofColumns(values.arrayType());
-        return link("packColumns", ItemInlet.ofColumns(element, bits, Inlet.Kept.NOTHING), List.of(), outlet);
+        return operator("packColumns", Inlets.rows(element, bits, Inlet.Kept.NOTHING), List.of(), outlet);
     }
 
     public GpuOperator<ByteBuffer, A> decode(ByteOrder order) {
-        Inlet<ByteBuffer> inlet = new ByteBufferInlet(element, Objects.requireNonNull(order, "order"));
-        return link("decode(" + order + ")", inlet, List.of(), arraysOut());
+        Inlet<ByteBuffer> inlet = Inlets.bytes(element, Objects.requireNonNull(order, "order"));
+        return operator("decode(" + order + ")", inlet, List.of(), arraysOut());
     }
 
     public <R> GpuOperator<A, R> unpack(ItemOutlet.Boxer<A, R> boxer) {
-        return link("unpack", arraysIn(), List.of(), ItemOutlet.of(values.arrayType(), boxer));
+        return operator("unpack", arraysIn(), List.of(), ItemOutlet.of(values.arrayType(), boxer));
     }
 
     public <T, R> GpuOperator<T, R> mapItems(
             ToLongFunction<T> bits, Serializable function, ItemOutlet.Joiner<T, A, R> joiner) {
-        return link(
+        return operator(
                 "mapItems",
-                ItemInlet.ofColumns(element, List.of(bits), Inlet.Kept.ELEMENTS),
+                Inlets.rows(element, List.of(bits), Inlet.Kept.ELEMENTS),
                 List.of(mapStage(function, element.type())),
                 ItemOutlet.joining(values.arrayType(), joiner));
     }
@@ -106,15 +102,15 @@ public final class OperatorFactory<A> {
     public <T, R> GpuOperator<T, R> histogram(String arguments, Inlet<T> inlet, List<Bins> bins, Outlet<R> outlet) {
         Stage stage = new Stage.Bin(
                 bins.stream().map(Accumulator::binning).toList(), values.unsigned() ? element.bytes() * Byte.SIZE : 0);
-        return link("histogram(" + arguments + ")", inlet, List.of(stage), outlet);
+        return operator("histogram(" + arguments + ")", inlet, List.of(stage), outlet);
     }
 
-    public <T, R> GpuOperator<T, R> link(String name, Inlet<T> inlet, List<Stage> stages, Outlet<R> outlet) {
+    public <T, R> GpuOperator<T, R> operator(String name, Inlet<T> inlet, List<Stage> stages, Outlet<R> outlet) {
         return new ChainOperator<>(new Chain<>(settings, List.of(name), inlet, stages, outlet), false);
     }
 
     public Inlet<A> arraysIn() {
-        return new ArrayInlet<>(element);
+        return Inlets.arrays(element);
     }
 
     public Element element() {

@@ -4,14 +4,15 @@ import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.lang.reflect.Array;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Emits one item for each value that comes out of a plan. */
-public final class ItemOutlet<R> implements Outlet<R> {
+public record ItemOutlet<A, R>(Class<A> arrayType, Maker<A, R> maker, boolean joins) implements Outlet<R> {
     /** Reads one value of an array as an item. */
     public interface Boxer<A, R> {
         R box(A array, int index);
@@ -22,78 +23,57 @@ public final class ItemOutlet<R> implements Outlet<R> {
         R join(T item, A array, int index);
     }
 
-    private final PieceWriter.Wrapper<Cursor<R>> values;
-
-    private ItemOutlet(PieceWriter.Wrapper<Cursor<R>> values) {
-        this.values = values;
+    interface Maker<A, R> {
+        R make(List<Object> items, A array, int index);
     }
 
-    public static <A, R> ItemOutlet<R> of(Class<A> arrayType, Boxer<A, R> boxer) {
-        return new ItemOutlet<>((array, input, piece) ->
-                new Cursor<>(Array.getLength(array), List.of(), index -> boxer.box(arrayType.cast(array), index)));
+    public static <A, R> Outlet<R> of(Class<A> arrayType, Boxer<A, R> boxer) {
+        return new ItemOutlet<>(arrayType, (items, array, index) -> boxer.box(array, index), false);
     }
 
-    /** For an inlet that keeps its items, which are of type {@code T}. */
+    /** For an inlet that keeps its items, which are of type {@code T}. A batch of them has one output array. */
     @SuppressWarnings("unchecked")
-    public static <T, A, R> ItemOutlet<R> joining(Class<A> arrayType, Joiner<T, A, R> joiner) {
-        return new ItemOutlet<>((array, input, piece) -> {
-            List<Object> items = input.elements();
-            return new Cursor<>(
-                    Array.getLength(array),
-                    items,
-                    index -> Objects.requireNonNull(
-                            joiner.join((T) items.get(index), arrayType.cast(array), index),
-                            "The combiner returned null"));
-        });
+    public static <T, A, R> Outlet<R> joining(Class<A> arrayType, Joiner<T, A, R> joiner) {
+        Maker<A, R> maker = (items, array, index) ->
+                Objects.requireNonNull(joiner.join((T) items.get(index), array, index), "The combiner returned null");
+        return new ItemOutlet<>(arrayType, maker, true);
     }
 
     @Override
     public Writer<R> open(Plan plan) {
-        PieceWriter<Cursor<R>> pieces = new PieceWriter<>(plan, values);
+        Queue<Object> arrays = new ArrayDeque<>();
         return new Writer<>() {
-            private @Nullable Cursor<R> current;
+            private List<Object> items = List.of();
+            private int index;
 
             @Override
             public void accept(PendingResult finished) {
-                pieces.accept(finished);
+                arrays.addAll(ArrayOutlet.outputArrays(plan, finished.results()));
+                items = joins && !arrays.isEmpty() ? finished.elements() : List.of();
             }
 
             @Override
             public @Nullable R poll() {
-                while (current == null || current.next == current.length) {
-                    current = pieces.poll();
-                    if (current == null) {
-                        return null;
+                for (; !arrays.isEmpty(); arrays.remove(), index = 0) {
+                    A array = arrayType.cast(arrays.element());
+                    if (index < Array.getLength(array)) {
+                        R item = maker.make(items, array, index);
+                        index++;
+                        return item;
                     }
                 }
-                R item = current.item.apply(current.next);
-                current.next++;
-                return item;
+                items = List.of();
+                return null;
             }
 
             @Override
             public void discard(Consumer<Object> discarded) {
-                for (Cursor<R> left = current == null ? pieces.poll() : current; left != null; left = pieces.poll()) {
-                    if (!left.kept.isEmpty()) {
-                        left.kept.subList(left.next, left.length).forEach(discarded);
-                    }
+                if (!items.isEmpty()) {
+                    items.subList(index, Array.getLength(arrays.element())).forEach(discarded);
                 }
-                current = null;
+                items = List.of();
+                arrays.clear();
             }
         };
-    }
-
-    /** The items of one output array, and how many of them have been made. */
-    private static final class Cursor<R> {
-        final int length;
-        final List<Object> kept;
-        final IntFunction<R> item;
-        int next;
-
-        Cursor(int length, List<Object> kept, IntFunction<R> item) {
-            this.length = length;
-            this.kept = kept;
-            this.item = item;
-        }
     }
 }

@@ -37,11 +37,11 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
     private static final int MOST_GRAINS = 1 << 22;
 
     static BatchLimits of(Chain<?, ?> chain, Plan plan, Engine.Channel channel) {
-        Inlet.Format format = chain.inlet().format();
+        Inlet<?> inlet = chain.inlet();
         Grain grain = plan.grain();
         OptionalInt maxValues = chain.settings().maxValues();
         int preferred = chain.settings().engine().preferredBatchSize();
-        boolean items = format.kind() == Inlet.Kind.ITEMS;
+        boolean items = inlet.kind() == Inlet.Kind.ITEMS;
         boolean recycles = items && !plan.stages().isEmpty();
         int arrayWeight = Math.max(ARRAY_OVERHEAD, grain.widest());
 
@@ -55,10 +55,10 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
             wanted = maxValues.getAsInt();
         } else if (!items) {
             wanted = returnsOnlyCounts(chain, plan) ? 2L * preferred : preferred;
-        } else if (format.kept() == Inlet.Kept.ELEMENTS) {
+        } else if (inlet.kept() == Inlet.Kept.ELEMENTS) {
             wanted = Math.min(preferred, MOST_KEPT_ITEMS);
         } else {
-            wanted = preferred / (recycles && format.kept() == Inlet.Kept.NOTHING ? ITEM_DIVISOR : FRESH_ITEM_DIVISOR);
+            wanted = preferred / (recycles && inlet.kept() == Inlet.Kept.NOTHING ? ITEM_DIVISOR : FRESH_ITEM_DIVISOR);
         }
         int grains = (int) Math.max(1, Math.min(Math.min(wanted, MOST_GRAINS), channel.largestBatch()));
         long fullWeight = grain.vector() ? (long) grains * arrayWeight : Math.max(grains, arrayWeight);
@@ -70,7 +70,7 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
     private static boolean returnsOnlyCounts(Chain<?, ?> chain, Plan plan) {
         return plan.inputs().size() == 1
                 && plan.terminals().get(0) instanceof Terminal.Histogram
-                && chain.inlet().format().kept() != Inlet.Kept.LABELS
+                && chain.inlet().kept() != Inlet.Kept.LABELS
                 && !(chain.outlet().trigger() instanceof Trigger.Count);
     }
 

@@ -28,7 +28,7 @@ final class Batcher implements Inlet.Feed {
 
     private final Plan plan;
     private final Grain grain;
-    private final Inlet.Format format;
+    private final Inlet<?> inlet;
     private final BatchLimits limits;
     private final long maxDelayNanos;
     private final boolean stamped;
@@ -75,7 +75,7 @@ final class Batcher implements Inlet.Feed {
         Trigger trigger = chain.outlet().trigger();
         this.plan = plan;
         this.grain = plan.grain();
-        this.format = chain.inlet().format();
+        this.inlet = chain.inlet();
         this.limits = limits;
         this.maxDelayNanos = chain.settings().maxDelayNanos();
         this.stamped = !(trigger instanceof Trigger.None);
@@ -148,7 +148,7 @@ final class Batcher implements Inlet.Feed {
     /** Takes back the columns of a result that has been emitted. */
     void recycle(PendingResult emitted) {
         if (limits.recycles()) {
-            pool.give(emitted.columns());
+            pool.give(emitted.batches.get(0));
         }
     }
 
@@ -199,7 +199,7 @@ final class Batcher implements Inlet.Feed {
         OpenBatch batch = open;
         if (batch == null || grain.inArray(length) > mostGrains() - grains(batch, batch.size())) {
             seal(effects);
-            batch = new OpenBatch(format, pool, Math.min(expectedSlots, mostElements()), nanos);
+            batch = new OpenBatch(inlet, pool, Math.min(expectedSlots, mostElements()), nanos);
             open = batch;
         }
         batch.makeRoom(mostElements());
@@ -224,7 +224,7 @@ final class Batcher implements Inlet.Feed {
 
     @GuardedBy("this")
     private int mostElements() {
-        return grain.vector() || format.kind() == Inlet.Kind.ITEMS ? mostGrains() : limits.elements();
+        return grain.vector() || inlet.kind() == Inlet.Kind.ITEMS ? mostGrains() : limits.elements();
     }
 
     private int grains(OpenBatch batch, int size) {
@@ -261,12 +261,16 @@ final class Batcher implements Inlet.Feed {
     /** Cuts the only array of a batch at the greatest size, and where count windows end. */
     @GuardedBy("this")
     private List<Batch> slices(List<Column> columns, int length) {
+        // Slices tell the length of the whole from its array, and one that is being reused may be longer.
+        List<Column> exact = columns.stream()
+                .map(column -> Column.of(column.element(), column.element().resize(column.piece(0), length)))
+                .toList();
         Batch.SlicedArray whole = new Batch.SlicedArray();
         List<Batch> slices = new ArrayList<>();
         int offset = 0;
         while (offset < length) {
             int size = Math.min(length - offset, mostGrains());
-            slices.add(Batch.ofSlice(columns, plan.captures(), offset, size, pass(size), whole));
+            slices.add(Batch.ofSlice(exact, plan.captures(), offset, size, pass(size), whole));
             offset += size;
         }
         return slices;
@@ -275,7 +279,7 @@ final class Batcher implements Inlet.Feed {
     /** Moves on by a batch's samples, and returns whether they all go to the same results. */
     @GuardedBy("this")
     private boolean pass(int samples) {
-        return clock.pass(samples) && format.kept() != Inlet.Kept.LABELS;
+        return clock.pass(samples) && inlet.kept() != Inlet.Kept.LABELS;
     }
 
     private synchronized void end(@Nullable Throwable error, List<Runnable> effects) {

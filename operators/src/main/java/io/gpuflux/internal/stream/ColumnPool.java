@@ -1,10 +1,11 @@
 package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
-import java.util.List;
+import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -21,8 +22,11 @@ final class ColumnPool {
     /** How many arrays of the oldest column have been taken. */
     private int taken;
 
-    void give(List<Column> columns) {
-        columns.forEach(column -> free.add(new WeakReference<>(column.pieces())));
+    /** Takes only the batch's own pieces: an array in the slot after them lost its claim, and is in the next batch. */
+    void give(Batch batch) {
+        for (Column column : batch.columns()) {
+            free.add(new WeakReference<>(Arrays.copyOf(column.pieces(), batch.pieces())));
+        }
     }
 
     /** Returns an array of at least this length. One more than twice as long would hold memory that nobody counts. */

@@ -92,9 +92,9 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         BatchLimits limits = BatchLimits.of(chain, plan, channel);
         batcher = new Batcher(chain, plan, limits, backlog, threads, this::isUpstreamPaused);
         Inlet<T> inlet = chain.inlet();
-        reader = inlet.open(batcher);
+        reader = inlet.readers().apply(batcher);
         PrefetchBudget budget = new PrefetchBudget(limits.budget());
-        Inlet.Kind kind = inlet.format().kind();
+        Inlet.Kind kind = inlet.kind();
         prefetch = new Prefetch(
                 upstream,
                 () -> state == State.OPEN

@@ -2,12 +2,23 @@ package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the elements of a stream into columns. Immutable; a {@link Reader} holds the state of one subscription. */
-public interface Inlet<T> {
+/**
+ * Turns the elements of a stream into columns. Immutable; a {@link Reader} holds the state of one subscription.
+ *
+ * @param columns those that the plan reads
+ * @param elementsInAnArray how many of upstream's elements make one array, or one row
+ */
+public record Inlet<T>(
+        Kind kind, List<Element> columns, Kept kept, int elementsInAnArray, Function<Feed, Reader<T>> readers) {
+    public Inlet(Kind kind, List<Element> columns, Kept kept, Function<Feed, Reader<T>> readers) {
+        this(kind, columns, kept, 1, readers);
+    }
+
     /** What upstream emits, and so how it is batched. */
-    enum Kind {
+    public enum Kind {
         /** Arrays, as an operator before this one may emit them. Only this kind can fuse with that operator. */
         ARRAYS,
         /** Blocks of values that are copied into arrays on the host. */
@@ -19,7 +30,7 @@ public interface Inlet<T> {
     }
 
     /** What stays on the host, beside the columns, until an element's result has been emitted. */
-    enum Kept {
+    public enum Kept {
         NOTHING,
         /** The item, or the object that its arrays came in. */
         ELEMENTS,
@@ -27,15 +38,8 @@ public interface Inlet<T> {
         LABELS
     }
 
-    /** The makeup of a batch: the columns that the plan reads, and what is kept beside them. */
-    record Format(Kind kind, List<Element> columns, Kept kept) {
-        public Format(Kind kind, List<Element> columns) {
-            this(kind, columns, Kept.NOTHING);
-        }
-    }
-
     /** Reads one subscription's elements. What it throws ends the stream, after the earlier elements' results. */
-    interface Reader<T> {
+    public interface Reader<T> {
         /** Returns what the feed did, or true if it was not called. */
         boolean read(T element);
 
@@ -45,9 +49,9 @@ public interface Inlet<T> {
 
     /**
      * Takes what a reader reads, and returns false if the stream has ended. It holds on to each column's array, but not
-     * to the array of columns or of bits. An element and labels are given where the format keeps them.
+     * to the array of columns or of bits. An element and labels are given where the inlet keeps them.
      */
-    interface Feed {
+    public interface Feed {
         /** Returns an array of at least this length, with any content, for the reader to fill and add. */
         Object newArray(Element element, int length);
 
@@ -62,14 +66,5 @@ public interface Inlet<T> {
         boolean addRow(long[] bits, @Nullable Object item);
 
         boolean addSample(long bits, Object key, long epochMillis);
-    }
-
-    Format format();
-
-    Reader<T> open(Feed feed);
-
-    /** Returns how many of upstream's elements make one array, or one row. */
-    default int elementsInAnArray() {
-        return 1;
     }
 }

@@ -27,7 +27,7 @@ final class OpenBatch {
     final Arrivals arrivals = new Arrivals();
     final long openedAtNanos;
 
-    private final Inlet.Format format;
+    private final Inlet<?> inlet;
     private final boolean itemwise;
     private final ColumnPool pool;
 
@@ -38,7 +38,7 @@ final class OpenBatch {
     private Object[] firstArrays = NO_OBJECTS;
     private double @Nullable [] firstDoubles;
 
-    // What a format does not have stays empty.
+    // What an inlet does not have stays empty.
     private int[] starts = {0};
     private Object[] elements = NO_OBJECTS;
     private Labels[] labels = {};
@@ -52,11 +52,11 @@ final class OpenBatch {
     private int sizeLimit;
     private int rowLimit;
 
-    OpenBatch(Inlet.Format format, ColumnPool pool, int slots, long openedAtNanos) {
-        this.format = format;
-        this.itemwise = format.kind() == Inlet.Kind.ITEMS;
+    OpenBatch(Inlet<?> inlet, ColumnPool pool, int slots, long openedAtNanos) {
+        this.inlet = inlet;
+        this.itemwise = inlet.kind() == Inlet.Kind.ITEMS;
         this.pool = pool;
-        this.columns = new Object[format.columns().size()];
+        this.columns = new Object[inlet.columns().size()];
         this.openedAtNanos = openedAtNanos;
         resize(slots);
     }
@@ -97,7 +97,7 @@ final class OpenBatch {
         if (doubles != null) {
             doubles[slot] = Double.longBitsToDouble(bits);
         } else {
-            format.columns().get(0).set(columns[0], slot, bits);
+            inlet.columns().get(0).set(columns[0], slot, bits);
         }
         return claim(slot);
     }
@@ -108,7 +108,7 @@ final class OpenBatch {
             return false;
         }
         for (int column = 1; column < bits.length; column++) {
-            format.columns().get(column).set(columns[column], slot, bits[column]);
+            inlet.columns().get(column).set(columns[column], slot, bits[column]);
         }
         if (item != null) {
             elements[slot] = item;
@@ -164,7 +164,7 @@ final class OpenBatch {
     List<Column> typedColumns() {
         Column[] typed = new Column[columns.length];
         for (int i = 0; i < typed.length; i++) {
-            Element element = format.columns().get(i);
+            Element element = inlet.columns().get(i);
             typed[i] = itemwise ? Column.of(element, columns[i]) : new Column(element, (Object[]) columns[i]);
         }
         return List.of(typed);
@@ -186,7 +186,7 @@ final class OpenBatch {
 
     private void resize(int length) {
         for (int i = 0; i < columns.length; i++) {
-            Object grown = itemwise ? pool.take(format.columns().get(i), length) : new Object[length];
+            Object grown = itemwise ? pool.take(inlet.columns().get(i), length) : new Object[length];
             if (size > 0) {
                 System.arraycopy(columns[i], 0, grown, 0, size);
             }
@@ -197,14 +197,14 @@ final class OpenBatch {
             firstArrays = (Object[]) columns[0];
             starts = Arrays.copyOf(starts, length + 1);
         }
-        if (format.kept() == Inlet.Kept.NOTHING) {
-            elements = format.kind() == Inlet.Kind.ARRAYS ? firstArrays : NO_OBJECTS;
-        } else if (format.kept() == Inlet.Kept.LABELS && itemwise) {
+        if (inlet.kept() == Inlet.Kept.NOTHING) {
+            elements = inlet.kind() == Inlet.Kind.ARRAYS ? firstArrays : NO_OBJECTS;
+        } else if (inlet.kept() == Inlet.Kept.LABELS && itemwise) {
             keys = Arrays.copyOf(keys, length);
             times = Arrays.copyOf(times, length);
         } else {
             elements = Arrays.copyOf(elements, length);
-            labels = Arrays.copyOf(labels, format.kept() == Inlet.Kept.LABELS ? length : 0);
+            labels = Arrays.copyOf(labels, inlet.kept() == Inlet.Kept.LABELS ? length : 0);
         }
         slots = length;
     }

@@ -8,6 +8,7 @@ import io.gpuflux.GpuOperators;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.internal.assembly.ChainOperator;
+import io.gpuflux.internal.io.Inlets;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.dispatch.Engine;
@@ -126,8 +127,7 @@ class BatcherTest {
 
     @Test
     void aSealedBatchRefusesTheClaimOfAnElement() {
-        OpenBatch batch =
-                new OpenBatch(new Inlet.Format(Inlet.Kind.ITEMS, List.of(Element.LONG)), new ColumnPool(), 8, 0);
+        OpenBatch batch = new OpenBatch(Inlets.<Long>values(Element.LONG, item -> item), new ColumnPool(), 8, 0);
         batch.limit(8, 8);
         assertThat(batch.tryAddValue(1)).isTrue();
 
@@ -155,7 +155,7 @@ class BatcherTest {
 
     private void open(GpuOperator<?, ?> operator) {
         Chain<?, ?> chain = ((ChainOperator<?, ?>) operator).chain();
-        Plan plan = Fusion.fuse(chain.inlet().format().columns(), chain.stages());
+        Plan plan = Fusion.fuse(chain.inlet().columns(), chain.stages());
         Engine.Channel channel = new RecordingChannel();
         backlog = new Backlog(plan, channel, this::requireUnlocked);
         ReactorThreads threads = new ReactorThreads(time, rejected -> {});
