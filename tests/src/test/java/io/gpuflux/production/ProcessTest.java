@@ -90,7 +90,8 @@ class ProcessTest {
         String ran = "sum 256.0 in 1 JVM batch, because [" + reason + "]";
         String logged = "gpuflux runs on the JVM. " + reason;
         assertThat(run(environment, "without-opencl"))
-                .containsSubsequence(logged, ran, logged, ran, "refused: Backend.OPENCL has no device", reason);
+                .containsSubsequence(logged, ran, logged, ran, "refused: Backend.OPENCL has no device", reason)
+                .doesNotContain("Could not load");
     }
 
     private String run(Map<String, String> environment, String scenario) throws Exception {

@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.device.opencl;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
@@ -32,12 +33,17 @@ public final class OpenCl {
         if (driver == null && failure == null) {
             try {
                 ProcessGuard guard = new ProcessGuard();
-                guard.call(OpenCl::loadJocl);
-                guard.holdExit();
-                driver = new JoclDriver(guard);
+                if (guard.call(OpenCl::hasLoader)) {
+                    guard.call(OpenCl::loadJocl);
+                    guard.holdExit();
+                    driver = new JoclDriver(guard);
+                } else {
+                    failure = "No OpenCL loader (" + System.mapLibraryName("OpenCL") + ") is installed.";
+                }
             } catch (LinkageError | RuntimeException | OutOfMemoryError e) {
                 LOG.log(Level.DEBUG, "OpenCL could not be loaded", e);
-                failure = reason(e.toString());
+                failure = "OpenCL could not be loaded: "
+                        + e.toString().lines().findFirst().orElse("");
             }
         }
         if (driver == null) {
@@ -51,10 +57,19 @@ public final class OpenCl {
         return Posix.userId();
     }
 
-    private static String reason(String error) {
-        return error.contains("Implementation library could not be loaded")
-                ? "No OpenCL loader (" + System.mapLibraryName("OpenCL") + ") is installed."
-                : "OpenCL could not be loaded: " + error.lines().findFirst().orElse("");
+    /** JOCL's native code prints to the console for each loader that it fails to find, so look before it does. */
+    private static boolean hasLoader() {
+        if (Platform.isLinux()) {
+            // These are the names that JOCL tries, in its order.
+            return Posix.load("libOpenCL.so.1") || Posix.load("libOpenCL.so");
+        }
+        try {
+            NativeLibrary.getInstance("OpenCL");
+            return true;
+        } catch (UnsatisfiedLinkError e) {
+            LOG.log(Level.DEBUG, "There is no OpenCL loader", e);
+            return false;
+        }
     }
 
     /** Left alone, JOCL unpacks its library to a fixed name in the temp folder, and loads whatever it finds there. */

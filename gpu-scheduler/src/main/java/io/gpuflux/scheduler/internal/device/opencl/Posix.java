@@ -41,6 +41,12 @@ final class Posix {
         return LIBC.getFunction("geteuid").invokeInt(new Object[0]);
     }
 
+    /** Loads a library for good, and returns whether it could. It searches only where the system does, unlike JNA. */
+    static boolean load(String library) {
+        return NativeLibrary.getProcess().getFunction("dlopen").invokePointer(new Object[] {library, RTLD_LAZY})
+                != null;
+    }
+
     /** Finds a function in a library that is loaded already. JNA's own flags would make all its symbols global. */
     static Function function(String library, String name) {
         return NativeLibrary.getInstance(library, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_LAZY | RTLD_NOLOAD))

@@ -58,13 +58,13 @@ class ForkedJvmTest {
     }
 
     @Test
-    void withNoLoaderTheReasonIsTheSameTheSecondTime() throws Exception {
+    void withNoLoaderTheReasonIsTheSameTheSecondTimeAndNothingElseIsPrinted() throws Exception {
         Files.createFile(folder.resolve("libOpenCL.so"));
         Files.createFile(folder.resolve("libOpenCL.so.1"));
 
         assertThat(fork(Map.of("LD_LIBRARY_PATH", folder.toString()), "discover")
                         .output())
-                .contains("No OpenCL loader (libOpenCL.so) is installed.\n".repeat(2), "litter []");
+                .isEqualTo("No OpenCL loader (libOpenCL.so) is installed.\n".repeat(2) + "litter []\n");
     }
 
     @Test
