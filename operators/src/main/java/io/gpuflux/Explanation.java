@@ -63,7 +63,7 @@ public final class Explanation {
         private final List<Kernel> kernels;
 
         private Segment(FusedFlux<?, ?> fused) {
-            Plan plan = fused.plan();
+            Plan plan = fused.chain().plan();
             Settings settings = fused.chain().settings();
             operators = fused.chain().operators();
             expression = PlanText.of(plan);

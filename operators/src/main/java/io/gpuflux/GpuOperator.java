@@ -9,7 +9,8 @@ import reactor.core.publisher.Flux;
  *
  * <p>Adjacent operators with the same scheduler, batching and tuning fuse, so that their data crosses to a device once
  * and back once. Demand is honoured and memory is bounded. When upstream or an element fails, the results of all earlier
- * elements come first. Signals are delivered on {@link reactor.core.scheduler.Schedulers#parallel()}.
+ * elements come first. Signals are delivered on {@link reactor.core.scheduler.Schedulers#parallel()}, unless
+ * {@link GpuOperators#inlineSmallBatches} says otherwise.
  *
  * @param <A> what the operator takes
  * @param <B> what it emits

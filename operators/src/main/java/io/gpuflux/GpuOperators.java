@@ -39,7 +39,7 @@ public final class GpuOperators {
     public static GpuOperators on(GpuScheduler scheduler) {
         Engine engine = (Engine) Objects.requireNonNull(scheduler, "scheduler");
         return new GpuOperators(
-                new Settings(engine, OptionalInt.empty(), DEFAULT_MAX_DELAY.toNanos(), Tuning.defaults()));
+                new Settings(engine, OptionalInt.empty(), DEFAULT_MAX_DELAY.toNanos(), Tuning.defaults(), false));
     }
 
     /**
@@ -60,7 +60,8 @@ public final class GpuOperators {
         }
         // Schedulers add the delay to their clock, which must not overflow.
         long nanos = Math.min(TimeUnit.NANOSECONDS.convert(maxDelay), Long.MAX_VALUE / 4);
-        return new GpuOperators(new Settings(settings.engine(), OptionalInt.of(maxValues), nanos, settings.tuning()));
+        return new GpuOperators(new Settings(
+                settings.engine(), OptionalInt.of(maxValues), nanos, settings.tuning(), settings.inline()));
     }
 
     /** Returns a copy with another tuning. */
@@ -69,7 +70,21 @@ public final class GpuOperators {
                 settings.engine(),
                 settings.maxValues(),
                 settings.maxDelayNanos(),
-                Objects.requireNonNull(tuning, "tuning")));
+                Objects.requireNonNull(tuning, "tuning"),
+                settings.inline()));
+    }
+
+    /**
+     * Returns a copy for short streams, such as one for each request. A batch that would cost less than a change of
+     * thread, and has nothing ahead of it, runs on the JVM and is emitted on the thread that completed it, which is
+     * mostly upstream's. All other signals stay on {@link Schedulers#parallel()}. Results are the same.
+     *
+     * <p>No code is generated on that thread, so a pipeline's first batch still goes to the scheduler's threads, unless
+     * it has had a {@link #warmUp}. So does every batch of a scheduler that may not use the JVM.
+     */
+    public GpuOperators inlineSmallBatches() {
+        return new GpuOperators(new Settings(
+                settings.engine(), settings.maxValues(), settings.maxDelayNanos(), settings.tuning(), true));
     }
 
     /** Returns the operators on arrays of doubles. */
@@ -136,10 +151,11 @@ public final class GpuOperators {
      */
     public static Mono<Void> warmUp(Publisher<?> flux) {
         return Flux.fromIterable(FusedFlux.allIn(Objects.requireNonNull(flux, "flux")))
-                .filter(fused -> !fused.plan().stages().isEmpty())
+                .filter(fused -> !fused.chain().plan().stages().isEmpty())
                 .flatMap(fused -> {
                     Settings settings = fused.chain().settings();
-                    return Mono.fromFuture(settings.engine().warmUp(fused.plan(), settings.tuning()), true);
+                    return Mono.fromFuture(
+                            settings.engine().warmUp(fused.chain().plan(), settings.tuning()), true);
                 })
                 .then()
                 .publishOn(Schedulers.parallel());

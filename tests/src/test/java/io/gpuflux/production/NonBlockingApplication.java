@@ -26,6 +26,7 @@ final class NonBlockingApplication {
                     GpuScheduler.builder().backend(Backend.valueOf(name)).build();
             for (int time = 0; time < 2; time++) {
                 nonBlocking(() -> streams(GpuOperators.on(scheduler)));
+                nonBlocking(() -> streams(GpuOperators.on(scheduler).inlineSmallBatches()));
             }
             nonBlocking(() ->
                     Mono.fromRunnable(() -> GpuOperators.explain(new Workload(GpuOperators.on(scheduler), 1).windows())

@@ -100,6 +100,26 @@ class RaceTest {
     }
 
     @Test
+    void requestsAndCancelRaceBatchesThatRunInline() {
+        GpuOperator<Integer, Integer> operator = identity(Target.JVM.operators().inlineSmallBatches());
+        GpuOperators.warmUp(Flux.<Integer>never().transform(operator)).block(PATIENCE);
+        Run alone = new Run(operator, ITEMS);
+        alone.emitAll();
+        assertThat(alone.subscriber.isTerminatedComplete()).as("ran inline").isTrue();
+
+        for (int round = 0; round < ROUNDS; round++) {
+            Run run = new Run(operator, 2);
+            boolean cancels = round % 2 == 0;
+            race(cancels ? run.subscriber::cancel : () -> run.subscriber.request(ITEMS), run::emitAll);
+            if (cancels) {
+                run.verify();
+            } else {
+                run.verifyEnd();
+            }
+        }
+    }
+
+    @Test
     void disposeRacesSubscriptionItemsAndCompletion() {
         for (int round = 0; round < ROUNDS; round++) {
             GpuScheduler scheduler = newScheduler();

@@ -68,6 +68,11 @@ public class ReactiveStreamsTest extends PublisherVerification<Object> {
                 samples(singly(gpu), numbers).transform(singly(gpu).samples().fusedMap(x -> 2 * x + 1))),
         PARTIALS((gpu, numbers) -> samples(singly(gpu), numbers)
                 .transform(singly(gpu).samples().partialHistograms(BINS, MILLISECOND, Window.count(1)))),
+        INLINE_MAP((gpu, numbers) -> arrays(numbers).transform(Workload.map(gpu.inlineSmallBatches()))),
+        INLINE_ITEMS((gpu, numbers) -> numbers.transform(
+                gpu.inlineSmallBatches().doubles().mapItems(number -> number, x -> 2 * x + 1, (number, y) -> y))),
+        INLINE_WINDOWS((gpu, numbers) ->
+                arrays(numbers).transform(gpu.inlineSmallBatches().doubles().histogram(BINS, Window.count(2)))),
         KEYED_WINDOWS(
                 (gpu, numbers) -> samples(gpu, numbers).transform(gpu.samples().histogram(BINS, Window.count(1)))),
         EVENT_WINDOWS((gpu, numbers) ->

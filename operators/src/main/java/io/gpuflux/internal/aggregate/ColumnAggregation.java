@@ -4,6 +4,7 @@ import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.internal.histogram.Accumulator;
 import io.gpuflux.scheduler.internal.plan.Output;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -22,28 +23,31 @@ public record ColumnAggregation<V>(
 
     @Override
     public Pane<V> open() {
-        List<Accumulator> columns = bins.stream().map(Accumulator::of).toList();
+        Accumulator[] columns = new Accumulator[bins.size()];
+        Arrays.setAll(columns, column -> Accumulator.of(bins.get(column)));
         return new Pane<>() {
             @Override
             public void add(Span span, int from, int to) {
-                for (int column = 0; column < columns.size(); column++) {
+                for (int column = 0; column < columns.length; column++) {
                     if (span.result().output(column) instanceof Output.Counted counted) {
-                        columns.get(column).add(counted.tally());
+                        columns[column].add(counted.tally());
                     } else if (span.result().output(column) instanceof Output.Bucketed rows) {
                         int first = span.inResult();
-                        columns.get(column).add(rows.codes(), rows.values(), first + from, first + to);
+                        columns[column].add(rows.codes(), rows.values(), first + from, first + to);
                     }
                 }
             }
 
             @Override
             public boolean isEmpty() {
-                return columns.get(0).isEmpty();
+                return columns[0].isEmpty();
             }
 
             @Override
             public V snapshot() {
-                return wrap.apply(columns.stream().map(Accumulator::snapshot).toList());
+                Histogram[] histograms = new Histogram[columns.length];
+                Arrays.setAll(histograms, column -> columns[column].snapshot());
+                return wrap.apply(List.of(histograms));
             }
         };
     }

@@ -40,6 +40,8 @@ final class Boundaries {
             return "the operators have different schedulers";
         } else if (!previous.settings().tuning().equals(next.settings().tuning())) {
             return "the operators have different tunings";
+        } else if (previous.settings().inline() != next.settings().inline()) {
+            return "only one of the operators inlines small batches";
         } else if (!previous.settings().equals(next.settings())) {
             return "the operators have different batching";
         } else if (!continues(previous, next)) {

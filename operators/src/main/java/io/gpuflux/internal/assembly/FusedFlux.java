@@ -3,8 +3,6 @@ package io.gpuflux.internal.assembly;
 import io.gpuflux.internal.stream.Chain;
 import io.gpuflux.internal.stream.FusedSubscriber;
 import io.gpuflux.internal.stream.Inlet;
-import io.gpuflux.scheduler.internal.plan.Fusion;
-import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -25,9 +23,6 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
 
     /** What users hold: this, or under automatic context propagation Reactor's wrappers around it. */
     private final Flux<B> published;
-
-    /** Made when first needed, since all but the last of a run of operators are never subscribed to. */
-    private volatile @Nullable Plan plan;
 
     private FusedFlux(Flux<? extends A> source, Chain<A, B> chain, @Nullable String boundary, boolean packedUpstream) {
         super(source);
@@ -80,21 +75,12 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
         return List.copyOf(found);
     }
 
-    <C> Flux<C> extendedBy(Chain<?, C> next) {
-        return publish(source, chain.then(next), boundary, unpredictableLengths);
+    <C> Flux<C> extendedTo(Chain<A, C> longer) {
+        return publish(source, longer, boundary, unpredictableLengths);
     }
 
     public Chain<A, B> chain() {
         return chain;
-    }
-
-    public Plan plan() {
-        Plan fused = plan;
-        if (fused == null) {
-            fused = Fusion.fuse(chain.inlet().columns(), chain.stages());
-            plan = fused;
-        }
-        return fused;
     }
 
     /** Returns why this is not fused with the nearest of our operators further up, if there is one. */
@@ -114,7 +100,7 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
     public void subscribe(CoreSubscriber<? super B> actual) {
         FusedSubscriber<A, B> subscriber;
         try {
-            subscriber = new FusedSubscriber<>(actual, chain, plan());
+            subscriber = new FusedSubscriber<>(actual, chain);
         } catch (RuntimeException refused) {
             refuse(actual, refused);
             return;

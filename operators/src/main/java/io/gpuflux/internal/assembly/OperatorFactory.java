@@ -106,7 +106,7 @@ public final class OperatorFactory<A> {
     }
 
     public <T, R> GpuOperator<T, R> operator(String name, Inlet<T> inlet, List<Stage> stages, Outlet<R> outlet) {
-        return new ChainOperator<>(new Chain<>(settings, List.of(name), inlet, stages, outlet), false);
+        return new ChainOperator<>(new Chain<>(settings, name, inlet, stages, outlet), false);
     }
 
     public Inlet<A> arraysIn() {
@@ -118,7 +118,7 @@ public final class OperatorFactory<A> {
     }
 
     private GpuOperator<A, A> positional(String name, Stage stage) {
-        return new ChainOperator<>(new Chain<>(settings, List.of(name), arraysIn(), List.of(stage), arraysOut()), true);
+        return new ChainOperator<>(new Chain<>(settings, name, arraysIn(), List.of(stage), arraysOut()), true);
     }
 
     private Outlet<A> arraysOut() {

@@ -66,9 +66,15 @@ public final class Accumulator {
             }
         }
         int[] counts = tally.counts();
-        for (int i = 0; i < counts.length; i++) {
-            if (counts[i] != 0) {
-                count(tally.firstCode() + i, counts[i]);
+        if (signBits == 0 && positive.addAll(tally.firstCode() - origin, counts)) {
+            for (int i = 0; empty && i < counts.length; i++) {
+                empty = counts[i] == 0;
+            }
+        } else {
+            for (int i = 0; i < counts.length; i++) {
+                if (counts[i] != 0) {
+                    count(tally.firstCode() + i, counts[i]);
+                }
             }
         }
         sum += tally.sum();

@@ -47,13 +47,27 @@ final class BucketCounters {
         return ++misses < missLimit && 2 * outliers < outlierSlots;
     }
 
+    /** Adds the counts of consecutive indexes, zeros too, if the dense array covers them all. Returns whether it does. */
+    boolean addAll(int firstIndex, int[] counts) {
+        int first = firstIndex - denseStart;
+        if (first < 0 || first > dense.length - counts.length) {
+            return false;
+        }
+        for (int i = 0; i < counts.length; i++) {
+            dense[first + i] += counts[i];
+        }
+        return true;
+    }
+
     Counts counts() {
         int inDense = 0;
         for (long count : dense) {
-            inDense += count == 0 ? 0 : 1;
+            inDense += Long.signum(count);
         }
         if (inDense + outliers == 0) {
             return Counts.NONE;
+        } else if (outliers == 0) {
+            return Counts.ofDense(denseStart, dense, inDense);
         }
         Counts.Builder all = new Counts.Builder(inDense + outliers);
         int[] sorted = sortedOutliers();

@@ -21,6 +21,18 @@ public final class Counts {
         this.total = sum;
     }
 
+    /** Takes the non-empty ones of some consecutive buckets. It has no branch on a count, which could not be predicted. */
+    static Counts ofDense(int firstIndex, long[] dense, int nonEmpty) {
+        int[] indexes = new int[nonEmpty];
+        long[] counts = new long[nonEmpty];
+        for (int at = 0, entry = 0; entry < nonEmpty; at++) {
+            indexes[entry] = firstIndex + at;
+            counts[entry] = dense[at];
+            entry += Long.signum(dense[at]);
+        }
+        return new Counts(indexes, counts);
+    }
+
     public int size() {
         return indexes.length;
     }

@@ -9,6 +9,7 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -31,15 +32,18 @@ final class Backlog {
     private final Plan plan;
     private final Engine.Channel channel;
     private final Runnable drain;
+    private final @Nullable Runnable drainHere;
     private final Queue<Entry> queue = new ConcurrentLinkedQueue<>();
     private final AtomicInteger running = new AtomicInteger();
     private final AtomicInteger held = new AtomicInteger();
     private final AtomicLong releasedWeight = new AtomicLong();
 
-    Backlog(Plan plan, Engine.Channel channel, Runnable drain) {
+    /** With {@code drainHere}, a small batch with nothing ahead of it runs and is drained on the thread that adds it. */
+    Backlog(Plan plan, Engine.Channel channel, Runnable drain, @Nullable Runnable drainHere) {
         this.plan = plan;
         this.channel = channel;
         this.drain = drain;
+        this.drainHere = drainHere;
     }
 
     /** Gives an entry its place, and returns what starts it. That calls the engine or the drain, so it needs no lock held. */
@@ -51,7 +55,12 @@ final class Backlog {
             return () -> start(pending);
         }
         queue.add(entry);
-        return drain;
+        return () -> {
+            // Behind another entry it needs no signal: the drain goes on to it after that one.
+            if (entry.equals(queue.peek())) {
+                Objects.requireNonNullElse(drainHere, drain).run();
+            }
+        };
     }
 
     /** Returns the oldest entry if it has finished. A result counts as held until it is {@link #release released}. */
@@ -90,14 +99,24 @@ final class Backlog {
     }
 
     private void start(PendingResult pending) {
+        if (drainHere != null && held.get() == 1 && pending.equals(queue.peek()) && pending.batches.size() == 1) {
+            Batch batch = pending.batches.get(0);
+            Result result = plan.stages().isEmpty() ? unchanged(batch) : channel.runInline(batch);
+            if (result != null) {
+                finish(pending, 0, new Outcome(batch, result, null), drainHere);
+                return;
+            }
+        }
         for (int i = 0; i < pending.batches.size(); i++) {
             int index = i;
-            submit(pending.batches.get(index), outcome -> {
-                pending.finish(index, outcome);
-                running.decrementAndGet();
-                drain.run();
-            });
+            submit(pending.batches.get(index), outcome -> finish(pending, index, outcome, drain));
         }
+    }
+
+    private void finish(PendingResult pending, int batch, Outcome outcome, Runnable signal) {
+        pending.finish(batch, outcome);
+        running.decrementAndGet();
+        signal.run();
     }
 
     /**
@@ -106,7 +125,7 @@ final class Backlog {
      */
     private void submit(Batch batch, Consumer<Outcome> done) {
         if (plan.stages().isEmpty()) {
-            done.accept(unchanged(batch));
+            done.accept(new Outcome(batch, unchanged(batch), null));
             return;
         }
         channel.submit(batch, outcome -> {
@@ -123,12 +142,12 @@ final class Backlog {
     }
 
     /** A chain that only packs or unpacks has nothing for a back end to do. */
-    private static Outcome unchanged(Batch batch) {
+    private static Result unchanged(Batch batch) {
         Column column = batch.columns().get(0);
         List<Object> arrays = new ArrayList<>(batch.pieces());
         for (int piece = 0; piece < batch.pieces(); piece++) {
             arrays.add(column.element().resize(column.piece(piece), batch.length(piece)));
         }
-        return new Outcome(batch, new Result.Outputs(List.of(new Output.Arrays(arrays))), null);
+        return new Result.Outputs(List.of(new Output.Arrays(arrays)));
     }
 }

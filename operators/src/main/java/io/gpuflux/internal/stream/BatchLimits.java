@@ -36,13 +36,14 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
     /** No device gains from more, and prefetching must end somewhere. */
     private static final int MOST_GRAINS = 1 << 22;
 
-    static BatchLimits of(Chain<?, ?> chain, Plan plan, Engine.Channel channel) {
+    static BatchLimits of(Chain<?, ?> chain, Plan plan, Engine.Sizes sizes) {
         Inlet<?> inlet = chain.inlet();
         Grain grain = plan.grain();
         OptionalInt maxValues = chain.settings().maxValues();
-        int preferred = chain.settings().engine().preferredBatchSize();
+        int preferred = sizes.preferredRows();
         boolean items = inlet.kind() == Inlet.Kind.ITEMS;
-        boolean recycles = items && !plan.stages().isEmpty();
+        boolean recycles =
+                (items || inlet.kind() == Inlet.Kind.BLOCKS) && !plan.stages().isEmpty();
         int arrayWeight = Math.max(ARRAY_OVERHEAD, grain.widest());
 
         long wanted;
@@ -60,9 +61,9 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
         } else {
             wanted = preferred / (recycles && inlet.kept() == Inlet.Kept.NOTHING ? ITEM_DIVISOR : FRESH_ITEM_DIVISOR);
         }
-        int grains = (int) Math.max(1, Math.min(Math.min(wanted, MOST_GRAINS), channel.largestBatch()));
+        int grains = (int) Math.max(1, Math.min(Math.min(wanted, MOST_GRAINS), sizes.mostGrains()));
         long fullWeight = grain.vector() ? (long) grains * arrayWeight : Math.max(grains, arrayWeight);
-        int concurrency = channel.concurrency();
+        int concurrency = sizes.concurrency();
         return new BatchLimits(grains, concurrency, items ? 1 : arrayWeight, (concurrency + 1) * fullWeight, recycles);
     }
 

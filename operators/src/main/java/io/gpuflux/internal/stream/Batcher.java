@@ -125,6 +125,11 @@ final class Batcher implements Inlet.Feed {
                 || admit(1, next -> next.tryAddSample(bits, key, epochMillis));
     }
 
+    /** The end will send the first batch at once, so no timer need be set. Setting one wakes a thread. */
+    synchronized void expectEndSoon() {
+        delayArmed = true;
+    }
+
     /** Sends the open batch and then the end of the stream, unless it has ended already. */
     void end(@Nullable Throwable error) {
         decide(effects -> end(error, effects));

@@ -3,6 +3,7 @@ package io.gpuflux.internal.stream;
 import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -81,15 +82,16 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private int turnLeft;
 
     /** Throws if the scheduler has been disposed. */
-    public FusedSubscriber(CoreSubscriber<? super R> actual, Chain<T, R> chain, Plan plan) {
+    public FusedSubscriber(CoreSubscriber<? super R> actual, Chain<T, R> chain) {
         this.actual = actual;
         this.chain = chain;
+        Plan plan = chain.prepared().plan();
+        BatchLimits limits = chain.prepared().limits();
         // The scheduler is looked up for each subscription, so that virtual time takes effect.
         threads = new ReactorThreads(Schedulers.parallel(), this::abort);
         writer = chain.outlet().open(plan);
-        channel = chain.settings().engine().open(plan, chain.settings().tuning(), this);
-        backlog = new Backlog(plan, channel, this::signal);
-        BatchLimits limits = BatchLimits.of(chain, plan, channel);
+        channel = chain.prepared().binding().open(this);
+        backlog = new Backlog(plan, channel, this::signal, chain.settings().inline() ? this::signalHere : null);
         batcher = new Batcher(chain, plan, limits, backlog, threads, this::isUpstreamPaused);
         Inlet<T> inlet = chain.inlet();
         reader = inlet.readers().apply(batcher);
@@ -113,6 +115,10 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         wip.set(0);
         if (state != State.OPEN) {
             signal();
+        }
+        if (source instanceof Callable) {
+            // That is how Reactor marks a source of one element at most, which completes straight after it.
+            batcher.expectEndSoon();
         }
         try {
             prefetch.subscribe(() -> source.subscribe(this));
@@ -291,6 +297,17 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private void signal() {
         if (wip.getAndIncrement() == 0) {
             scheduleDrain();
+        }
+    }
+
+    /** Drains on this thread, unless another is doing so. What the subscriber throws is none of this thread's business. */
+    private void signalHere() {
+        if (wip.getAndIncrement() == 0) {
+            try {
+                drain();
+            } catch (Throwable thrownBySubscriber) {
+                Operators.onErrorDropped(thrownBySubscriber, currentContext());
+            }
         }
     }
 

@@ -15,7 +15,6 @@ import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
-import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.time.Duration;
@@ -155,11 +154,11 @@ class BatcherTest {
 
     private void open(GpuOperator<?, ?> operator) {
         Chain<?, ?> chain = ((ChainOperator<?, ?>) operator).chain();
-        Plan plan = Fusion.fuse(chain.inlet().columns(), chain.stages());
-        Engine.Channel channel = new RecordingChannel();
-        backlog = new Backlog(plan, channel, this::requireUnlocked);
+        Plan plan = chain.plan();
+        BatchLimits limits = BatchLimits.of(chain, plan, new Engine.Sizes(1000, Integer.MAX_VALUE, CONCURRENCY));
+        backlog = new Backlog(plan, new RecordingChannel(), this::requireUnlocked, null);
         ReactorThreads threads = new ReactorThreads(time, rejected -> {});
-        batcher = new Batcher(chain, plan, BatchLimits.of(chain, plan, channel), backlog, threads, () -> false);
+        batcher = new Batcher(chain, plan, limits, backlog, threads, () -> false);
     }
 
     private void add(int... lengths) {
@@ -182,13 +181,8 @@ class BatcherTest {
 
     private final class RecordingChannel implements Engine.Channel {
         @Override
-        public int concurrency() {
-            return CONCURRENCY;
-        }
-
-        @Override
-        public int largestBatch() {
-            return Integer.MAX_VALUE;
+        public Result runInline(Batch batch) {
+            throw new AssertionError("Nothing is to run inline");
         }
 
         @Override

@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.backend;
 
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 /** What one device's back end reports about itself. Dispatch keeps the counts of batches and retries. */
 public final class Meters {
@@ -16,6 +17,9 @@ public final class Meters {
     public final AtomicLong bytesToDevice = new AtomicLong();
 
     public final AtomicLong bytesFromDevice = new AtomicLong();
+
+    /** The batches that ran on their callers' threads, which dispatch counts without its lock. */
+    public final LongAdder inlineBatches = new LongAdder();
 
     /** Held by running batches. */
     public final AtomicLong bytesInUse = new AtomicLong();

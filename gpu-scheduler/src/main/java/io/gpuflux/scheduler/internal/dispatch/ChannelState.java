@@ -15,6 +15,9 @@ final class ChannelState {
     @Nullable
     RuntimeException refusal;
 
+    /** Its key among the open channels. An identity hash would cost more than the rest of opening one. */
+    long number;
+
     boolean closed;
 
     ChannelState(Plan plan, Tuning tuning, Profile profile, Engine.Listener listener) {

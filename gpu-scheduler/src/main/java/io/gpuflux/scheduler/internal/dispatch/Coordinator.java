@@ -42,8 +42,9 @@ final class Coordinator {
     private final List<DeviceQueue> usable;
 
     private final Map<Device, WorkerPool> pools = new LinkedHashMap<>();
-    private final Map<Engine.Channel, ChannelState> channels = new LinkedHashMap<>();
+    private final Map<Long, ChannelState> channels = new LinkedHashMap<>();
     private final List<Runnable> deferred = new ArrayList<>();
+    private long channelsOpened;
     private boolean shuttingDown;
     private int trimsOwed;
     private long lastTrim;
@@ -72,30 +73,27 @@ final class Coordinator {
     }
 
     List<Runnable> takeDeferred() {
-        List<Runnable> actions = List.copyOf(deferred);
+        List<Runnable> actions = deferred.isEmpty() ? List.of() : List.copyOf(deferred);
         deferred.clear();
         return actions;
     }
 
-    void open(Engine.Channel channel, ChannelState state) {
+    void open(ChannelState state) {
         if (shuttingDown) {
             throw Errors.disposed();
         }
-        channels.put(channel, state);
+        state.number = channelsOpened++;
+        channels.put(state.number, state);
         usable.forEach(queue -> queue.builds.entry(state.profile).allowRetry());
     }
 
-    void submit(Engine.Channel channel, Batch batch, Consumer<Engine.Outcome> done) {
-        ChannelState state = channels.get(channel);
-        if (state != null) {
-            route(new Job(state, batch, done));
-        }
+    void submit(ChannelState state, Batch batch, Consumer<Engine.Outcome> done) {
+        route(new Job(state, batch, done));
     }
 
     /** Drops a channel's batches that have not started, and the outcomes of those that have. */
-    void close(Engine.Channel channel) {
-        ChannelState state = channels.remove(channel);
-        if (state != null) {
+    void close(ChannelState state) {
+        if (channels.remove(state.number) != null) {
             state.closed = true;
             waiting.remove(state);
             queues.forEach(queue -> queue.jobs.remove(state).forEach(queue::release));
@@ -114,7 +112,7 @@ final class Coordinator {
 
     void dispose() {
         channels.values().forEach(state -> defer(() -> state.listener.onDisposed(Errors.disposed())));
-        List.copyOf(channels.keySet()).forEach(this::close);
+        List.copyOf(channels.values()).forEach(this::close);
         shutDown();
     }
 
@@ -252,6 +250,9 @@ final class Coordinator {
         queue.breaker.succeeded();
         queue.builds.entry(job.channel.profile).failures = 0;
         (flagged ? fallback : queue).batches++;
+        if (queue.isFallback) {
+            job.channel.profile.builtOnFallback = true;
+        }
         deliver(job, outcome);
     }
 
@@ -346,6 +347,9 @@ final class Coordinator {
     private void endBuild(DeviceQueue queue, BuildTable.Build build, @Nullable Throwable thrown) {
         if (!queue.builds.end(build, thrown, now())) {
             return;
+        }
+        if (queue.isFallback && thrown == null) {
+            build.profile().builtOnFallback = true;
         }
         RuntimeException error = thrown == null ? null : buildFailed(queue, build, thrown);
         defer(

@@ -7,8 +7,10 @@ import io.gpuflux.scheduler.SchedulerStats;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
+import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.support.Daemon;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,12 +38,14 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
     private final Setup setup;
     private final Sizing sizing;
+    private final InlineRunners inlineRunners;
     private final Profile.Cache profiles = new Profile.Cache();
 
     public Dispatcher(Setup setup) {
         this.setup = setup;
         monitor = new Monitor(setup);
         sizing = new Sizing(setup);
+        inlineRunners = new InlineRunners(setup.fallback());
     }
 
     @Override
@@ -72,22 +76,8 @@ public final class Dispatcher implements GpuScheduler, Engine {
     }
 
     @Override
-    public int preferredBatchSize() {
-        return sizing.batchRows;
-    }
-
-    @Override
-    public Channel open(Plan plan, Tuning tuning, Listener listener) {
-        ChannelState state = new ChannelState(plan, tuning, profiles.of(plan, tuning), listener);
-        int largestBatch = Integer.MAX_VALUE;
-        try {
-            largestBatch = sizing.largestBatch(plan, tuning);
-        } catch (UnfitException badTuning) {
-            state.refusal = badTuning.reported();
-        }
-        Channel channel = new OpenChannel(largestBatch);
-        monitor.update(coordinator -> coordinator.open(channel, state));
-        return channel;
+    public Binding bind(Plan plan, Tuning tuning) {
+        return new BoundPlan(plan, tuning);
     }
 
     @Override
@@ -158,31 +148,66 @@ public final class Dispatcher implements GpuScheduler, Engine {
         return Objects.requireNonNull(device.traits().info());
     }
 
-    private final class OpenChannel implements Channel {
-        private final int largestBatch;
+    private final class BoundPlan implements Binding {
+        private final Plan plan;
+        private final Tuning tuning;
+        private final Profile profile;
+        private final double grainNanos;
+        private final Sizes sizes;
+        private final boolean badTuning;
 
-        OpenChannel(int largestBatch) {
-            this.largestBatch = largestBatch;
+        BoundPlan(Plan plan, Tuning tuning) {
+            this.plan = plan;
+            this.tuning = tuning;
+            profile = profiles.of(plan, tuning);
+            grainNanos = InlineRunners.grainNanos(plan);
+            int mostGrains = Integer.MAX_VALUE;
+            boolean refused = false;
+            try {
+                mostGrains = sizing.largestBatch(plan, tuning);
+            } catch (UnfitException unfit) {
+                refused = true;
+            }
+            sizes = new Sizes(sizing.batchRows, mostGrains, sizing.concurrency);
+            badTuning = refused;
         }
 
         @Override
-        public int largestBatch() {
-            return largestBatch;
+        public Sizes sizes() {
+            return sizes;
         }
 
         @Override
-        public int concurrency() {
-            return sizing.concurrency;
-        }
+        public Channel open(Listener listener) {
+            ChannelState state = new ChannelState(plan, tuning, profile, listener);
+            try {
+                // Each subscriber gets an exception of its own, since Reactor adds to what it is given.
+                if (badTuning) {
+                    sizing.largestBatch(plan, tuning);
+                }
+            } catch (UnfitException unfit) {
+                state.refusal = unfit.reported();
+            }
+            monitor.update(coordinator -> coordinator.open(state));
+            return new Channel() {
+                @Override
+                public @Nullable Result runInline(Batch batch) {
+                    boolean allowed = setup.mayFallBack() && !badTuning && profile.builtOnFallback;
+                    return allowed && InlineRunners.isSmall(plan, grainNanos, batch)
+                            ? inlineRunners.run(plan, batch)
+                            : null;
+                }
 
-        @Override
-        public void submit(Batch batch, Consumer<Outcome> done) {
-            monitor.update(coordinator -> coordinator.submit(this, batch, done));
-        }
+                @Override
+                public void submit(Batch batch, Consumer<Outcome> done) {
+                    monitor.update(coordinator -> coordinator.submit(state, batch, done));
+                }
 
-        @Override
-        public void close() {
-            monitor.update(coordinator -> coordinator.close(this));
+                @Override
+                public void close() {
+                    monitor.update(coordinator -> coordinator.close(state));
+                }
+            };
         }
     }
 }

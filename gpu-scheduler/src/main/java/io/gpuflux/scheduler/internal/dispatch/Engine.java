@@ -11,17 +11,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A scheduler, as the operators see it. No method blocks, compiles or runs a batch on the caller's thread. */
+/**
+ * A scheduler, as the operators see it. No method blocks or compiles on the caller's thread, and only
+ * {@link Channel#runInline} runs a batch there.
+ */
 public interface Engine {
-    /**
-     * Opens the channel of one subscription.
-     *
-     * @throws java.util.concurrent.RejectedExecutionException if the scheduler is disposed, or is being disposed
-     */
-    Channel open(Plan plan, Tuning tuning, Listener listener);
-
-    /** Returns the number of rows that make a good batch on these devices, within the memory limit. */
-    int preferredBatchSize();
+    /** Looks a plan up and sizes it. That takes time in proportion to its code, so a caller should keep the answer. */
+    Binding bind(Plan plan, Tuning tuning);
 
     /**
      * Returns a plan's kernels on each device, in the devices' order; nothing if there is only the JVM.
@@ -33,13 +29,35 @@ public interface Engine {
     /** Builds a plan's kernels on every device, and its loops where the JVM may run it. */
     CompletableFuture<?> warmUp(Plan plan, Tuning tuning);
 
+    /** A plan on this engine, for any number of subscriptions. */
+    interface Binding {
+        Sizes sizes();
+
+        /**
+         * Opens the channel of one subscription.
+         *
+         * @throws java.util.concurrent.RejectedExecutionException if the scheduler is disposed, or is being disposed
+         */
+        Channel open(Listener listener);
+    }
+
+    /**
+     * What the devices ask of a plan's batches.
+     *
+     * @param preferredRows the rows that make a good batch, within the memory limit
+     * @param mostGrains the most grains that a batch may have. At least 1
+     * @param concurrency how many batches keep the workers busy. At least 2
+     */
+    record Sizes(int preferredRows, int mostGrains, int concurrency) {}
+
     /** One subscription's share of the devices. Channels take turns. */
     interface Channel {
-        /** Returns how many batches keep the workers busy. At least 2. */
-        int concurrency();
-
-        /** Returns the most grains that a batch may have. At least 1. */
-        int largestBatch();
+        /**
+         * Runs a batch on the JVM on this thread, if that is allowed, its code is there, and it should cost less than a
+         * change of thread. Otherwise, or if an element fails, it returns null, and the batch is to be submitted.
+         */
+        @Nullable
+        Result runInline(Batch batch);
 
         /**
          * Queues a batch. Unless the channel is closed first, {@code done} is called exactly once, on any thread and in

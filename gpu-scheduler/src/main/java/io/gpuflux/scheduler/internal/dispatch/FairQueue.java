@@ -46,7 +46,7 @@ final class FairQueue {
     }
 
     List<Job> remove(ChannelState channel) {
-        Deque<Job> jobs = byChannel.remove(channel);
+        Deque<Job> jobs = size == 0 ? null : byChannel.remove(channel);
         List<Job> removed = jobs == null ? List.of() : List.copyOf(jobs);
         size -= removed.size();
         return removed;

@@ -30,6 +30,9 @@ final class Profile {
         }
     }
 
+    /** Whether the JVM has generated its loops. Only this field may be read without the scheduler's lock. */
+    volatile boolean builtOnFallback;
+
     private final Map<Integer, Router> bySize = new HashMap<>();
 
     /** Returns the router for batches whose weight is within a factor of two of this one. */

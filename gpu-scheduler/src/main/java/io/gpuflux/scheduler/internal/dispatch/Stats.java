@@ -32,7 +32,12 @@ public record Stats(
                 sum(queues, queue -> queue.device.meters().kernelLaunches.get()),
                 sum(queues, queue -> queue.device.meters().kernelNanos.get()),
                 sum(queues, queue -> queue.isFallback ? 0 : queue.batches),
-                sum(queues, queue -> queue.isFallback ? queue.batches : 0),
+                sum(
+                        queues,
+                        queue -> queue.isFallback
+                                ? queue.batches
+                                        + queue.device.meters().inlineBatches.sum()
+                                : 0),
                 sum(queues, queue -> queue.jobs.size()) + waitingForKernels,
                 sum(queues, queue -> queue.device.meters().bytesToDevice.get()),
                 sum(queues, queue -> queue.device.meters().bytesFromDevice.get()),

@@ -80,7 +80,7 @@ class DispatcherTest {
         try (Rig rig = new Rig(Backend.GPU, gpu, second)) {
             Rig.get(rig.scheduler.warmUp(Plans.DOUBLING, Tuning.defaults()));
             Rig.Client client = rig.open();
-            IntStream.range(0, client.channel.concurrency()).forEach(value -> client.submit(Plans.one(value)));
+            IntStream.range(0, rig.sizes().concurrency()).forEach(value -> client.submit(Plans.one(value)));
 
             Rig.await(() -> held.get() == 6);
             assertThat(second.runs).hasValue(3);
@@ -236,7 +236,7 @@ class DispatcherTest {
 
     private static int batchSize(long memoryLimit, FakeDevice... devices) {
         try (Rig rig = new Rig(Backend.AUTO, Rig.JVM, memoryLimit, null, devices)) {
-            return rig.scheduler.preferredBatchSize();
+            return rig.sizes().preferredRows();
         }
     }
 }

@@ -54,7 +54,7 @@ public final class Rig implements AutoCloseable {
 
         Client(Plan plan, Tuning tuning) {
             this.plan = plan;
-            channel = scheduler.open(plan, tuning, this);
+            channel = scheduler.bind(plan, tuning).open(this);
         }
 
         CompletableFuture<Engine.Outcome> submit(Batch batch) {
@@ -97,6 +97,10 @@ public final class Rig implements AutoCloseable {
 
     Client open(Plan plan, Tuning tuning) {
         return new Client(plan, tuning);
+    }
+
+    Engine.Sizes sizes() {
+        return scheduler.bind(Plans.DOUBLING, Tuning.defaults()).sizes();
     }
 
     SchedulerStats stats() {

@@ -119,7 +119,8 @@ class SchedulerBuilderTest {
         static void runBatch(GpuScheduler scheduler) {
             CompletableFuture<Engine.Outcome> outcome = new CompletableFuture<>();
             ((Engine) scheduler)
-                    .open(Plans.DOUBLING, Tuning.defaults(), new Forgetful())
+                    .bind(Plans.DOUBLING, Tuning.defaults())
+                    .open(new Forgetful())
                     .submit(Plans.large(), outcome::complete);
             outcome.join();
         }
