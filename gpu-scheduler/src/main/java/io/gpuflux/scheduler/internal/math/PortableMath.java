@@ -54,11 +54,44 @@ public final class PortableMath {
     }
 
     private static int expand(Nodes nodes, Op op, int[] operands) {
-        Term[] arguments = Arrays.stream(operands).mapToObj(id -> new Term(nodes, id)).toArray(Term[]::new);
+        if (!op.isTranscendental()) {
+            return nodes.apply(op, operands);
+        }
+        Term x = new Term(nodes, operands[0]);
+        Term y = new Term(nodes, operands[operands.length - 1]);
+        int call = op.ordinal() + Op.values().length * (x.id() + y.id());
+        return expand(op, x, y, copy(x, call), copy(y, call)).id();
+    }
+
+    /**
+     * Returns the same value as a node of one call's own. Work that a rare arm shared with its fast arm, or with another
+     * rare arm, would have to be done for every row.
+     */
+    private static Term copy(Term argument, int call) {
+        return argument.isEqualTo(call).select(argument.constant(call), argument);
+    }
+
+    private static Term expand(Op op, Term x, Term y, Term rareX, Term rareY) {
         return switch (op) {
-            case EXP -> Exponentials.exp(arguments[0]).id();
-            case LOG -> Logarithms.log(arguments[0]).id();
-            default -> nodes.apply(op, operands);
+            case EXP -> Exponentials.exp(x).orElse(Exponentials.rareExp(rareX));
+            case EXPM1 -> Exponentials.expm1(x).orElse(Exponentials.rareExpm1(rareX));
+            case SINH -> Exponentials.sinh(x).orElse(Exponentials.rareSinh(rareX));
+            case COSH -> Exponentials.cosh(x).orElse(Exponentials.rareCosh(rareX));
+            case TANH -> Exponentials.tanh(x);
+            case LOG -> Logarithms.log(x).orElse(Logarithms.rareLog(rareX));
+            case LOG10 -> Logarithms.log10(x).orElse(Logarithms.rareLog10(rareX));
+            case LOG1P -> Logarithms.log1p(x).orElse(Logarithms.rareLog1p(rareX));
+            case POW -> Powers.squareOr(x, y, Powers.pow(x, y).orElse(Powers.rarePow(rareX, rareY)));
+            case CBRT -> Roots.cbrt(x).orElse(Roots.rareCbrt(rareX));
+            case HYPOT -> Roots.hypot(x, y).orElse(Roots.rareHypot(rareX, rareY));
+            case SIN -> Trigonometry.SIN.fast(x).orElse(Trigonometry.SIN.rare(rareX));
+            case COS -> Trigonometry.COS.fast(x).orElse(Trigonometry.COS.rare(rareX));
+            case TAN -> Trigonometry.TAN.fast(x).orElse(Trigonometry.TAN.rare(rareX));
+            case ASIN -> InverseTrigonometry.asin(x);
+            case ACOS -> InverseTrigonometry.acos(x);
+            case ATAN -> InverseTrigonometry.atan(x);
+            case ATAN2 -> InverseTrigonometry.atan2(x, y).orElse(InverseTrigonometry.rareAtan2(rareX, rareY));
+            default -> throw new IllegalStateException(op + " is not transcendental");
         };
     }
 }

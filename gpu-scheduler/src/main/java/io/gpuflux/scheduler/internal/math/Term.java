@@ -72,6 +72,10 @@ record Term(Nodes nodes, int id) {
         return apply(Op.DIVIDE, other);
     }
 
+    Term inverse() {
+        return constant(1).over(this);
+    }
+
     Term squared() {
         return times(this);
     }
@@ -94,6 +98,23 @@ record Term(Nodes nodes, int id) {
 
     Term max(double other) {
         return apply(Op.MAX, constant(other));
+    }
+
+    /** Rounds a number that is far from the largest integers to the nearest multiple of a power of two. */
+    Term roundedTo(double step) {
+        double shift = step * format().rounder();
+        return plus(shift).minus(shift);
+    }
+
+    /** Rounds to so many significant bits, by Veltkamp's splitting. */
+    Term head(int bits) {
+        Term scaled = times(Math.scalb(1.0, format().fractionBits + 1 - bits) + 1);
+        return scaled.minus(scaled.minus(this));
+    }
+
+    /** Rounds to half the significant bits, so that a product of two such numbers is exact. */
+    Term shortened() {
+        return head((format().fractionBits + 1) / 2);
     }
 
     /**
@@ -127,6 +148,21 @@ record Term(Nodes nodes, int id) {
         return apply(Op.REINTERPRET);
     }
 
+    /** Clears the sign in a number's bits. */
+    Term magnitudeBits() {
+        return and(~format().signBit());
+    }
+
+    /** Returns 1 with the sign of this number, even of a zero. */
+    Term sign() {
+        return bits().and(format().signBit()).or(format().bits(1)).real();
+    }
+
+    /** Converts a small integer that is not negative, more cheaply than a cast does. */
+    Term toReal() {
+        return or(format().bits(format().rounder())).real().minus(format().rounder());
+    }
+
     Term and(Term other) {
         return apply(Op.AND, other);
     }
@@ -151,13 +187,21 @@ record Term(Nodes nodes, int id) {
         return apply(Op.NOT);
     }
 
+    Term shiftLeft(Term distance) {
+        return apply(Op.SHIFT_LEFT, distance.to(Type.INT));
+    }
+
     Term shiftLeft(int distance) {
-        return apply(Op.SHIFT_LEFT, new Term(nodes, nodes.constant(distance)));
+        return shiftLeft(constant(distance));
     }
 
     /** Shifts zeros in, as {@code >>>} does. AVX2 has no other right shift of longs. */
+    Term shiftRight(Term distance) {
+        return apply(Op.SHIFT_RIGHT_UNSIGNED, distance.to(Type.INT));
+    }
+
     Term shiftRight(int distance) {
-        return apply(Op.SHIFT_RIGHT_UNSIGNED, new Term(nodes, nodes.constant(distance)));
+        return shiftRight(constant(distance));
     }
 
     Term isEqualTo(Term other) {
@@ -188,16 +232,24 @@ record Term(Nodes nodes, int id) {
         return isBelow(constant(0));
     }
 
-    Term isNotNegative() {
-        return constant(0).apply(Op.LESS_OR_EQUAL, this);
+    Term isInfinite() {
+        return abs().isAbove(format().maxValue());
     }
 
-    /**
-     * Returns an integer that is negative unless these bits are those of a number from {@code low} to {@code high},
-     * neither of which is negative. A test of a sign is the cheapest comparison, and one serves for several ranges.
-     */
-    Term outside(double low, double high) {
-        return minus(format().bits(low)).or(subtractedFrom(format().bits(high)));
+    Term isFinite() {
+        return abs().isBelow(Double.POSITIVE_INFINITY);
+    }
+
+    /** Returns a {@link Guarded guard} that these are the bits of a number between two positive bounds. */
+    Term guard(double least, double greatest) {
+        return minus(format().bits(least)).or(subtractedFrom(format().bits(greatest)));
+    }
+
+    /** Returns a guard that these are the bits of zero, or of a number whose size is between two bounds. */
+    Term guardSizeOrZero(double least, double greatest) {
+        Term size = magnitudeBits();
+        Term zeroAsLargest = size.minus(1).magnitudeBits();
+        return zeroAsLargest.minus(format().bits(least)).or(size.subtractedFrom(format().bits(greatest)));
     }
 
     /** Returns {@code this ? ifTrue : ifFalse}. */
@@ -205,9 +257,9 @@ record Term(Nodes nodes, int id) {
         return new Term(nodes, nodes.select(id, ifTrue.id, ifFalse.id));
     }
 
-    /** Returns {@code this ? fast : rare}, where this is nearly always true. */
-    Term usually(Term fast, Term rare) {
-        return new Term(nodes, nodes.apply(Op.USUALLY, id, fast.id, rare.id));
+    /** Chooses between two constants of the same type as another term. */
+    Term select(double ifTrue, double ifFalse, Term like) {
+        return select(like.constant(ifTrue), like.constant(ifFalse));
     }
 
     Term apply(Op op) {
