@@ -69,11 +69,15 @@ final class Exponentials {
         // By 20, the result has long been 1.
         ReducedExponent reduced = ReducedExponent.of(x.abs().min(20).times(-2));
         Term power = reduced.power();
-        Pair u = Pair.difference(power.subtractedFrom(1), reduced.expm1().rounded().times(power));
+        Pair u = Pair.difference(
+                power.subtractedFrom(1), reduced.expm1().rounded().times(power));
         Term rough = u.high().over(u.high().subtractedFrom(2));
         // Three roundings would add up to over 2 ulps, so the remainder is divided too: 1 / (2 - u) = (1 + tanh) / 2.
         Term onePlus = rough.plus(1);
-        Term remainder = u.high().minus(rough.times(2)).plus(u.high().times(rough)).minus(u.excess().times(onePlus));
+        Term remainder = u.high()
+                .minus(rough.times(2))
+                .plus(u.high().times(rough))
+                .minus(u.excess().times(onePlus));
         return rough.plus(remainder.times(onePlus.times(0.5))).times(x.sign());
     }
 
@@ -102,7 +106,9 @@ final class Exponentials {
         }
 
         private static double[] everyOther(double[] values, int first) {
-            return IntStream.iterate(first, i -> i < values.length, i -> i + 2).mapToDouble(i -> values[i]).toArray();
+            return IntStream.iterate(first, i -> i < values.length, i -> i + 2)
+                    .mapToDouble(i -> values[i])
+                    .toArray();
         }
     }
 }

@@ -13,13 +13,25 @@ final class Logarithms {
 
     // tail(f) / f^3.
     private static final double[] FLOAT_TAIL = {
-        0x1.555548p-2, -0x1.000006p-2, 0x1.99a478p-3, -0x1.555c4ep-3, 0x1.233b76p-3, -0x1.fc26a0p-4, 0x1.e6c068p-4,
-        -0x1.de10a6p-4, 0x1.148558p-4
+        0x1.555548p-2,
+        -0x1.000006p-2,
+        0x1.99a478p-3,
+        -0x1.555c4ep-3,
+        0x1.233b76p-3,
+        -0x1.fc26a0p-4,
+        0x1.e6c068p-4,
+        -0x1.de10a6p-4,
+        0x1.148558p-4
     };
     // (2 atanh(s) - 2 s) / s^3, in s^2.
     private static final double[] ATANH_TAIL = {
-        0x1.5555555555592p-1, 0x1.999999997ff0bp-2, 0x1.24924941e2c0cp-2, 0x1.c71c5212b80a2p-3, 0x1.74663d55ca3e1p-3,
-        0x1.39a1dc6ad2ecep-3, 0x1.2f0447cd14ca9p-3
+        0x1.5555555555592p-1,
+        0x1.999999997ff0bp-2,
+        0x1.24924941e2c0cp-2,
+        0x1.c71c5212b80a2p-3,
+        0x1.74663d55ca3e1p-3,
+        0x1.39a1dc6ad2ecep-3,
+        0x1.2f0447cd14ca9p-3
     };
 
     private Logarithms() {}
@@ -45,7 +57,10 @@ final class Logarithms {
         Term sum = x.plus(1);
         Normalized parts = Normalized.of(sum.bits(), ROOT_HALF);
         // Twice 2^n, because 2^n itself may be too small to be a normal number.
-        Term scale = parts.significandBits().minus(sum.bits()).plus(x.format().bits(2)).real();
+        Term scale = parts.significandBits()
+                .minus(sum.bits())
+                .plus(x.format().bits(2))
+                .real();
         Term lost = x.minus(sum.minus(1)).times(scale).times(0.5);
         Term negatedF = parts.m().subtractedFrom(1);
         Term f = lost.minus(negatedF);
@@ -63,7 +78,9 @@ final class Logarithms {
     }
 
     private static Term rare(Term x, Function<Normalized, Term> logarithm) {
-        return limits(x).orWhen(x.isFinite(), logarithm.apply(Normalized.ofAny(x, ROOT_HALF))).otherwise(x);
+        return limits(x)
+                .orWhen(x.isFinite(), logarithm.apply(Normalized.ofAny(x, ROOT_HALF)))
+                .otherwise(x);
     }
 
     private static Cases limits(Term x) {
@@ -85,7 +102,8 @@ final class Logarithms {
         Pair natural = new Pair(f, halfSquare(f)).shortened();
         Term octaves = x.n().negated();
         Pair sum = Pair.sum(LOG10_2.highTimes(octaves), LOG10_E.highTimes(natural.high()));
-        Term small = LOG10_2.lowTimes(octaves).plus(LOG10_E.lowTimes(natural.high())).minus(sum.excess());
+        Term small =
+                LOG10_2.lowTimes(octaves).plus(LOG10_E.lowTimes(natural.high())).minus(sum.excess());
         return sum.high().plus(LOG10_E.times(tail(f).minus(natural.excess())).plus(small));
     }
 
@@ -99,6 +117,10 @@ final class Logarithms {
         }
         // A double would need twenty terms. But log(1 + f) = 2 atanh(s), whose series is odd and converges faster.
         Term s = f.over(f.plus(2));
-        return s.squared().polynomial(ATANH_TAIL).times(s.squared()).plus(halfSquare(f)).times(s);
+        return s.squared()
+                .polynomial(ATANH_TAIL)
+                .times(s.squared())
+                .plus(halfSquare(f))
+                .times(s);
     }
 }

@@ -12,7 +12,9 @@ record Normalized(Term significandBits, Term n) {
     static Normalized of(Term bits, double least) {
         Format format = bits.format();
         Term carried = bits.plus(format.bits(1) - format.bits(least));
-        Term exponent = carried.shiftRight(format.fractionBits).or(format.bits(format.rounder())).real();
+        Term exponent = carried.shiftRight(format.fractionBits)
+                .or(format.bits(format.rounder()))
+                .real();
         return new Normalized(
                 carried.and(format.fractionMask()).plus(format.bits(least)),
                 exponent.subtractedFrom(format.rounder() + format.bias));
@@ -21,7 +23,8 @@ record Normalized(Term significandBits, Term n) {
     /** Normalizes a number that may be subnormal. */
     static Normalized ofAny(Term x, double least) {
         Term small = x.isBelow(1);
-        Normalized raised = of(small.select(x.times(Math.scalb(1.0, SUBNORMAL_DOUBLINGS)), x).bits(), least);
+        Normalized raised = of(
+                small.select(x.times(Math.scalb(1.0, SUBNORMAL_DOUBLINGS)), x).bits(), least);
         return new Normalized(raised.significandBits, small.select(raised.n.plus(SUBNORMAL_DOUBLINGS), raised.n));
     }
 

@@ -14,7 +14,9 @@ public final class PortableMath {
 
     /** Returns an expression with the same checks and captures and no transcendental operation. */
     public static Expression expand(Expression expression) {
-        if (expression.nodes().stream().noneMatch(node -> node instanceof Node.Apply apply && apply.op().isTranscendental())) {
+        if (expression.nodes().stream()
+                .noneMatch(
+                        node -> node instanceof Node.Apply apply && apply.op().isTranscendental())) {
             return expression;
         }
         Nodes nodes = new Nodes();
@@ -29,12 +31,17 @@ public final class PortableMath {
                 types[argument.slot()] = argument.type();
             }
         }
-        Arrays.setAll(arguments, slot -> nodes.argument(types[slot], expression.captures().scalar(slot)));
+        Arrays.setAll(
+                arguments,
+                slot -> nodes.argument(types[slot], expression.captures().scalar(slot)));
         for (int id = 0; id < moved.length; id++) {
             Node node = expression.nodes().get(id);
-            int[] operands = node.operands().stream().mapToInt(operand -> moved[operand]).toArray();
+            int[] operands =
+                    node.operands().stream().mapToInt(operand -> moved[operand]).toArray();
             if (node instanceof Node.Apply apply) {
-                moved[id] = apply.op() == Op.CAST ? nodes.cast(apply.type(), operands[0]) : expand(nodes, apply.op(), operands);
+                moved[id] = apply.op() == Op.CAST
+                        ? nodes.cast(apply.type(), operands[0])
+                        : expand(nodes, apply.op(), operands);
             } else if (node instanceof Node.Lookup lookup) {
                 moved[id] = nodes.lookup(lookup.table(), operands[0]);
             } else if (node instanceof Node.Argument argument) {
@@ -42,14 +49,20 @@ public final class PortableMath {
             } else if (node instanceof Node.Constant constant) {
                 moved[id] = nodes.constant(constant.type(), constant.bits());
             } else {
-                moved[id] = node instanceof Node.Input input ? nodes.input(input.type(), input.column()) : nodes.position();
+                moved[id] =
+                        node instanceof Node.Input input ? nodes.input(input.type(), input.column()) : nodes.position();
             }
         }
         return nodes.build(
                 moved[expression.result()],
                 expression.checks().stream()
-                        .map(check -> new Check(moved[check.failed()], check.thrower(),
-                                check.details().stream().map(detail -> moved[detail]).toList(), check.trace()))
+                        .map(check -> new Check(
+                                moved[check.failed()],
+                                check.thrower(),
+                                check.details().stream()
+                                        .map(detail -> moved[detail])
+                                        .toList(),
+                                check.trace()))
                         .toList());
     }
 
@@ -59,7 +72,7 @@ public final class PortableMath {
         }
         Term x = new Term(nodes, operands[0]);
         Term y = new Term(nodes, operands[operands.length - 1]);
-        int call = op.ordinal() + Op.values().length * (x.id() + y.id());
+        int call = op.ordinal() + Op.values().length * (x.id() + 3 * y.id());
         return expand(op, x, y, copy(x, call), copy(y, call)).id();
     }
 

@@ -24,7 +24,11 @@ final class Powers {
     };
     // (2 atanh(s) - 2 s - 2 s^3 / 3) / s^5 in s^2, for |s| <= 0.0868, to 74 bits.
     private static final double[] DOUBLE_TAIL = {
-        0x1.999999999998fp-2, 0x1.2492492496e90p-2, 0x1.c71c71af085cbp-3, 0x1.745d36061900ap-3, 0x1.3aff034f318a8p-3,
+        0x1.999999999998fp-2,
+        0x1.2492492496e90p-2,
+        0x1.c71c71af085cbp-3,
+        0x1.745d36061900ap-3,
+        0x1.3aff034f318a8p-3,
         0x1.18163866a85d5p-3
     };
 
@@ -48,8 +52,10 @@ final class Powers {
         Term fraction = shifted.minus(0x1p52).minus(y.abs()).bits().magnitudeBits();
         // Only a negative base needs a whole exponent.
         Term guardWhole = fraction.subtractedFrom(0).or(shifted.bits().guard(0x1p52, 0x1p53 - 1));
+        // The bits of a NaN pass for a huge base, whose power could come out subnormal, and so be slow.
+        Term significand = power.significand.plus(x.times(0));
         return new Guarded(
-                power.significand.times(power.reduced.powerBits().or(sign).real()).to(base.type()),
+                significand.times(power.reduced.powerBits().or(sign).real()).to(base.type()),
                 Normalized.guard(sizeBits).or(power.reduced.guard()).or(x.bits().and(guardWhole)));
     }
 
@@ -59,13 +65,17 @@ final class Powers {
         Term y = exponent.to(Type.DOUBLE);
         Term size = x.abs();
         // An exponent of 2^64 already takes every base but 1 out of range, and a far greater one cannot be shortened.
-        Power power = Power.of(Normalized.ofAny(size, leastSignificand(accuracy)), y.min(0x1p64).max(-0x1p64), accuracy);
+        Power power = Power.of(
+                Normalized.ofAny(size, leastSignificand(accuracy)),
+                y.min(0x1p64).max(-0x1p64),
+                accuracy);
         Term limit = size.isBelow(1).xor(y.isNegative()).select(0, Double.POSITIVE_INFINITY, x);
         Term magnitude = when(x.isEqualTo(0).or(x.isInfinite()), limit)
                 .orWhen(x.isNegative().and(isWhole(y).not()), Double.NaN)
                 .orWhen(y.isInfinite(), size.isEqualTo(1).select(x.constant(Double.NaN), limit))
                 .otherwise(Exponentials.withinLimits(power.logarithm, power.reduced.scale(power.significand)));
-        Term negative = x.bits().isNegative().and(isWhole(y)).and(isWhole(y.times(0.5)).not());
+        Term negative =
+                x.bits().isNegative().and(isWhole(y)).and(isWhole(y.times(0.5)).not());
         return when(y.isEqualTo(0), x.constant(1))
                 .orWhen(x.isNaN().or(y.isNaN()), Double.NaN)
                 .otherwise(negative.select(-1, 1, x).times(magnitude))
@@ -82,7 +92,12 @@ final class Powers {
 
     private static Term logForFloat(Normalized x) {
         Term s = x.m().minus(1).over(x.m().plus(1));
-        return s.squared().polynomial(FLOAT_TAIL).times(s.squared()).plus(2).times(s).minus(LN_2.times(x.n()));
+        return s.squared()
+                .polynomial(FLOAT_TAIL)
+                .times(s.squared())
+                .plus(2)
+                .times(s)
+                .minus(LN_2.times(x.n()));
     }
 
     /**
@@ -109,9 +124,13 @@ final class Powers {
 
         Term octaves = upper.times(LOG_CENTRE_HIGH).minus(LN_2.highTimes(x.n()));
         Term octavesLow = upper.times(LOG_CENTRE_LOW).minus(LN_2.lowTimes(x.n()));
-        Term small = low.times(2).plus(cubicLow).plus(octavesLow).plus(z.polynomial(DOUBLE_TAIL).times(z.squared().times(s)));
+        Term small = low.times(2)
+                .plus(cubicLow)
+                .plus(octavesLow)
+                .plus(z.polynomial(DOUBLE_TAIL).times(z.squared().times(s)));
         Term head = octaves.plus(high.times(2)).plus(cubic).plus(small).shortened();
-        return new Pair(head, head.minus(octaves).minus(high.times(2)).minus(cubic).minus(small));
+        return new Pair(
+                head, head.minus(octaves).minus(high.times(2)).minus(cubic).minus(small));
     }
 
     /** A power of a positive base, as {@code 2^k significand}, and roughly its logarithm. */
@@ -120,7 +139,8 @@ final class Powers {
             if (accuracy == Format.FLOAT) {
                 Term product = y.times(logForFloat(x));
                 ReducedExponent reduced = ReducedExponent.of(product);
-                return new Power(product, reduced, reduced.expm1(accuracy).rounded().plus(1));
+                return new Power(
+                        product, reduced, reduced.expm1(accuracy).rounded().plus(1));
             }
             Pair log = logForDouble(x);
             Term shortY = y.shortened();
@@ -128,7 +148,10 @@ final class Powers {
             Term excess = shortY.minus(y).times(log.high()).plus(y.times(log.excess()));
             ReducedExponent reduced = ReducedExponent.of(product).minus(excess);
             Pair expm1 = reduced.expm1();
-            return new Power(product, reduced, Pair.sum(y.constant(1), expm1.high()).minus(expm1.excess()).rounded());
+            return new Power(
+                    product,
+                    reduced,
+                    Pair.sum(y.constant(1), expm1.high()).minus(expm1.excess()).rounded());
         }
     }
 }

@@ -25,10 +25,29 @@ record ReducedAngle(Term q, Pair r) {
 
     // The bits of 2/pi after 32 zeros: enough for the largest double.
     private static final long[] BITS_OF_TWO_OVER_PI = {
-        0x00000000a2f9836eL, 0x4e441529fc2757d1L, 0xf534ddc0db629599L, 0x3c439041fe5163abL, 0xdebbc561b7246e3aL, 0x424dd2e006492eeaL, 0x09d1921cfe1deb1cL, 0xb129a73ee88235f5L, 0x2ebb4484e99c7026L, 0xb45f7e413991d639L, 0x835339f49c845f8bL, 0xbdf9283b1ff897ffL, 0xde05980fef2f118bL, 0x5a0a6d1f6d367ecfL, 0x27cb09b74f463f66L, 0x9e5fea2d7527bac7L, 0xebe5f17b3d0739f7L, 0x8a5292ea6bfb5fb1L, 0x1f8d5d0856033046L
+        0x00000000a2f9836eL,
+        0x4e441529fc2757d1L,
+        0xf534ddc0db629599L,
+        0x3c439041fe5163abL,
+        0xdebbc561b7246e3aL,
+        0x424dd2e006492eeaL,
+        0x09d1921cfe1deb1cL,
+        0xb129a73ee88235f5L,
+        0x2ebb4484e99c7026L,
+        0xb45f7e413991d639L,
+        0x835339f49c845f8bL,
+        0xbdf9283b1ff897ffL,
+        0xde05980fef2f118bL,
+        0x5a0a6d1f6d367ecfL,
+        0x27cb09b74f463f66L,
+        0x9e5fea2d7527bac7L,
+        0xebe5f17b3d0739f7L,
+        0x8a5292ea6bfb5fb1L,
+        0x1f8d5d0856033046L
     };
     /** The exponent of the angles that need those bits from the first zero on. */
     private static final int LEAST_LARGE_EXPONENT = 22;
+
     private static final int WORDS = 3;
 
     /** Returns a guard that an angle is small enough for {@link #ofSmall}: up to about 1.3e7. */
@@ -45,7 +64,8 @@ record ReducedAngle(Term q, Pair r) {
                 q,
                 angle.format() == Format.FLOAT
                         ? new Pair(rough, q.times(AFTER_FIRST))
-                        : Pair.difference(rough.minus(q.times(SECOND)), q.times(THIRD)).minus(q.times(FOURTH)));
+                        : Pair.difference(rough.minus(q.times(SECOND)), q.times(THIRD))
+                                .minus(q.times(FOURTH)));
     }
 
     private static Term shifted(Term angle) {
@@ -65,35 +85,48 @@ record ReducedAngle(Term q, Pair r) {
 
         // The product in right angles: top has 2 whole bits and 62 of the fraction, and the next 63 are in middle.
         // MULTIPLY_HIGH takes the second word as signed, which a carry into the first makes up for.
-        Term middle = significand.times(words.get(1)).shiftRight(1)
+        Term middle = significand
+                .times(words.get(1))
+                .shiftRight(1)
                 .plus(significand.apply(Op.MULTIPLY_HIGH, words.get(2).shiftRight(1)));
-        Term top = significand.times(words.get(0).plus(words.get(1).shiftRight(63)))
+        Term top = significand
+                .times(words.get(0).plus(words.get(1).shiftRight(63)))
                 .plus(significand.apply(Op.MULTIPLY_HIGH, words.get(1)))
                 .plus(middle.shiftRight(63));
         Term q = top.plus(1L << 61).shiftRight(62);
         Term fraction = top.minus(q.shiftLeft(62));
 
-        Pair upper = Pair.sum(fraction.and(-1L << 32).to(Type.DOUBLE), fraction.and((1L << 32) - 1).to(Type.DOUBLE));
+        Pair upper = Pair.sum(
+                fraction.and(-1L << 32).to(Type.DOUBLE),
+                fraction.and((1L << 32) - 1).to(Type.DOUBLE));
         Term lower = middle.magnitudeBits().to(Type.DOUBLE).times(0x1p-63);
-        Pair turned = Pair.difference(upper.high(), upper.excess().minus(lower)).times(x.sign().times(0x1p-62)).shortened();
+        Pair turned = Pair.difference(upper.high(), upper.excess().minus(lower))
+                .times(x.sign().times(0x1p-62))
+                .shortened();
         Term rest = turned.high().times(AFTER_FIRST).minus(turned.excess().times(Math.PI / 2));
-        return new ReducedAngle(q.toReal().times(x.sign()), Pair.sum(turned.high().times(FIRST), rest));
+        return new ReducedAngle(
+                q.toReal().times(x.sign()), Pair.sum(turned.high().times(FIRST), rest));
     }
 
     /** Returns three words of 2/pi from an offset in bits. A barrel shifter of selects stands in for a table. */
     private static List<Term> wordsFrom(Term offset, int greatestOffset) {
-        List<Term> words = Arrays.stream(BITS_OF_TWO_OVER_PI).mapToObj(offset::constant).toList();
+        List<Term> words =
+                Arrays.stream(BITS_OF_TWO_OVER_PI).mapToObj(offset::constant).toList();
         for (int step = Integer.highestOneBit(greatestOffset / Long.SIZE); step > 0; step /= 2) {
             words = skipping(words, step, offset.and((long) step * Long.SIZE).isEqualTo(0));
         }
         List<Term> aligned = words;
         // A shift's distance counts modulo 64, so the right shift by 64 - offset takes two steps.
         return IntStream.range(0, WORDS)
-                .mapToObj(i -> aligned.get(i).shiftLeft(offset).or(aligned.get(i + 1).shiftRight(1).shiftRight(offset.not())))
+                .mapToObj(i -> aligned.get(i)
+                        .shiftLeft(offset)
+                        .or(aligned.get(i + 1).shiftRight(1).shiftRight(offset.not())))
                 .toList();
     }
 
     private static List<Term> skipping(List<Term> words, int step, Term stay) {
-        return IntStream.range(0, WORDS + step).mapToObj(i -> stay.select(words.get(i), words.get(i + step))).toList();
+        return IntStream.range(0, WORDS + step)
+                .mapToObj(i -> stay.select(words.get(i), words.get(i + step)))
+                .toList();
     }
 }

@@ -15,7 +15,8 @@ record ReducedExponent(Term shifted, Pair r) {
     };
     private static final double[] DOUBLE_TAIL = {
         0x1.0000000000005p-1, 0x1.555555555554fp-3, 0x1.5555555552273p-5, 0x1.1111111114e3ap-7, 0x1.6c16c17ec7f54p-10,
-        0x1.a01a0186c0783p-13, 0x1.a019a7cd488ccp-16, 0x1.71de677281261p-19, 0x1.28a178296171ep-22, 0x1.ae97486f22704p-26
+        0x1.a01a0186c0783p-13, 0x1.a019a7cd488ccp-16, 0x1.71de677281261p-19, 0x1.28a178296171ep-22,
+                0x1.ae97486f22704p-26
     };
 
     static ReducedExponent of(Term x) {
@@ -28,7 +29,8 @@ record ReducedExponent(Term shifted, Pair r) {
         double shift = format.rounder() + format.bias + doublings;
         Term shifted = x.times(LOG2_E).plus(shift);
         Term k = shifted.minus(shift);
-        return new ReducedExponent(shifted, new Pair(x.minus(SplitConstant.LN_2.highTimes(k)), SplitConstant.LN_2.lowTimes(k)));
+        return new ReducedExponent(
+                shifted, new Pair(x.minus(SplitConstant.LN_2.highTimes(k)), SplitConstant.LN_2.lowTimes(k)));
     }
 
     static double[] tail(Format accuracy) {
@@ -47,7 +49,8 @@ record ReducedExponent(Term shifted, Pair r) {
 
     Pair expm1(Format accuracy) {
         Term rounded = r.rounded();
-        return new Pair(r.high(), r.excess().minus(rounded.polynomial(tail(accuracy)).times(rounded.squared())));
+        return new Pair(
+                r.high(), r.excess().minus(rounded.polynomial(tail(accuracy)).times(rounded.squared())));
     }
 
     /** Returns a guard that {@code k} is within these bounds. */
@@ -76,6 +79,7 @@ record ReducedExponent(Term shifted, Pair r) {
         Term both = shifted.bits().plus(format.bias);
         Term first = both.shiftRight(1);
         Term second = both.minus(first);
-        return x.times(first.shiftLeft(format.fractionBits).real()).times(second.shiftLeft(format.fractionBits).real());
+        return x.times(first.shiftLeft(format.fractionBits).real())
+                .times(second.shiftLeft(format.fractionBits).real());
     }
 }

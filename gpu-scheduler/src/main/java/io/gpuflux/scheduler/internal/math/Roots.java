@@ -23,7 +23,8 @@ final class Roots {
         }
         // With a third of the bits, this has an exact cube.
         Term root = x.times(inverse.squared()).head((format.fractionBits + 1) / 3);
-        Term shortfall = size.minus(root.squared().times(root.abs())).times(inverse).times(inverse.squared());
+        Term shortfall =
+                size.minus(root.squared().times(root.abs())).times(inverse).times(inverse.squared());
         return new Guarded(
                 corrected(root, shortfall, NARROW_CORRECTION),
                 x.bits().guardSizeOrZero(format.pick(0x1p-90, 0x1p-960), format.pick(0x1p120, 0x1p1000)));
@@ -58,7 +59,10 @@ final class Roots {
         Format format = x.format();
         return new Guarded(
                 x.squared().plus(y.squared()).sqrt(),
-                x.abs().plus(y.abs()).bits().guardSizeOrZero(format.pick(0x1p-50, 0x1p-480), format.pick(0x1p63, 0x1p511)));
+                x.abs()
+                        .plus(y.abs())
+                        .bits()
+                        .guardSizeOrZero(format.pick(0x1p-50, 0x1p-480), format.pick(0x1p63, 0x1p511)));
     }
 
     static Term rareHypot(Term x, Term y) {

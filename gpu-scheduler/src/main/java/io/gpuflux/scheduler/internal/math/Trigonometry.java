@@ -13,7 +13,12 @@ enum Trigonometry {
     // All in r^2, for |r| <= pi/4. These two are (sin r - r) / r^3.
     private static final double[] FLOAT_SINE = {-0x1.555545268fe08p-3, 0x1.11073ac5e407fp-7, -0x1.9943c34602995p-13};
     private static final double[] DOUBLE_SINE = {
-        -0x1.5555555555549p-3, 0x1.111111110f8a4p-7, -0x1.a01a019c15b31p-13, 0x1.71de357aab183p-19, -0x1.ae5e68385bef8p-26, 0x1.5d93834e5af43p-33
+        -0x1.5555555555549p-3,
+        0x1.111111110f8a4p-7,
+        -0x1.a01a019c15b31p-13,
+        0x1.71de357aab183p-19,
+        -0x1.ae5e68385bef8p-26,
+        0x1.5d93834e5af43p-33
     };
     // cos r.
     private static final double[] FLOAT_COSINE = {
@@ -21,7 +26,12 @@ enum Trigonometry {
     };
     // (cos r - 1 + r^2 / 2) / r^4.
     private static final double[] DOUBLE_COSINE = {
-        0x1.555555555554cp-5, -0x1.6c16c16c1521dp-10, 0x1.a01a019cbf0e7p-16, -0x1.27e4f812673adp-22, 0x1.1ee9f112cb36dp-29, -0x1.8fb10bb15cc84p-37
+        0x1.555555555554cp-5,
+        -0x1.6c16c16c1521dp-10,
+        0x1.a01a019cbf0e7p-16,
+        -0x1.27e4f812673adp-22,
+        0x1.1ee9f112cb36dp-29,
+        -0x1.8fb10bb15cc84p-37
     };
 
     Guarded fast(Term x) {
@@ -37,13 +47,15 @@ enum Trigonometry {
         if (type == Type.FLOAT) {
             Term r = angle.r().rounded();
             Term z = r.squared();
-            return of(turn, z.polynomial(FLOAT_SINE).times(z).plus(1).times(r), z.polynomial(FLOAT_COSINE)).to(type);
+            return of(turn, z.polynomial(FLOAT_SINE).times(z).plus(1).times(r), z.polynomial(FLOAT_COSINE))
+                    .to(type);
         }
         Term r = angle.r().high();
         Term excess = angle.r().excess();
         Term z = r.squared();
         Pair parabola = Pair.difference(r.constant(1), z.times(0.5));
-        Pair sine = new Pair(r, excess.times(parabola.high()).minus(z.polynomial(DOUBLE_SINE).times(z.times(r))));
+        Pair sine = new Pair(
+                r, excess.times(parabola.high()).minus(z.polynomial(DOUBLE_SINE).times(z.times(r))));
         Term cosineTail = z.polynomial(DOUBLE_COSINE).times(z.squared()).plus(excess.times(r));
         Pair cosine = new Pair(parabola.high(), parabola.excess().minus(cosineTail));
         if (this != TAN) {
