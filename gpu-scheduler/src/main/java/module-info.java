@@ -23,6 +23,8 @@ module io.gpuflux.scheduler {
             io.gpuflux;
     exports io.gpuflux.scheduler.internal.expr to
             io.gpuflux;
+    exports io.gpuflux.scheduler.internal.math to
+            io.gpuflux;
     exports io.gpuflux.scheduler.internal.plan to
             io.gpuflux;
     exports io.gpuflux.scheduler.internal.support to

@@ -27,10 +27,11 @@ import java.util.function.Function;
  * written, and must not be changed once emitted; output arrays are the subscriber's. Arrays that are held when a stream
  * is cancelled or fails go to Reactor's discard hook.
  *
- * <p><b>Lambdas</b> for kernels give Java's results, bit for bit, but for the last bits of {@code Math}'s transcendental
- * functions. Captured values and arrays are read once, when the operator is made, and a lambda that cannot be translated
- * is refused then with an {@link UnsupportedLambdaException}. Where Java would throw, the stream fails with that
- * exception, after the results of all earlier elements.
+ * <p><b>Lambdas</b> for kernels give Java's results, bit for bit, but for the last bits of {@code Math}'s
+ * transcendental functions, which are the same on every device: see
+ * {@link io.gpuflux.scheduler.GpuScheduler.Builder#portableMath}. Captured values and arrays are read once, when the
+ * operator is made, and a lambda that cannot be translated is refused then with an {@link UnsupportedLambdaException}.
+ * Where Java would throw, the stream fails with that exception, after the results of all earlier elements.
  *
  * @param <A> the type of the arrays
  */

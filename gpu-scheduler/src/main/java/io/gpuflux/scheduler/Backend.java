@@ -14,6 +14,9 @@ public enum Backend {
     /** On OpenCL devices of any kind, CPUs too. A batch runs on the JVM only to reproduce a lambda's exception. */
     OPENCL,
 
-    /** On the JVM alone. No native code is loaded. */
+    /**
+     * On the JVM alone. No native code is loaded. Transcendental functions are {@link Math}'s own, unless the builder
+     * asks for {@link GpuScheduler.Builder#portableMath portable math}.
+     */
     JVM
 }

@@ -76,6 +76,13 @@ public sealed interface GpuScheduler extends Disposable, AutoCloseable permits D
         Builder backend(Backend backend);
 
         /**
+         * Makes {@link Backend#JVM} compute {@link Math}'s transcendental functions with gpuflux's own code, as every
+         * other back end does. Their bits are then the same on every device and JDK, and within 2 ulps of the true
+         * value. Without this call, {@code Backend.JVM} gives {@code Math}'s bits.
+         */
+        Builder portableMath();
+
+        /**
          * Uses only the devices that pass a test. The default is the system property {@code gpuflux.device}, or else
          * the environment variable {@code GPUFLUX_DEVICE}, or else all devices. Those two hold a comma-separated list
          * of {@link DeviceInfo#id ids}, {@link DeviceInfo.Kind kinds} and parts of a name, vendor or driver.

@@ -10,6 +10,7 @@ import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
 import io.gpuflux.scheduler.internal.jvm.JvmDevice;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import io.gpuflux.testing.Invariants;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
@@ -192,8 +193,8 @@ class RaceTest {
 
     /** They share their compiled loops, which would cost far more than a race. */
     private GpuScheduler newScheduler() {
-        return new Dispatcher(
-                new Setup(Backend.JVM, List.of(), List.of(), loops, Long.MAX_VALUE, Setup.Timing.of(PATIENCE)));
+        return new Dispatcher(new Setup(
+                Backend.JVM, MathLibrary.JAVA, List.of(), List.of(), loops, Long.MAX_VALUE, Setup.Timing.of(PATIENCE)));
     }
 
     /** The first starts up to 65 us after the second, so that over many rounds it meets each of the second's steps. */

@@ -65,7 +65,10 @@ final class Boundaries {
                 stages.stream().flatMap(Boundaries::function).toList();
         if (functions.stream().mapToInt(f -> f.captures().tables().size()).sum() > Lambdas.MAX_TABLES) {
             return "one kernel takes at most " + Lambdas.MAX_TABLES + " captured arrays";
-        } else if (functions.stream().mapToInt(f -> f.nodes().size()).sum() > MOST_NODES) {
+        } else if (functions.stream()
+                        .mapToInt(f -> f.asWritten().nodes().size())
+                        .sum()
+                > MOST_NODES) {
             return "one kernel takes at most " + MOST_NODES + " operations";
         }
         return null;

@@ -14,6 +14,7 @@ import io.gpuflux.internal.stream.Inlet;
 import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Stage;
@@ -44,17 +45,16 @@ public final class OperatorFactory<A> {
     }
 
     public GpuOperator<A, A> mapIndexed(Serializable function) {
-        return positional(
-                "fusedMapIndexed", new Stage.Map(Lambdas.translate(function, types(1), true, element.type())));
+        return positional("fusedMapIndexed", new Stage.Map(translate(function, types(1), true, element.type())));
     }
 
     public GpuOperator<Columns<A>, A> mapColumns(Serializable function, int columns) {
-        Stage stage = new Stage.Map(Lambdas.translate(function, types(columns), false, element.type()));
+        Stage stage = new Stage.Map(translate(function, types(columns), false, element.type()));
         return operator("fusedMapColumns", Inlets.columns(element, columns), List.of(stage), arraysOut());
     }
 
     public GpuOperator<A, A> filter(Serializable predicate) {
-        Stage stage = new Stage.Filter(Lambdas.translate(predicate, types(1), false, Type.BOOLEAN));
+        Stage stage = new Stage.Filter(translate(predicate, types(1), false, Type.BOOLEAN));
         return operator("filter", arraysIn(), List.of(stage), arraysOut());
     }
 
@@ -95,7 +95,7 @@ public final class OperatorFactory<A> {
     }
 
     public Stage mapStage(Serializable function, Type result) {
-        return new Stage.Map(Lambdas.translate(function, types(1), false, result));
+        return new Stage.Map(translate(function, types(1), false, result));
     }
 
     /** Makes a histogram operator with bins for each of the inlet's columns. */
@@ -119,6 +119,11 @@ public final class OperatorFactory<A> {
 
     private GpuOperator<A, A> positional(String name, Stage stage) {
         return new ChainOperator<>(new Chain<>(settings, name, arraysIn(), List.of(stage), arraysOut()), true);
+    }
+
+    private Expression translate(Serializable lambda, List<Type> columns, boolean indexed, Type result) {
+        return Lambdas.translate(
+                lambda, columns, indexed, result, settings.engine().math());
     }
 
     private Outlet<A> arraysOut() {

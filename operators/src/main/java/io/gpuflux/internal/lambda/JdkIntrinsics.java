@@ -1,11 +1,11 @@
 package io.gpuflux.internal.lambda;
 
-import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Check;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,6 +26,7 @@ final class JdkIntrinsics {
 
     private final Translation translation;
     private final Nodes nodes;
+    private final MathLibrary math;
 
     /** The user's call of a static method of the JDK. It is made again, for real, to get the exception it throws. */
     record Call(Method method, List<Integer> operands) implements Check.Thrower {
@@ -45,9 +46,10 @@ final class JdkIntrinsics {
         }
     }
 
-    JdkIntrinsics(Translation translation) {
+    JdkIntrinsics(Translation translation, MathLibrary math) {
         this.translation = translation;
         this.nodes = translation.nodes;
+        this.math = math;
     }
 
     /** Calls a static method. {@code outer} is null unless the caller is another method of the JDK. */
@@ -122,8 +124,7 @@ final class JdkIntrinsics {
         if (op.isTranscendental()
                 && nodes.get(operands[0]) instanceof Node.Constant first
                 && nodes.get(operands[operands.length - 1]) instanceof Node.Constant last) {
-            return nodes.constant(
-                    Type.DOUBLE, Arithmetic.apply(op, Type.DOUBLE, Type.DOUBLE, first.bits(), last.bits(), 0));
+            return nodes.constant(Type.DOUBLE, math.fold(op, first.bits(), last.bits()));
         }
         return nodes.apply(op, operands);
     }

@@ -2,6 +2,7 @@ package io.gpuflux.internal.lambda;
 
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.io.Serializable;
 import java.lang.ref.WeakReference;
 import java.util.List;
@@ -34,10 +35,12 @@ public final class Lambdas {
      *
      * @param columns the types of its parameters
      * @param indexed whether it has one more parameter, the value's position within its array
+     * @param math the library that its transcendental functions are linked to
      * @throws UnsupportedLambdaException if it does something that a kernel cannot do
      */
-    public static Expression translate(Serializable lambda, List<Type> columns, boolean indexed, Type result) {
-        Signature signature = new Signature(List.copyOf(columns), indexed, result);
+    public static Expression translate(
+            Serializable lambda, List<Type> columns, boolean indexed, Type result, MathLibrary math) {
+        Signature signature = new Signature(List.copyOf(columns), indexed, result, math);
         AtomicReference<List<Supplier<@Nullable CachedTranslation>>> cache = CACHE.get(lambda.getClass());
         for (Supplier<@Nullable CachedTranslation> entry : Objects.requireNonNull(cache.get())) {
             CachedTranslation cached = entry.get();

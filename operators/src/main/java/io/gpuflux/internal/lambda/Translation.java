@@ -4,6 +4,7 @@ import io.gpuflux.scheduler.internal.expr.Check;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -52,12 +53,12 @@ final class Translation {
         }
     }
 
-    private Translation(CapturedValues captured, TranslationBudget budget) {
+    private Translation(CapturedValues captured, TranslationBudget budget, MathLibrary math) {
         this.captured = captured;
         this.budget = budget;
         this.bindings = new Bindings(captured, logic);
         this.heap = new SymbolicHeap(this);
-        this.intrinsics = new JdkIntrinsics(this);
+        this.intrinsics = new JdkIntrinsics(this, math);
         this.inliner = new Inliner(this);
     }
 
@@ -66,7 +67,7 @@ final class Translation {
         TranslationBudget budget = new TranslationBudget();
         while (true) {
             try {
-                return new Translation(captured, budget).run(signature);
+                return new Translation(captured, budget, signature.math()).run(signature);
             } catch (Restart restart) {
                 budget.restart();
             }
@@ -132,8 +133,9 @@ final class Translation {
                 int node = value == Value.Opaque.THROWN ? nodes.constant(0) : ((Value.Scalar) value).node();
                 int result =
                         signature.result() == Type.BOOLEAN ? logic.isTrue(node) : nodes.cast(signature.result(), node);
-                Expression expression = nodes.build(result, List.copyOf(checks.values()));
-                TranslationBudget.requireFit(expression);
+                Expression written = nodes.build(result, List.copyOf(checks.values()));
+                TranslationBudget.requireFit(written);
+                Expression expression = signature.math().link(written);
                 return new Result(expression, new CachedTranslation(signature, expression, captured, bindings));
             }
         } catch (TranslationBudget.Exceeded exceeded) {

@@ -120,8 +120,8 @@ final class Backlog {
     }
 
     /**
-     * A failing batch's outcome comes from the JVM, whose last bits may not be a device's. So the elements before the
-     * failing one run again, as the batch that they would have been had it ended there.
+     * A failing batch's outcome comes from the JVM, whose sums may not have a device's last bits. So the elements
+     * before the failing one run again, as the batch that they would have been had it ended there.
      */
     private void submit(Batch batch, Consumer<Outcome> done) {
         if (plan.stages().isEmpty()) {

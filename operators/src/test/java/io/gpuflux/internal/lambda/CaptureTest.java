@@ -7,9 +7,11 @@ import static io.gpuflux.internal.lambda.Oracle.translate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gpuflux.function.DoubleMap;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -35,6 +37,22 @@ class CaptureTest {
         Expression first = agrees(scaled(2, 3L, true, 'a', new int[] {1, 2}));
         Expression second = agrees(scaled(-1, 0L, false, 'z', new int[] {7, 8, 9}));
         assertThat(second.nodes()).isSameAs(first.nodes());
+    }
+
+    @Test
+    void portableMathIsExpandedOnceForAllInstancesOfALambda() {
+        Expression javas = decay(1, MathLibrary.JAVA);
+        Expression first = decay(2, MathLibrary.PORTABLE);
+        Expression second = decay(3, MathLibrary.PORTABLE);
+
+        assertThat(second.nodes()).isSameAs(first.nodes()).isNotEqualTo(javas.nodes());
+        assertThat(second.asWritten().nodes()).isEqualTo(javas.nodes());
+        assertThat(second.asWritten().captures().scalar(0)).isEqualTo(Double.doubleToLongBits(3));
+    }
+
+    private static Expression decay(double rate, MathLibrary math) {
+        DoubleMap lambda = x -> Math.exp(-x * rate);
+        return Lambdas.translate(lambda, List.of(Type.DOUBLE), false, Type.DOUBLE, math);
     }
 
     @Test

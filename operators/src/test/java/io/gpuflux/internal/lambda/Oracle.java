@@ -3,6 +3,7 @@ package io.gpuflux.internal.lambda;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Interpreter;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.io.Serializable;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -132,7 +133,11 @@ public final class Oracle {
         List<Type> parameters = parameters(method);
         boolean indexed = lambda instanceof Indexed;
         return Lambdas.translate(
-                lambda, indexed ? parameters.subList(0, 1) : parameters, indexed, TYPES.get(method.getReturnType()));
+                lambda,
+                indexed ? parameters.subList(0, 1) : parameters,
+                indexed,
+                TYPES.get(method.getReturnType()),
+                MathLibrary.JAVA);
     }
 
     /** Checks a lambda on every pair of special values and on random ones, and returns its translation. */

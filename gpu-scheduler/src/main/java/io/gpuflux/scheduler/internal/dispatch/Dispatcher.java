@@ -8,6 +8,7 @@ import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
@@ -73,6 +74,11 @@ public final class Dispatcher implements GpuScheduler, Engine {
         Device device =
                 info == null ? setup.fallback() : setup.devices().get(devices().indexOf(info));
         return monitor.call(coordinator -> Stats.of(List.of(coordinator.pool(device).queue), 0));
+    }
+
+    @Override
+    public MathLibrary math() {
+        return setup.math();
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.Device;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * {@link Channel#runInline} runs a batch there.
  */
 public interface Engine {
+    /** Returns the library that a plan's stages must be linked to. */
+    MathLibrary math();
+
     /** Looks a plan up and sizes it. That takes time in proportion to its code, so a caller should keep the answer. */
     Binding bind(Plan plan, Tuning tuning);
 

@@ -48,7 +48,7 @@ final class FailureSearch {
 
     Engine.Outcome outcome(Batch batch) {
         Engine.Outcome failed = batch.itemwise() ? searchItems(batch) : searchArrays(batch);
-        // A device's transcendental functions may differ in the last bit, and so take a branch that Java does not.
+        // A device's sums of a matrix row may differ in the last bit, and so take a branch that Java does not.
         return failed != null ? failed : new Engine.Outcome(batch, runner.runUnchecked(plan, batch), null);
     }
 

@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.FallbackDevice;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
  */
 public record Setup(
         Backend backend,
+        MathLibrary math,
         List<Device> devices,
         List<String> skipped,
         FallbackDevice fallback,

@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.expr;
 
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /**
  * A place where Java throws.
@@ -13,6 +14,15 @@ public record Check(int failed, Thrower thrower, List<Integer> details, List<Sta
     public Check {
         details = List.copyOf(details);
         trace = List.copyOf(trace);
+    }
+
+    /** Returns the same check on nodes that have moved. */
+    public Check renumbered(IntUnaryOperator moves) {
+        return new Check(
+                moves.applyAsInt(failed),
+                thrower,
+                details.stream().map(moves::applyAsInt).toList(),
+                trace);
     }
 
     /** Makes Java's exception. */

@@ -1,17 +1,28 @@
 package io.gpuflux.scheduler.internal.expr;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A function of one row of a stream.
  *
  * @param result the node that is returned
  * @param checks where Java throws, in the order in which it gets there
+ * @param source the user's expression, if a pass has made this one from it
  */
-public record Expression(List<Node> nodes, int result, List<Check> checks, Captures captures) {
+public record Expression(
+        List<Node> nodes,
+        int result,
+        List<Check> checks,
+        Captures captures,
+        @Nullable Expression source) {
     public Expression {
         nodes = List.copyOf(nodes);
         checks = List.copyOf(checks);
+    }
+
+    public Expression(List<Node> nodes, int result, List<Check> checks, Captures captures) {
+        this(nodes, result, checks, captures, null);
     }
 
     public Type type() {
@@ -20,6 +31,16 @@ public record Expression(List<Node> nodes, int result, List<Check> checks, Captu
 
     /** Returns the same code over other captured values. */
     public Expression with(Captures other) {
-        return new Expression(nodes, result, checks, other);
+        return new Expression(nodes, result, checks, other, source == null ? null : source.with(other));
+    }
+
+    /** Returns the same code, as what a pass made of another expression with the same captures. */
+    public Expression madeFrom(Expression other) {
+        return new Expression(nodes, result, checks, captures, other.asWritten());
+    }
+
+    /** Returns the expression as the user wrote it, which is what explanations show and limits count. */
+    public Expression asWritten() {
+        return source == null ? this : source;
     }
 }

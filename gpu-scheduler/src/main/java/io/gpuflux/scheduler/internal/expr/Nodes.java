@@ -15,6 +15,16 @@ public final class Nodes {
     private final List<Long> scalars = new ArrayList<>();
     private final List<Table> tables = new ArrayList<>();
 
+    /** Starts with some captures in their slots, for a pass that {@link #copy copies} the nodes that read them. */
+    public static Nodes over(Captures captures) {
+        Nodes empty = new Nodes();
+        for (int slot = 0; slot < captures.scalarCount(); slot++) {
+            empty.scalars.add(captures.scalar(slot));
+        }
+        empty.tables.addAll(captures.tables());
+        return empty;
+    }
+
     public int size() {
         return nodes.size();
     }
@@ -122,13 +132,18 @@ public final class Nodes {
                 moved[id] = argument(argument.type(), expression.captures().scalar(argument.slot()));
             } else if (node instanceof Node.Lookup lookup) {
                 moved[id] = lookup(firstTable + lookup.table(), moved[lookup.index()]);
-            } else if (node instanceof Node.Apply apply) {
-                moved[id] = apply(apply.op(), apply.type(), operandsOf(apply, moved));
             } else {
-                moved[id] = add(node);
+                moved[id] = copy(node, moved);
             }
         }
         return moved;
+    }
+
+    /** Copies a node in with its slot or column as it is, given the positions here of the nodes before it. */
+    public int copy(Node node, int[] moved) {
+        return node instanceof Node.Apply apply
+                ? apply(apply.op(), apply.type(), operandsOf(apply, moved))
+                : add(renumbered(node, moved));
     }
 
     public Captures captures() {
@@ -143,10 +158,8 @@ public final class Nodes {
             roots.addAll(check.details());
         }
         Live live = live(roots);
-        List<Check> moved = checks.stream()
-                .map(check -> new Check(
-                        live.position(check.failed()), check.thrower(), live.positions(check.details()), check.trace()))
-                .toList();
+        List<Check> moved =
+                checks.stream().map(check -> check.renumbered(live::position)).toList();
         return new Expression(live.nodes(), live.position(result), moved, captures());
     }
 
@@ -218,7 +231,7 @@ public final class Nodes {
                 constants++;
             }
         }
-        // A device's transcendental functions are not Java's, so folding one would make fused and unfused differ.
+        // A transcendental function's last bits depend on the math library, which is not known here.
         if (constants == operands.length && !op.isTranscendental()) {
             return constant(type, Arithmetic.apply(op, type, type(operands[0]), bits[0], bits[1], bits[2]));
         }

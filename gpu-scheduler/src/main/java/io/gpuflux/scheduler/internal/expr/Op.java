@@ -59,7 +59,7 @@ public enum Op {
     RINT,
     IEEE_REMAINDER,
 
-    // On floats and doubles. A device may differ from Java in the last bits; see isTranscendental.
+    // Transcendental, on floats and doubles.
     EXP,
     EXPM1,
     LOG,
@@ -83,7 +83,7 @@ public enum Op {
         return this == SELECT || this == USUALLY;
     }
 
-    /** Whether back ends may differ in the last bits of the result. */
+    /** Whether only the JVM can run this as it is. Portable math replaces it by operations that any back end can. */
     public boolean isTranscendental() {
         return compareTo(EXP) >= 0;
     }

@@ -1,84 +1,63 @@
 package io.gpuflux.scheduler.internal.math;
 
-import io.gpuflux.scheduler.internal.expr.Check;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
-import java.util.Arrays;
+import java.util.List;
 
 /** The pass that replaces each transcendental function by the exact operations that compute it. */
 public final class PortableMath {
     private PortableMath() {}
 
-    /** Returns an expression with the same checks and captures and no transcendental operation. */
+    /** Returns an expression with no transcendental operation, the same checks, and its captures in the same slots. */
     public static Expression expand(Expression expression) {
-        if (expression.nodes().stream()
-                .noneMatch(
-                        node -> node instanceof Node.Apply apply && apply.op().isTranscendental())) {
+        if (expression.nodes().stream().noneMatch(PortableMath::isFunction)) {
             return expression;
         }
-        Nodes nodes = new Nodes();
-        // Slots keep their numbers, so that the result can be given another lambda's captures.
-        expression.captures().tables().forEach(nodes::table);
+        Nodes nodes = Nodes.over(expression.captures());
         int[] moved = new int[expression.nodes().size()];
-        int[] arguments = new int[expression.captures().scalarCount()];
-        Type[] types = new Type[arguments.length];
-        Arrays.fill(types, Type.LONG);
-        for (Node node : expression.nodes()) {
-            if (node instanceof Node.Argument argument) {
-                types[argument.slot()] = argument.type();
-            }
-        }
-        Arrays.setAll(
-                arguments,
-                slot -> nodes.argument(types[slot], expression.captures().scalar(slot)));
         for (int id = 0; id < moved.length; id++) {
             Node node = expression.nodes().get(id);
-            int[] operands =
-                    node.operands().stream().mapToInt(operand -> moved[operand]).toArray();
-            if (node instanceof Node.Apply apply) {
-                moved[id] = apply.op() == Op.CAST
-                        ? nodes.cast(apply.type(), operands[0])
-                        : expand(nodes, apply.op(), operands);
-            } else if (node instanceof Node.Lookup lookup) {
-                moved[id] = nodes.lookup(lookup.table(), operands[0]);
-            } else if (node instanceof Node.Argument argument) {
-                moved[id] = arguments[argument.slot()];
-            } else if (node instanceof Node.Constant constant) {
-                moved[id] = nodes.constant(constant.type(), constant.bits());
+            if (isFunction(node)) {
+                List<Integer> operands = node.operands();
+                Term x = new Term(nodes, moved[operands.get(0)]);
+                Term y = new Term(nodes, moved[operands.get(operands.size() - 1)]);
+                moved[id] = call(((Node.Apply) node).op(), x, y, id).id();
             } else {
-                moved[id] =
-                        node instanceof Node.Input input ? nodes.input(input.type(), input.column()) : nodes.position();
+                moved[id] = nodes.copy(node, moved);
             }
         }
         return nodes.build(
-                moved[expression.result()],
-                expression.checks().stream()
-                        .map(check -> new Check(
-                                moved[check.failed()],
-                                check.thrower(),
-                                check.details().stream()
-                                        .map(detail -> moved[detail])
-                                        .toList(),
-                                check.trace()))
-                        .toList());
+                        moved[expression.result()],
+                        expression.checks().stream()
+                                .map(check -> check.renumbered(id -> moved[id]))
+                                .toList())
+                .madeFrom(expression);
     }
 
-    private static int expand(Nodes nodes, Op op, int[] operands) {
-        if (!op.isTranscendental()) {
-            return nodes.apply(op, operands);
-        }
-        Term x = new Term(nodes, operands[0]);
-        Term y = new Term(nodes, operands[operands.length - 1]);
-        int call = op.ordinal() + Op.values().length * (x.id() + 3 * y.id());
-        return expand(op, x, y, copy(x, call), copy(y, call)).id();
+    /** Returns the bits of a function of two constant doubles, for which all of its operations fold. */
+    static long fold(Op op, long a, long b) {
+        Nodes nodes = new Nodes();
+        Term x = new Term(nodes, nodes.constant(Type.DOUBLE, a));
+        Term y = new Term(nodes, nodes.constant(Type.DOUBLE, b));
+        return ((Node.Constant) nodes.get(call(op, x, y, 0).id())).bits();
+    }
+
+    private static boolean isFunction(Node node) {
+        return node instanceof Node.Apply apply && apply.op().isTranscendental();
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The number only has to differ between calls, and from zero.
+    private static Term call(Op op, Term x, Term y, int place) {
+        int call = op.ordinal() + Op.values().length * place;
+        return expand(op, x, y, copy(x, call), copy(y, call));
     }
 
     /**
-     * Returns the same value as a node of one call's own. Work that a rare arm shared with its fast arm, or with another
-     * rare arm, would have to be done for every row.
+     * Returns the same value as a node that belongs to one call, for its rare arm. Equal nodes are shared, and work
+     * that a rare arm shared with its fast arm, or with another rare arm, would have to be done for every row.
      */
     private static Term copy(Term argument, int call) {
         return argument.isEqualTo(call).select(argument.constant(call), argument);

@@ -101,8 +101,8 @@ final class Powers {
     }
 
     /**
-     * Returns a logarithm to about 67 bits, with a shortened high part. It is {@code log c + 2 atanh(s) - n ln 2}, where
-     * {@code c} is the nearer centre and {@code s = (m - c) / (m + c)}.
+     * Returns a logarithm to about 67 bits, with a shortened high part. It is {@code log c + 2 atanh(s) - n ln 2},
+     * where {@code c} is the nearer centre and {@code s = (m - c) / (m + c)}.
      */
     private static Pair logForDouble(Normalized x) {
         Term m = x.m();

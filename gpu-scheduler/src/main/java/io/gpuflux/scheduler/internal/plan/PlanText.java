@@ -18,10 +18,10 @@ public final class PlanText {
                         .toList();
         for (Stage stage : plan.stages()) {
             if (stage instanceof Stage.Map map) {
-                text.append(ExpressionText.of(map.function(), columns, "x = "));
+                text.append(ExpressionText.of(map.function().asWritten(), columns, "x = "));
                 columns = List.of("x");
             } else if (stage instanceof Stage.Filter filter) {
-                text.append(ExpressionText.of(filter.predicate(), columns, "keep if "));
+                text.append(ExpressionText.of(filter.predicate().asWritten(), columns, "keep if "));
             } else if (stage instanceof Stage.Spmv spmv) {
                 text.append("x = A x, where A is " + spmv.matrix() + "\n");
             } else {

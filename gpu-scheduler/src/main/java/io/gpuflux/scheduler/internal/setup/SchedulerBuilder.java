@@ -8,6 +8,7 @@ import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
 import io.gpuflux.scheduler.internal.jvm.JvmDevice;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,6 +29,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
     private @Nullable Path cacheDirectory;
     private @Nullable Supplier<Driver> drivers;
     private boolean diskCache = true;
+    private boolean portableMath;
     private Setup.Timing timing = Setup.Timing.of(Duration.ofSeconds(30));
 
     public SchedulerBuilder() {
@@ -41,6 +43,12 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
     @Override
     public SchedulerBuilder backend(Backend backend) {
         this.backend = Objects.requireNonNull(backend, "backend");
+        return this;
+    }
+
+    @Override
+    public SchedulerBuilder portableMath() {
+        portableMath = true;
         return this;
     }
 
@@ -103,6 +111,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
         OpenClHardware.Opened hardware = chosen == Backend.JVM ? OpenClHardware.Opened.none(List.of()) : openCl(chosen);
         return new Dispatcher(new Setup(
                 chosen,
+                chosen == Backend.JVM && !portableMath ? MathLibrary.JAVA : MathLibrary.PORTABLE,
                 hardware.devices(),
                 hardware.skipped(),
                 new JvmDevice(Runtime.getRuntime().availableProcessors()),

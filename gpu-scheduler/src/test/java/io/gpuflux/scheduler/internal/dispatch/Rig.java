@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.SchedulerStats;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import io.gpuflux.scheduler.internal.jvm.JvmDevice;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Plan;
@@ -40,8 +41,14 @@ public final class Rig implements AutoCloseable {
     Rig(Backend backend, FallbackDevice jvm, long memoryLimit, Setup.Timing timing, FakeDevice... devices) {
         this.devices = List.of(devices);
         Setup.Timing manual = new Setup.Timing(clock::get, TIMEOUT.toNanos(), BUILD_TIMEOUT.toNanos(), IDLE.toNanos());
-        scheduler = new Dispatcher(
-                new Setup(backend, List.of(devices), List.of(), jvm, memoryLimit, timing == null ? manual : timing));
+        scheduler = new Dispatcher(new Setup(
+                backend,
+                MathLibrary.PORTABLE,
+                List.of(devices),
+                List.of(),
+                jvm,
+                memoryLimit,
+                timing == null ? manual : timing));
     }
 
     /** A channel, and what it was told. */

@@ -135,7 +135,9 @@ class AccuracyTest {
         if (Math.copySign(1, actual) != Math.copySign(1, javas)) {
             return Double.POSITIVE_INFINITY;
         }
-        BigDecimal exact = TrueValues.of(call.op, a, b);
+        // For a float, Java's double is near enough, and far quicker.
+        BigDecimal exact =
+                call.type == Type.FLOAT ? new BigDecimal(call.inJavasDoubles(a, b)) : TrueValues.of(call.op, a, b);
         // Just under a power of two, the ulp is the smaller one.
         double nearest = Math.abs(call.rounded(exact.doubleValue()));
         double below = call.type == Type.FLOAT ? Math.nextDown((float) nearest) : Math.nextDown(nearest);

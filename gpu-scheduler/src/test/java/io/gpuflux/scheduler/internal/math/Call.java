@@ -47,7 +47,11 @@ final class Call {
     }
 
     double inJava(double a, double b) {
-        return Arithmetic.real(type, Arithmetic.apply(op, type, type, bits(a), bits(b), 0));
+        return rounded(inJavasDoubles(rounded(a), rounded(b)));
+    }
+
+    double inJavasDoubles(double a, double b) {
+        return Double.longBitsToDouble(MathLibrary.JAVA.fold(op, Arithmetic.bits(a), Arithmetic.bits(b)));
     }
 
     private long bits(double x) {
