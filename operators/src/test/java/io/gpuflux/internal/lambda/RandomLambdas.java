@@ -150,7 +150,7 @@ public final class RandomLambdas {
     private String operation(String type, int depth) {
         boolean integral = type.equals("int") || type.equals("long");
         String a = number(type, depth);
-        return switch (random.nextInt(12)) {
+        return switch (random.nextInt(13)) {
             case 0, 1, 2 -> a + pick(" + ", " - ", " * ") + number(type, depth);
             case 3 -> a + pick(" / ", " % ") + number(type, depth);
             case 4 -> integral ? a + pick(" & ", " | ", " ^ ", " << ", " >> ", " >>> ") + number(type, depth) : "-" + a;
@@ -166,8 +166,17 @@ public final class RandomLambdas {
             case 10 ->
                 "switch (" + number("int", depth) + ") { case 0, 1 -> " + a + "; case 7 -> 1; default -> " + leaf()
                         + "; }";
+            case 11 -> clampAtZero(type);
             default -> leaf();
         };
+    }
+
+    /** A device's compiler may take this for a minimum or a maximum, and return the wrong zero. */
+    private String clampAtZero(String type) {
+        String value = "(" + type + ") " + pick(scope).name();
+        String zero = "(" + type + ") " + pick("0.0", "-0.0");
+        return value + pick(" < ", " <= ", " > ", " >= ") + zero + " ? "
+                + pick(value + " : " + zero, zero + " : " + value);
     }
 
     private String pick(String... options) {

@@ -1,11 +1,14 @@
 package io.gpuflux.scheduler.internal.device.codegen;
 
+import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes nodes as OpenCL C 1.2 that gives Java's results, on a vector of rows at a time.
@@ -17,6 +20,7 @@ import java.util.stream.IntStream;
 public final class Emitter {
     private final List<Node> nodes;
     private final int width;
+    private final HelperLibrary library;
     private final Operations operations;
     private final StringBuilder statements = new StringBuilder();
 
@@ -26,6 +30,7 @@ public final class Emitter {
     private Emitter(List<Node> nodes, int width, HelperLibrary library) {
         this.nodes = nodes;
         this.width = ClTypes.requireWidth(width);
+        this.library = library;
         this.operations = new Operations(width, library);
         this.declared = new Type[nodes.size()];
     }
@@ -39,9 +44,10 @@ public final class Emitter {
     public static Emitter emit(List<Node> nodes, List<Integer> roots, int width, HelperLibrary library) {
         Emitter emitter = new Emitter(nodes, width, library);
         RareWork rare = new RareWork(nodes, roots);
+        Map<Integer, Subroutine> subroutines = Subroutine.repeatedIn(nodes, rare);
         for (int id = 0; id < nodes.size(); id++) {
             if (!rare.isPutOff(id)) {
-                emitter.declare(id, rare.of(id));
+                emitter.declare(id, rare.of(id), subroutines.get(id));
             }
         }
         return emitter;
@@ -82,7 +88,7 @@ public final class Emitter {
         return "node" + node;
     }
 
-    private void declare(int id, List<Integer> rareWork) {
+    private void declare(int id, List<Integer> rareWork, @Nullable Subroutine subroutine) {
         if (rareWork.isEmpty()) {
             declare(id);
             return;
@@ -95,7 +101,14 @@ public final class Emitter {
         String usual = inEveryLane(condition, id);
         statements.append("if (!" + usual + ") {\n");
         int block = statements.length();
-        rareWork.forEach(this::declare);
+        if (subroutine == null) {
+            rareWork.forEach(this::declare);
+        } else {
+            subroutine.arguments().stream().filter(rareWork::contains).forEach(this::declare);
+            String arguments =
+                    subroutine.arguments().stream().map(Emitter::name).collect(Collectors.joining(", "));
+            declare(usually.operands().get(2), usually.type(), library.use(subroutine, width) + "(" + arguments + ")");
+        }
         statements.append(name(id) + " = " + apply(usually, usually.type()) + ";\n");
         statements
                 .replace(block, statements.length(), statements.substring(block).indent(4))
@@ -117,9 +130,12 @@ public final class Emitter {
     private void declare(int id) {
         Node node = nodes.get(id);
         Type type = node.type() == Type.BOOLEAN ? maskType(node) : node.type();
+        declare(id, type, expression(node, type));
+    }
+
+    private void declare(int id, Type type, String value) {
         declared[id] = type;
-        statements.append(
-                "const " + ClTypes.name(type, width) + " " + name(id) + " = " + expression(node, type) + ";\n");
+        statements.append("const " + ClTypes.name(type, width) + " " + name(id) + " = " + value + ";\n");
     }
 
     private Type maskType(Node node) {
@@ -150,7 +166,35 @@ public final class Emitter {
         if (apply.op() == Op.NOT && apply.type() == Type.BOOLEAN) {
             return "!" + operands.get(0);
         }
+        if ((apply.op() == Op.LESS || apply.op() == Op.LESS_OR_EQUAL)
+                && apply.operands().stream().anyMatch(this::isFloatingZero)) {
+            return orderAgainstZero(apply, type);
+        }
         return operations.apply(apply.op(), type, declared[apply.operands().get(0)], operands);
+    }
+
+    private boolean isFloatingZero(int node) {
+        return nodes.get(node) instanceof Node.Constant constant
+                && constant.type().isFloating()
+                && Arithmetic.real(constant.type(), constant.bits()) == 0;
+    }
+
+    /**
+     * Compares with zero's neighbour instead: {@code x < 0} is {@code x <= -MIN_VALUE}. NVIDIA's compiler and PoCL's
+     * take {@code x < 0 ? x : 0} for a minimum, even as a choice between integer bits, and can return the wrong zero.
+     */
+    private String orderAgainstZero(Node.Apply comparison, Type mask) {
+        boolean strict = comparison.op() == Op.LESS;
+        boolean zeroFirst = isFloatingZero(comparison.operands().get(0));
+        int other = comparison.operands().get(zeroFirst ? 1 : 0);
+        Type type = declared[other];
+        // In either type, the least positive number has the bits of 1.
+        String neighbour = (strict == zeroFirst ? "" : "-") + vector(type, Literals.of(type, 1));
+        return operations.apply(
+                strict ? Op.LESS_OR_EQUAL : Op.LESS,
+                mask,
+                type,
+                zeroFirst ? List.of(neighbour, name(other)) : List.of(name(other), neighbour));
     }
 
     private String literal(Node.Constant constant) {

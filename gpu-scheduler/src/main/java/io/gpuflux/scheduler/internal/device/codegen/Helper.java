@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 
 /**
  * A function of the {@link HelperLibrary}. C has no overloading, so its identifier spells all three parts: {@code
- * gf_exp_double8}.
+ * gf_abs_double8}.
  *
  * @param type the type of its first parameter
  */
@@ -29,9 +29,5 @@ record Helper(String name, Type type, int width) {
 
     String identifier() {
         return "gf_" + name + "_" + ClTypes.name(type, width);
-    }
-
-    Helper at(int otherWidth) {
-        return new Helper(name, type, otherWidth);
     }
 }

@@ -12,13 +12,12 @@ import java.util.regex.Pattern;
  *
  * <p>Each stands under a heading such as {@code //: floor ceil (float double)}, which gives the names that it defines
  * and the types that it serves. Its holes are {@code name}; {@code T}, the type at the width; {@code I} and {@code U},
- * the signed and unsigned integers of that size and width; {@code bits}, the size of a lane; and {@code n}, the width
- * as it ends a type's name.
+ * the signed and unsigned integers of that size and width; {@code bits}, the size of a lane; {@code width}; and
+ * {@code n}, the width as it ends a type's name.
  */
 final class HelperDefinitions {
     private static final Pattern SECTION = Pattern.compile("(?ms)^//: ([\\w ]+) \\(([a-z ]+)\\)\n(.*?)(?=^//: |\\z)");
-    private static final Map<Key, ClTemplate> TEMPLATES = read(
-            "integer.cl", "floating.cl", "cast.cl", "exp-log.cl", "pow.cl", "trigonometric.cl", "transcendental.cl");
+    private static final Map<Key, ClTemplate> TEMPLATES = read("integer.cl", "floating.cl", "cast.cl");
 
     private record Key(String name, String type) {}
 
@@ -32,12 +31,20 @@ final class HelperDefinitions {
         }
         String integer = ClTypes.name(ClTypes.integer(type), helper.width());
         return template.fill(Map.of(
-                "name", helper.name(),
-                "T", ClTypes.name(type, helper.width()),
-                "I", integer,
-                "U", "u" + integer,
-                "bits", ClTypes.bits(type),
-                "n", ClTypes.suffix(helper.width())));
+                "name",
+                helper.name(),
+                "T",
+                ClTypes.name(type, helper.width()),
+                "I",
+                integer,
+                "U",
+                "u" + integer,
+                "bits",
+                ClTypes.bits(type),
+                "width",
+                helper.width(),
+                "n",
+                ClTypes.suffix(helper.width())));
     }
 
     private static Map<Key, ClTemplate> read(String... resources) {

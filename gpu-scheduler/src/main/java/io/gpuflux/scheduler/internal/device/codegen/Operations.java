@@ -28,6 +28,8 @@ final class Operations {
             case SUBTRACT -> arithmetic(op, " - ", type, operands);
             case MULTIPLY -> arithmetic(op, " * ", type, operands);
             case DIVIDE -> arithmetic(op, " / ", type, operands);
+            case REMAINDER -> call(type.isFloating() ? "fmod" : "remainder", type, operands);
+            case IEEE_REMAINDER -> call("remainder", type, operands);
             case NEGATE -> type.isFloating() ? "-" + first : call(op, type, operands);
             case AND -> String.join(" & ", operands);
             case OR -> String.join(" | ", operands);

@@ -18,7 +18,6 @@ import java.util.stream.IntStream;
 
 /** Writes a plan's program. The text is cached by {@link DevicePlan#key}, so it must depend on nothing else. */
 public final class ProgramWriter {
-    private static final int CPU_BUILT_IN_WIDTH = 4;
     private static final String UNNAMED = "@name";
     private static final Pattern SIGNATURE = Pattern.compile("KERNEL " + UNNAMED + "\\([^)]*\\)");
     private static final Pattern PARAMETER = Pattern.compile("\\w+(?=[,)])");
@@ -36,7 +35,7 @@ public final class ProgramWriter {
         this.plan = plan;
         this.geometry = plan.geometry;
         this.inputs = plan.key.code().inputs();
-        this.library = new HelperLibrary(geometry.shape() == Shape.CPU ? CPU_BUILT_IN_WIDTH : 1);
+        this.library = new HelperLibrary();
     }
 
     public static ProgramSource write(DevicePlan plan) {

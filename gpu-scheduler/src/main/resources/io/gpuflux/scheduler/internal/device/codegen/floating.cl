@@ -1,4 +1,4 @@
-// Java's exact operations on floats and doubles, where C has no operator for them, and some small parts of others.
+// Java's exact operations on floats and doubles, where C has no operator for them.
 
 //: sqrt (float double)
 GF_INLINE ${T} gf_sqrt_${T}(${T} a) {
@@ -28,45 +28,32 @@ GF_INLINE ${T} gf_fma_${T}(${T} a, ${T} b, ${T} c) {
     return fma(a, b, c);
 }
 
-//: step (float)
-GF_INLINE ${T} gf_step_${T}(${T} x, float slope, float offset) {
-    return gf_fma_${T}(x, (${T})(slope), (${T})(offset));
-}
-
-//: step (double)
-GF_INLINE ${T} gf_step_${T}(${T} x, double slope, double offset) {
-    return gf_fma_${T}(x, (${T})(slope), (${T})(offset));
-}
-
-//: signed_like (float double)
-// Gives a magnitude the sign of another number.
-GF_INLINE ${T} gf_signed_like_${T}(${T} magnitude, ${T} other) {
-    return as_${T}(as_${U}(magnitude) | (as_${U}(other) & ~(~(${U})(0) >> 1)));
-}
-
 //: abs (float double)
 GF_INLINE ${T} gf_abs_${T}(${T} a) {
     return as_${T}(as_${U}(a) & (~(${U})(0) >> 1));
 }
 
 //: min (float double)
-// The two choices differ only for unlike zeros, whose bits join to -0.0, and for a NaN, which stays one.
+// Equal numbers' bits are joined, which makes unlike zeros -0.0; so are a NaN's, which stays one. No choice is made
+// between two zeros, since a compiler may get that wrong when one is a constant.
 GF_INLINE ${T} gf_min_${T}(${T} a, ${T} b) {
-    return as_${T}(as_${U}(a < b ? a : b) | as_${U}(b < a ? b : a));
+    return (a == b) | (a != a) ? as_${T}(as_${U}(a) | as_${U}(b)) : a < b ? a : b;
 }
 
 //: max (float double)
 GF_INLINE ${T} gf_max_${T}(${T} a, ${T} b) {
-    const ${T} greater = as_${T}(as_${U}(a > b ? a : b) & as_${U}(b > a ? b : a));
-    return (a != a) | (b != b) ? (${T})(NAN) : greater;
+    return -gf_min_${T}(-a, -b);
 }
 
-//: remainder (float double)
-GF_INLINE ${T} gf_remainder_${T}(${T} a, ${T} b) {
-    return gf_device_fmod_${T}(a, b);
-}
-
-//: ieee_remainder (float double)
-GF_INLINE ${T} gf_ieee_remainder_${T}(${T} a, ${T} b) {
-    return gf_device_remainder_${T}(a, b);
+//: fmod remainder (float double)
+// Four lanes at a time, since for some arguments PoCL's fmod of a wider vector never returns.
+GF_INLINE ${T} gf_${name}_${T}(${T} a, ${T} b) {
+#if ${width} == 16
+    return (${T})(${name}(a.lo.lo, b.lo.lo), ${name}(a.lo.hi, b.lo.hi),
+        ${name}(a.hi.lo, b.hi.lo), ${name}(a.hi.hi, b.hi.hi));
+#elif ${width} == 8
+    return (${T})(${name}(a.lo, b.lo), ${name}(a.hi, b.hi));
+#else
+    return ${name}(a, b);
+#endif
 }

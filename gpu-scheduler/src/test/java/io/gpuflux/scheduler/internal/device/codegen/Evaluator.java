@@ -27,7 +27,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Runs nodes on the first OpenCL device, and brings back the value of every one of them. */
+/** Runs nodes on the first OpenCL device, and brings back the values of their roots. */
 final class Evaluator {
     static final int ROW_MULTIPLE = 16;
 
@@ -35,16 +35,18 @@ final class Evaluator {
     private static DeviceRuntime context;
 
     private final List<Node> nodes;
+    private final List<Integer> roots;
     private final Captures captures;
     private final int width;
     private final String source;
 
-    Evaluator(Nodes built, int width, int builtInWidth) {
+    Evaluator(Nodes built, List<Integer> roots, int width) {
+        this.roots = roots;
         this.nodes = IntStream.range(0, built.size()).mapToObj(built::get).toList();
         this.captures = built.captures();
         this.width = width;
-        HelperLibrary library = new HelperLibrary(builtInWidth);
-        Emitter emitted = Emitter.emit(nodes, width, library);
+        HelperLibrary library = new HelperLibrary();
+        Emitter emitted = Emitter.emit(nodes, roots, width, library);
         String names = lines(nodes.size(), id -> name(nodes.get(id)))
                 + lines(captures.tables().size(), this::table);
         this.source = ClTemplate.load(Evaluator.class, "evaluate.cl")
@@ -53,18 +55,18 @@ final class Evaluator {
                         "width", width,
                         "names", names,
                         "statements", emitted.statements(),
-                        "stores", lines(nodes.size(), id -> store(id, emitted))));
+                        "stores", lines(roots.size(), root -> store(root, emitted))));
     }
 
     List<Node> nodes() {
         return nodes;
     }
 
-    /** Returns the bits of each node in each row. The columns have one length, a multiple of {@link #ROW_MULTIPLE}. */
+    /** Returns the bits of each root in each row. The columns have one length, a multiple of {@link #ROW_MULTIPLE}. */
     long[][] run(long[][] columns) {
         int rows = columns[0].length;
         long inputBytes = (long) Long.BYTES * (firstColumn() + columns.length * rows);
-        long outputBytes = (long) Long.BYTES * nodes.size() * rows;
+        long outputBytes = (long) Long.BYTES * roots.size() * rows;
         long launches = METERS.kernelLaunches.get();
         try (CommandQueue queue = context().openQueue();
                 DeviceRun run =
@@ -77,7 +79,7 @@ final class Evaluator {
             assertThat(METERS.kernelLaunches).hasValue(launches + 1);
 
             LongBuffer output = run.output().asLongBuffer();
-            long[][] results = new long[nodes.size()][rows];
+            long[][] results = new long[roots.size()][rows];
             Arrays.stream(results).forEach(output::get);
             return results;
         }
@@ -133,7 +135,8 @@ final class Evaluator {
                 .formatted(ClTypes.name(type, width), name, ClTypes.name(ClTypes.integer(type), width), bits);
     }
 
-    private String store(int id, Emitter emitted) {
+    private String store(int root, Emitter emitted) {
+        int id = roots.get(root);
         Type type = nodes.get(id).type();
         String longs = ClTypes.name(Type.LONG, width);
         // A boolean is 1 only if it is true as both sizes of mask, and 0 only if it is false as both.
@@ -146,7 +149,7 @@ final class Evaluator {
                                 emitted.mask(id, Type.DOUBLE))
                 : "convert_%s(as_%s(%s))"
                         .formatted(longs, ClTypes.name(ClTypes.integer(type), width), emitted.value(id));
-        String address = "results + %d * rows + row".formatted(id);
+        String address = "results + %d * rows + row".formatted(root);
         return width == 1
                 ? "*(%s) = %s;\n".formatted(address, bits)
                 : "vstore%d(%s, 0, %s);\n".formatted(width, bits, address);

@@ -17,16 +17,19 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntSupplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds every node of a kernel to the interpreter, bit for bit, on all pairs of special values and on random ones. */
 class ExactnessTest {
     private static final int ROWS = 8192;
     private static final int OPERANDS = 3;
     private static final int TABLE_LENGTH = 16;
+    private static final int ZERO_CLAMPS = 64;
     private static final List<Op> EXACT =
             Arrays.stream(Op.values()).filter(op -> !op.isTranscendental()).toList();
     private static final Set<Op> LOGICAL = EnumSet.range(Op.AND, Op.NOT);
@@ -34,8 +37,8 @@ class ExactnessTest {
     private final Nodes nodes = new Nodes();
 
     @ParameterizedTest
-    @CsvSource({"1, 1", "4, 4", "16, 4"})
-    void everyOperationOnEveryType(int width, int builtInWidth) {
+    @ValueSource(ints = {1, 4, 16})
+    void everyOperationOnEveryType(int width) {
         for (Type type : Values.NUMBERS) {
             for (Op op : EXACT) {
                 if (takes(op, type)) {
@@ -60,12 +63,12 @@ class ExactnessTest {
             nodes.apply(Op.LESS_OR_EQUAL, nodes.constant(type, 0), nodes.apply(Op.ABS, x));
         }
 
-        assertMatchesInterpreter(width, builtInWidth);
+        assertMatchesInterpreter(width);
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 1", "8, 4"})
-    void constantsArgumentsTablesAndPositions(int width, int builtInWidth) {
+    @ValueSource(ints = {1, 8})
+    void constantsArgumentsTablesAndPositions(int width) {
         Random random = new Random(1);
         nodes.constant(true);
         nodes.constant(false);
@@ -80,6 +83,8 @@ class ExactnessTest {
                 nodes.apply(Op.REMAINDER, input(type, 0), nodes.constant(type, divisor));
             }
         }
+        // On these rows, PoCL's own fmod of eight doubles never returns.
+        nodes.apply(Op.REMAINDER, input(Type.DOUBLE, 0), nodes.constant(0x1p31 - 128));
         int index = nodes.apply(Op.AND, input(Type.INT, 0), nodes.constant(TABLE_LENGTH - 1));
         for (Element element : Element.values()) {
             Object array = element.newArray(TABLE_LENGTH);
@@ -87,24 +92,57 @@ class ExactnessTest {
             nodes.lookup(nodes.table(new Table(element, array)), index);
         }
 
-        assertMatchesInterpreter(width, builtInWidth);
+        assertMatchesInterpreter(width);
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 1, 11", "1, 4, 12", "2, 4, 13", "4, 4, 14", "8, 4, 15", "16, 4, 16"})
-    void randomExpressions(int width, int builtInWidth, long seed) {
+    @CsvSource({"1, 11", "1, 12", "2, 13", "4, 14", "8, 15", "16, 16"})
+    void randomExpressions(int width, long seed) {
         Random random = new Random(seed);
         while (nodes.size() < 250) {
             Op op = EXACT.get(random.nextInt(EXACT.size()));
             Type type = Type.values()[random.nextInt(Type.values().length)];
             if (op == Op.CAST && type != Type.BOOLEAN) {
                 nodes.cast(type, pick(Values.NUMBERS.get(random.nextInt(Values.NUMBERS.size())), random));
+            } else if (op.selects() && type.isFloating() && random.nextBoolean()) {
+                clampAtZero(pick(type, random), random.nextInt(ZERO_CLAMPS));
             } else if (takes(op, type)) {
                 apply(op, type, wanted -> pick(wanted, random));
             }
         }
 
-        assertMatchesInterpreter(width, builtInWidth);
+        assertMatchesInterpreter(width);
+    }
+
+    /** A compiler may take such a select for a minimum or a maximum, and return the wrong zero. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4})
+    void selectsAgainstConstantZeros(int width) {
+        List<Integer> roots = new ArrayList<>();
+        for (Type type : Values.FLOATING) {
+            // NVIDIA's compiler does so only where nothing else uses the comparison, so each has its own copy of x.
+            IntSupplier x = () -> nodes.apply(Op.SUBTRACT, input(type, 0), nodes.argument(type, 0));
+            IntStream.range(0, ZERO_CLAMPS).forEach(form -> roots.add(clampAtZero(x.getAsInt(), form)));
+            for (double zero : new double[] {0.0, -0.0}) {
+                for (Op op : List.of(Op.MIN, Op.MAX)) {
+                    roots.add(nodes.apply(op, x.getAsInt(), nodes.constant(type, Values.of(type, zero))));
+                    roots.add(nodes.apply(op, nodes.constant(type, Values.of(type, zero)), x.getAsInt()));
+                }
+            }
+        }
+
+        assertMatchesInterpreter(width, roots);
+    }
+
+    /** Adds a form of {@code x < 0 ? x : 0}, whose bits choose the zeros' signs, the comparison and the two orders. */
+    private int clampAtZero(int x, int form) {
+        Type type = nodes.type(x);
+        int compared = nodes.constant(type, Values.of(type, (form & 1) == 0 ? 0.0 : -0.0));
+        int chosen = nodes.constant(type, Values.of(type, (form & 2) == 0 ? 0.0 : -0.0));
+        Op comparison =
+                List.of(Op.LESS, Op.LESS_OR_EQUAL, Op.EQUAL, Op.NOT_EQUAL).get(form >> 4);
+        int condition = (form & 4) == 0 ? nodes.apply(comparison, x, compared) : nodes.apply(comparison, compared, x);
+        return nodes.select(condition, (form & 8) == 0 ? x : chosen, (form & 8) == 0 ? chosen : x);
     }
 
     private int pick(Type type, Random random) {
@@ -176,18 +214,24 @@ class ExactnessTest {
         return columns.toArray(long[][]::new);
     }
 
-    private void assertMatchesInterpreter(int width, int builtInWidth) {
+    private void assertMatchesInterpreter(int width) {
+        assertMatchesInterpreter(width, IntStream.range(0, nodes.size()).boxed().toList());
+    }
+
+    private void assertMatchesInterpreter(int width, List<Integer> roots) {
         long[][] columns = columns();
-        Evaluator evaluator = new Evaluator(nodes, width, builtInWidth);
+        Evaluator evaluator = new Evaluator(nodes, roots, width);
         long[][] results = evaluator.run(columns);
         Interpreter interpreter = new Interpreter(evaluator.nodes(), nodes.captures());
         Map<Integer, String> firstFaults = new TreeMap<>();
         for (int row = 0; row < ROWS; row++) {
             int at = row;
             interpreter.run(row, Arrays.stream(columns).mapToLong(c -> c[at]).toArray());
-            for (int id = 0; id < nodes.size(); id++) {
-                if (!Values.same(nodes.type(id), results[id][row], interpreter.value(id))) {
-                    firstFaults.computeIfAbsent(id, node -> describe(node, results[node][at], interpreter));
+            for (int root = 0; root < roots.size(); root++) {
+                int id = roots.get(root);
+                long actual = results[root][row];
+                if (!Values.same(nodes.type(id), actual, interpreter.value(id))) {
+                    firstFaults.computeIfAbsent(id, node -> describe(node, actual, interpreter));
                 }
             }
         }

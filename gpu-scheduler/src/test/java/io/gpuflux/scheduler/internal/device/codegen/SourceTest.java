@@ -5,15 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.math.PortableMath;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What can be said of the generated text without a device. */
 class SourceTest {
-    private final HelperLibrary library = new HelperLibrary(4);
+    private final HelperLibrary library = new HelperLibrary();
 
     @Test
     void namesTypes() {
@@ -27,26 +30,39 @@ class SourceTest {
 
     @Test
     void definesOnlyWhatIsUsedAndEachOnceBeforeItsCallers() {
-        Emitter.emit(applied(Op.EXP, Type.DOUBLE), 8, library);
-        Emitter.emit(applied(Op.EXP, Type.DOUBLE), 8, library);
-        Emitter.emit(applied(Op.EXP, Type.DOUBLE), 1, library);
+        Emitter.emit(applied(Op.ABS, Type.LONG), 8, library);
+        Emitter.emit(applied(Op.ABS, Type.LONG), 8, library);
+        Emitter.emit(applied(Op.ABS, Type.LONG), 1, library);
 
         assertThat(library.source())
-                .containsOnlyOnce("double8 gf_exp_double8(")
-                .containsOnlyOnce("double gf_exp_double(")
-                .containsSubsequence("FP_CONTRACT OFF", "double8 gf_fma_double8(", "double8 gf_exp_double8(")
-                .doesNotContain("gf_log", "float");
+                .containsOnlyOnce("long8 gf_abs_long8(")
+                .containsOnlyOnce("long gf_abs_long(")
+                .containsSubsequence("FP_CONTRACT OFF", "long8 gf_negate_long8(", "long8 gf_abs_long8(")
+                .doesNotContain("gf_add", "float");
     }
 
     @Test
-    void callsABuiltInAtOneWidthWhateverTheCallers() {
-        for (int width : new int[] {1, 2, 4, 8, 16}) {
-            Emitter.emit(applied(Op.SINH, Type.FLOAT), width, library);
+    void writesARepeatedRareArmOnceAndCallsIt() {
+        Nodes nodes = new Nodes();
+        int x = nodes.input(Type.DOUBLE, 0);
+        for (Op op : List.of(Op.SIN, Op.SIN, Op.EXP, Op.SIN)) {
+            x = nodes.apply(op, x);
         }
+        Expression code = PortableMath.expand(nodes.build(x, List.of()));
 
-        assertThat(library.source())
-                .containsOnlyOnce(" sinh(")
-                .containsPattern("volatile float4 hidden_a = a;\\s+return sinh\\(hidden_a\\)");
+        Emitter emitted = Emitter.emit(code.nodes(), List.of(code.result()), 4, library);
+
+        assertThat(library.source()).containsOnlyOnce("noinline").contains("double4 rare0(");
+        assertThat(emitted.statements().lines().filter(line -> line.contains("rare0(")))
+                .hasSize(3);
+        assertThat(emitted.statements()).doesNotContain("multiply_high");
+    }
+
+    @Test
+    void refusesAFunctionThatWasNotExpanded() {
+        assertThatIllegalStateException()
+                .isThrownBy(() -> Emitter.emit(applied(Op.EXP, Type.DOUBLE), 4, library))
+                .withMessage("exp is not defined for double");
     }
 
     @Test

@@ -7,28 +7,26 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.function.DoubleBinaryOperator;
 
-/** Each inexact function, with its reference and the bound in ulps that docs/accuracy.md states. */
+/** Each function, with its StrictMath counterpart and how many ulps from that it may be. */
 enum Transcendental {
     EXP(1, (a, b) -> StrictMath.exp(a)),
-    EXPM1(3, (a, b) -> StrictMath.expm1(a)),
+    EXPM1(2, (a, b) -> StrictMath.expm1(a)),
     LOG(1, (a, b) -> StrictMath.log(a)),
     LOG10(2, (a, b) -> StrictMath.log10(a)),
     LOG1P(1, (a, b) -> StrictMath.log1p(a)),
     POW(1, Transcendental::pow),
     SIN(1, (a, b) -> StrictMath.sin(a)),
     COS(1, (a, b) -> StrictMath.cos(a)),
-    TAN(3, (a, b) -> StrictMath.tan(a)),
-    ASIN(4, (a, b) -> StrictMath.asin(a)),
-    ACOS(4, (a, b) -> StrictMath.acos(a)),
-    ATAN(5, (a, b) -> StrictMath.atan(a)),
-    ATAN2(6, StrictMath::atan2),
-    SINH(4, (a, b) -> StrictMath.sinh(a)),
-    COSH(4, (a, b) -> StrictMath.cosh(a)),
-    TANH(5, (a, b) -> StrictMath.tanh(a)),
+    TAN(2, (a, b) -> StrictMath.tan(a)),
+    ASIN(2, (a, b) -> StrictMath.asin(a)),
+    ACOS(2, (a, b) -> StrictMath.acos(a)),
+    ATAN(2, (a, b) -> StrictMath.atan(a)),
+    ATAN2(2, StrictMath::atan2),
+    SINH(2, (a, b) -> StrictMath.sinh(a)),
+    COSH(2, (a, b) -> StrictMath.cosh(a)),
+    TANH(2, (a, b) -> StrictMath.tanh(a)),
     CBRT(2, (a, b) -> StrictMath.cbrt(a)),
-    HYPOT(4, StrictMath::hypot);
-
-    private static final double LARGE_ANGLE = 0x1p30;
+    HYPOT(2, StrictMath::hypot);
 
     private final int bound;
     private final DoubleBinaryOperator reference;
@@ -50,16 +48,8 @@ enum Transcendental {
         return this == POW || this == ATAN2 || this == HYPOT;
     }
 
-    /** Large angles go to the device's own functions, which have OpenCL's bounds. */
-    int bound(Type type, double a) {
-        if (type == Type.FLOAT && (this == LOG10 || this == SIN || this == COS || this == TAN)) {
-            return 1;
-        }
-        return switch (this) {
-            case SIN, COS -> Math.abs(a) < LARGE_ANGLE ? bound : 4;
-            case TAN -> Math.abs(a) < LARGE_ANGLE ? bound : 5;
-            default -> bound;
-        };
+    int bound(Type type) {
+        return type == Type.FLOAT && (this == LOG10 || this == TAN) ? 1 : bound;
     }
 
     /** Returns the reference's result, rounded to the type. */

@@ -3,17 +3,20 @@ package io.gpuflux.scheduler.internal.device.codegen;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
+import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Interpreter;
+import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.math.Arguments;
+import io.gpuflux.scheduler.internal.math.PortableMath;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.DoubleStream;
@@ -24,63 +27,44 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The functions that may differ from Java's: how far they do, where they must not, and that they always agree. */
+/** Portable math on a device: how far it is from Java's, where it must not differ, and that it always agrees. */
 class TranscendentalTest {
-    private static final int SAMPLES = Integer.getInteger("gpuflux.accuracy.samples", 1 << 15);
-    private static final int CHUNK = 1 << 15;
-    private static final Shape CPU = new Shape(16, 4);
-    private static final Shape GPU = new Shape(1, 1);
+    private static final int SAMPLES = 1 << 15;
+    // The vector widths of the two kernel shapes.
+    private static final int CPU = 16;
+    private static final int GPU = 1;
     private static final List<Transcendental> FUNCTIONS = Arrays.stream(Op.values())
             .filter(Op::isTranscendental)
             .map(Transcendental::of)
             .toList();
-    private static final Map<Shape, Program> PROGRAMS = new HashMap<>();
-
-    private record Shape(int width, int builtInWidth) {}
-
-    private record Arguments(double a, double b) {}
+    private static final List<Call> CALLS = Values.FLOATING.stream()
+            .flatMap(type -> FUNCTIONS.stream().map(function -> new Call(function, type)))
+            .toList();
+    private static final Map<Integer, Evaluator> PROGRAMS = new HashMap<>();
 
     private record Call(Transcendental function, Type type) {}
 
-    private record Program(Evaluator evaluator, Map<Call, Integer> results) {}
-
     @Test
     void errorsAreWithinTheStatedBounds() {
-        Map<Call, Double> greatest = new HashMap<>();
-        Random random = new Random(3);
-        for (int done = 0; done < SAMPLES; done += CHUNK) {
-            List<Arguments> rows = done == 0 ? new ArrayList<>(specialPairs()) : new ArrayList<>();
-            rows.addAll(randomRows(CHUNK, random));
-            for (Shape shape : List.of(CPU, GPU)) {
-                evaluate(shape, rows)
-                        .forEach((call, actual) -> greatest.merge(call, greatestError(call, rows, actual), Math::max));
-            }
-        }
-        for (Transcendental function : FUNCTIONS) {
-            System.out.printf(
-                    Locale.ROOT,
-                    "%-6s double %.2f ulps, float %.2f ulps%n",
-                    function,
-                    greatest.get(new Call(function, Type.DOUBLE)),
-                    greatest.get(new Call(function, Type.FLOAT)));
+        List<Arguments> rows = new ArrayList<>(specialPairs());
+        rows.addAll(Arguments.random(SAMPLES, new Random(3)));
+
+        for (int width : List.of(CPU, GPU)) {
+            evaluate(width, rows).forEach((call, actual) -> assertWithinBound(call, rows, actual));
         }
     }
 
-    private static double greatestError(Call call, List<Arguments> rows, double[] actual) {
-        double greatest = 0;
+    private static void assertWithinBound(Call call, List<Arguments> rows, double[] actual) {
         for (int row = 0; row < rows.size(); row++) {
             double a = rounded(call.type(), rows.get(row).a());
             double b = rounded(call.type(), rows.get(row).b());
             double error = call.function().error(call.type(), a, b, actual[row]);
-            if (error > 0.5) {
-                int bound = call.function().bound(call.type(), a);
+            if (error > 1) {
                 assertThat(error)
                         .as("%s of %s, %s gave %s", call, a, b, actual[row])
-                        .isLessThanOrEqualTo(bound);
+                        .isLessThanOrEqualTo(call.function().bound(call.type()));
             }
-            greatest = Math.max(greatest, error);
         }
-        return greatest;
     }
 
     @ParameterizedTest
@@ -123,8 +107,8 @@ class TranscendentalTest {
         }
         IntStream.rangeClosed(-1074, 1024).forEach(exponent -> rows.add(new Arguments(-2, exponent)));
 
-        for (Shape shape : List.of(CPU, GPU)) {
-            Map<Call, double[]> results = evaluate(shape, rows);
+        for (int width : List.of(CPU, GPU)) {
+            Map<Call, double[]> results = evaluate(width, rows);
             for (int row = 0; row < rows.size(); row++) {
                 double exact = StrictMath.pow(rows.get(row).a(), rows.get(row).b());
                 for (Type type : Values.FLOATING) {
@@ -140,7 +124,7 @@ class TranscendentalTest {
 
     @Test
     void powersZeroOneAndTwoAreExact() {
-        List<Arguments> rows = Stream.concat(specialPairs().stream(), randomRows(2048, new Random(4)).stream())
+        List<Arguments> rows = Stream.concat(specialPairs().stream(), Arguments.random(2048, new Random(4)).stream())
                 .flatMap(row -> IntStream.of(0, 1, 2).mapToObj(exponent -> new Arguments(row.a(), exponent)))
                 .distinct()
                 .toList();
@@ -152,7 +136,7 @@ class TranscendentalTest {
     @CsvSource({"1", "4", "16"})
     void aResultDependsOnNeitherWidthNorLaneNorNeighbours(int width) {
         List<Arguments> rows = new ArrayList<>(specialPairs());
-        rows.addAll(randomRows(8192, new Random(5)));
+        rows.addAll(Arguments.random(8192, new Random(5)));
         List<Integer> order =
                 new ArrayList<>(IntStream.range(0, rows.size()).boxed().toList());
         Collections.shuffle(order, new Random(6));
@@ -160,9 +144,8 @@ class TranscendentalTest {
         // Sorted by size, small arguments have small neighbours; shuffled, nearly all have a large or special one.
         rows.sort((x, y) -> Double.compare(Math.abs(x.a()), Math.abs(y.a())));
         Map<Call, double[]> sorted = evaluate(CPU, rows);
-        Map<Call, double[]> shuffled = evaluate(
-                new Shape(width, CPU.builtInWidth()),
-                order.stream().map(rows::get).toList());
+        Map<Call, double[]> shuffled =
+                evaluate(width, order.stream().map(rows::get).toList());
 
         sorted.forEach((call, results) -> assertThat(shuffled.get(call))
                 .as("%s", call)
@@ -170,16 +153,23 @@ class TranscendentalTest {
     }
 
     @Test
-    void theLibrarysOwnFunctionsAgreeBetweenKernelShapes() {
-        List<Arguments> rows = randomRows(8192, new Random(8));
+    void bothKernelShapesGiveTheInterpretersBits() {
+        List<Arguments> rows = new ArrayList<>(specialPairs());
+        rows.addAll(Arguments.random(2048, new Random(8)));
         Map<Call, double[]> cpu = evaluate(CPU, rows);
         Map<Call, double[]> gpu = evaluate(GPU, rows);
 
-        for (Op op : EnumSet.of(Op.EXP, Op.LOG, Op.LOG10, Op.LOG1P, Op.POW, Op.SIN, Op.COS, Op.TAN)) {
-            for (Type type : Values.FLOATING) {
-                Call call = new Call(Transcendental.of(op), type);
-                assertThat(gpu.get(call)).as("%s", call).isEqualTo(cpu.get(call));
-            }
+        for (Call call : CALLS) {
+            Expression code = expanded(call);
+            Interpreter interpreter = new Interpreter(code.nodes(), code.captures());
+            double[] expected = rows.stream()
+                    .mapToDouble(row -> {
+                        interpreter.run(0, Arithmetic.bits(row.a()), Arithmetic.bits(row.b()));
+                        return Arithmetic.real(call.type(), interpreter.value(code.result()));
+                    })
+                    .toArray();
+            assertThat(cpu.get(call)).as("%s", call).isEqualTo(expected);
+            assertThat(gpu.get(call)).as("%s", call).isEqualTo(expected);
         }
     }
 
@@ -187,29 +177,25 @@ class TranscendentalTest {
     void aConstantArgumentGivesWhatAVariableOneDoes() {
         List<Arguments> rows = List.of(new Arguments(0.7315, 0.5), new Arguments(0.0917, -1), new Arguments(2, 3.3));
         Nodes nodes = new Nodes();
-        List<Map<Call, Integer>> calls = rows.stream()
-                .map(row -> callAll(nodes, nodes.constant(row.a()), nodes.constant(row.b())))
-                .toList();
-
-        long[][] constant = new Evaluator(nodes, 1, CPU.builtInWidth()).run(new long[1][Evaluator.ROW_MULTIPLE]);
 
         evaluate(CPU, rows)
-                .forEach((call, variable) -> assertThat(calls.stream()
-                                .mapToDouble(ids -> Arithmetic.real(call.type(), constant[ids.get(call)][0]))
+                .forEach((call, variable) -> assertThat(rows.stream()
+                                .map(row -> inline(call, nodes, nodes.constant(row.a()), nodes.constant(row.b())))
+                                .mapToDouble(id -> Arithmetic.real(call.type(), ((Node.Constant) nodes.get(id)).bits()))
                                 .toArray())
                         .as("%s", call)
                         .isEqualTo(variable));
     }
 
     private static void assertExact(Transcendental function, List<Arguments> rows) {
-        for (Shape shape : List.of(CPU, GPU)) {
-            Map<Call, double[]> results = evaluate(shape, rows);
+        for (int width : List.of(CPU, GPU)) {
+            Map<Call, double[]> results = evaluate(width, rows);
             for (Type type : Values.FLOATING) {
                 double[] expected = rows.stream()
                         .mapToDouble(row -> function.expected(type, rounded(type, row.a()), rounded(type, row.b())))
                         .toArray();
                 assertThat(results.get(new Call(function, type)))
-                        .as("%s of %s in %s", function, type, shape)
+                        .as("%s of %s at width %s", function, type, width)
                         .isEqualTo(expected);
             }
         }
@@ -228,77 +214,52 @@ class TranscendentalTest {
     }
 
     private static List<Arguments> specialPairs() {
-        double[] special = Arrays.stream(Values.special(Type.DOUBLE))
+        return Arguments.pairsOf(Arrays.stream(Values.special(Type.DOUBLE))
                 .mapToDouble(Double::longBitsToDouble)
-                .toArray();
-        return Arrays.stream(special)
-                .boxed()
-                .flatMap(a -> Arrays.stream(special).mapToObj(b -> new Arguments(a, b)))
-                .toList();
-    }
-
-    private static List<Arguments> randomRows(int count, Random random) {
-        return Stream.generate(() -> randomRow(random)).limit(count).toList();
-    }
-
-    private static Arguments randomRow(Random random) {
-        double a = randomArgument(random);
-        // A third are exponents that take a power anywhere from underflow to overflow, of a float or of a double.
-        double range = random.nextBoolean() ? 105 : 750;
-        double exponent = random.nextDouble(-range, range) / StrictMath.log(Math.abs(a));
-        return new Arguments(
-                a, random.nextInt(3) > 0 ? randomArgument(random) : a < 0 ? Math.rint(exponent) : exponent);
-    }
-
-    private static double randomArgument(Random random) {
-        return switch (random.nextInt(8)) {
-            case 0 -> Arithmetic.real(Type.DOUBLE, Values.random(Type.DOUBLE, random));
-            case 1 -> Arithmetic.real(Type.FLOAT, Values.random(Type.FLOAT, random));
-            case 2 -> random.nextDouble(-750, 750);
-            case 3 -> random.nextDouble(-105, 105);
-            case 4 -> 1 + Math.scalb(random.nextDouble(-1, 1), -random.nextInt(53));
-            case 5 -> (random.nextInt() >> random.nextInt(Integer.SIZE)) * (Math.PI / 2);
-            case 6 -> Math.scalb(random.nextDouble(), (random.nextBoolean() ? -1020 : -124) - random.nextInt(24));
-            default -> random.nextDouble(-2, 2);
-        };
+                .toArray());
     }
 
     /** Applies every function, in both types, to each row. */
-    private static Map<Call, double[]> evaluate(Shape shape, List<Arguments> rows) {
-        Program program = PROGRAMS.computeIfAbsent(shape, TranscendentalTest::program);
+    private static Map<Call, double[]> evaluate(int width, List<Arguments> rows) {
+        Evaluator program = PROGRAMS.computeIfAbsent(width, TranscendentalTest::program);
         int padded = (rows.size() / Evaluator.ROW_MULTIPLE + 1) * Evaluator.ROW_MULTIPLE;
         long[][] columns = new long[2][padded];
         for (int row = 0; row < rows.size(); row++) {
             columns[0][row] = Arithmetic.bits(rows.get(row).a());
             columns[1][row] = Arithmetic.bits(rows.get(row).b());
         }
-        long[][] bits = program.evaluator().run(columns);
+        long[][] bits = program.run(columns);
         Map<Call, double[]> results = new HashMap<>();
-        program.results()
-                .forEach((call, node) -> results.put(
-                        call,
-                        Arrays.stream(bits[node], 0, rows.size())
-                                .mapToDouble(value -> Arithmetic.real(call.type(), value))
-                                .toArray()));
-        return results;
-    }
-
-    private static Program program(Shape shape) {
-        Nodes nodes = new Nodes();
-        Map<Call, Integer> results = callAll(nodes, nodes.input(Type.DOUBLE, 0), nodes.input(Type.DOUBLE, 1));
-        return new Program(new Evaluator(nodes, shape.width(), shape.builtInWidth()), results);
-    }
-
-    private static Map<Call, Integer> callAll(Nodes nodes, int first, int second) {
-        Map<Call, Integer> results = new HashMap<>();
-        for (Type type : Values.FLOATING) {
-            int a = nodes.cast(type, first);
-            int b = nodes.cast(type, second);
-            for (Transcendental function : FUNCTIONS) {
-                Op op = function.op();
-                results.put(new Call(function, type), function.isBinary() ? nodes.apply(op, a, b) : nodes.apply(op, a));
-            }
+        for (Call call : CALLS) {
+            results.put(
+                    call,
+                    Arrays.stream(bits[CALLS.indexOf(call)], 0, rows.size())
+                            .mapToDouble(value -> Arithmetic.real(call.type(), value))
+                            .toArray());
         }
         return results;
+    }
+
+    private static Evaluator program(int width) {
+        Nodes nodes = new Nodes();
+        int a = nodes.input(Type.DOUBLE, 0);
+        int b = nodes.input(Type.DOUBLE, 1);
+        return new Evaluator(
+                nodes, CALLS.stream().map(call -> inline(call, nodes, a, b)).toList(), width);
+    }
+
+    private static int inline(Call call, Nodes nodes, int a, int b) {
+        Expression code = expanded(call);
+        return nodes.inline(code, List.of(a, b))[code.result()];
+    }
+
+    /** Returns the portable code of a call on two columns of doubles. */
+    private static Expression expanded(Call call) {
+        Nodes nodes = new Nodes();
+        int a = nodes.cast(call.type(), nodes.input(Type.DOUBLE, 0));
+        int b = nodes.cast(call.type(), nodes.input(Type.DOUBLE, 1));
+        Op op = call.function().op();
+        int result = call.function().isBinary() ? nodes.apply(op, a, b) : nodes.apply(op, a);
+        return PortableMath.expand(nodes.build(result, List.of()));
     }
 }

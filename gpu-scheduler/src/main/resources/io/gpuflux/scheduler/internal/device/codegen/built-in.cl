@@ -1,3 +1,0 @@
-GF_INLINE ${T} ${identifier}(${parameters}) {
-    ${body}
-}

@@ -1,0 +1,5 @@
+
+static __attribute__((noinline)) ${T} ${identifier}(${parameters}) {
+    ${statements}
+    return ${result};
+}
