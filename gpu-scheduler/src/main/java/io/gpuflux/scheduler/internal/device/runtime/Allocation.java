@@ -18,11 +18,7 @@ final class Allocation implements Buffer {
         /** Both, in the same memory. */
         SHARED,
         /** Both, each in its own copy. */
-        STAGED;
-
-        long cost(long capacity) {
-            return this == STAGED ? 2 * capacity : capacity;
-        }
+        STAGED
     }
 
     private static final byte[] ZEROS = new byte[8192];
@@ -37,44 +33,45 @@ final class Allocation implements Buffer {
     int idleTrims;
 
     private final DeviceContext context;
-    private final Handles handles;
     private @Nullable Handle buffer;
     private @Nullable ByteBuffer view;
-    private volatile boolean ready;
+
+    /** Null until the allocation is {@link #ready}. */
+    private volatile @Nullable Handles handles;
 
     Allocation(DeviceContext context, Kind kind, long capacity, @Nullable ResidentKey key) {
         this.context = context;
         this.kind = kind;
         this.capacity = capacity;
         this.key = key;
-        this.handles = new Handles(context.driver);
-        context.refCount.retain();
     }
 
     long cost() {
-        return kind.cost(capacity);
+        return kind == Kind.STAGED ? 2 * capacity : capacity;
     }
 
     /** Returns whether the memory is there and, if it is a resident's, filled. */
     boolean ready() {
-        return ready;
+        return handles != null;
     }
 
     /** Allocates the memory and has it filled, unless that has been done. Workers that share a resident meet here. */
     void prepare(Runnable fill) {
-        if (ready) {
+        if (ready()) {
             return;
         }
         synchronized (this) {
+            if (ready()) {
+                return;
+            }
+            Handles made = context.handles.child();
             try {
-                if (!ready) {
-                    allocate();
-                    fill.run();
-                    ready = true;
-                }
+                allocate(made);
+                fill.run();
+                handles = made;
             } finally {
-                if (!ready) {
-                    handles.close();
+                if (!ready()) {
+                    made.release();
                 }
             }
         }
@@ -98,25 +95,26 @@ final class Allocation implements Buffer {
     }
 
     void free() {
-        handles.close();
-        context.refCount.release();
+        if (handles != null) {
+            handles.release();
+        }
     }
 
-    private void allocate() {
+    private void allocate(Handles made) {
         Driver driver = context.driver;
         DeviceContext.Opened opened = context.opened();
         if (kind == Kind.STAGED && opened.transfer() == Transfer.PINNED) {
-            Handle pinned = handles.own(driver.createPinnedBuffer(opened.context(), capacity));
+            Handle pinned = made.own(driver.createPinnedBuffer(opened.context(), capacity));
             view = driver.map(opened.mapQueue(), pinned, capacity);
         } else if (kind != Kind.DEVICE) {
-            Handle host = handles.own(driver.allocateHost(capacity));
+            Handle host = made.own(driver.allocateHost(capacity));
             view = driver.view(host);
             if (kind == Kind.SHARED) {
-                buffer = handles.own(driver.createSharedBuffer(opened.context(), host));
+                buffer = made.own(driver.createSharedBuffer(opened.context(), host));
             }
         }
         if (kind == Kind.DEVICE || kind == Kind.STAGED) {
-            buffer = handles.own(driver.createBuffer(opened.context(), capacity));
+            buffer = made.own(driver.createBuffer(opened.context(), capacity));
         }
     }
 }

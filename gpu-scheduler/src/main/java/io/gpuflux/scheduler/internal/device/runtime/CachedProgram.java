@@ -20,33 +20,24 @@ final class CachedProgram {
     /** Fetching a binary has PoCL compile every kernel, and stalls workers meanwhile: so let the stream start first. */
     private static final long SAVE_DELAY_SECONDS = 2;
 
+    final DeviceContext context;
     final String source;
-    final RefCount refCount;
+    final Handles handles;
     final CompletableFuture<Boolean> built = new CompletableFuture<>();
 
     /** Completes once nothing is left to write to the disk cache. */
     final CompletableFuture<Boolean> saved = new CompletableFuture<>();
 
-    private final DeviceContext context;
-    private final @Nullable DiskCache disk;
-    private final Handles handles;
     private final AtomicBoolean unsaved = new AtomicBoolean();
     private final AtomicBoolean begun = new AtomicBoolean();
     private volatile @Nullable Handle handle;
     private volatile boolean inFirstRun;
     private volatile boolean evicted;
 
-    CachedProgram(DeviceContext context, @Nullable DiskCache disk, String source) {
+    CachedProgram(DeviceContext context, String source) {
         this.context = context;
-        this.disk = disk;
         this.source = source;
-        Handles owned = new Handles(context.driver);
-        this.handles = owned;
-        this.refCount = new RefCount(() -> {
-            owned.close();
-            context.refCount.release();
-        });
-        context.refCount.retain();
+        this.handles = context.handles.child();
     }
 
     Handle handle() {
@@ -67,10 +58,10 @@ final class CachedProgram {
             throw new DeviceException(e.getMessage() + "\nThe source:\n" + source, e);
         }
         context.meters.kernelCompilations.incrementAndGet();
-        if (disk == null) {
+        if (context.disk == null) {
             saved.complete(true);
         } else {
-            refCount.retain();
+            handles.retain();
             unsaved.set(true);
             saveSoon();
         }
@@ -112,17 +103,17 @@ final class CachedProgram {
 
     /** Writes the binary to the disk cache, if that is still to do. */
     void save() {
-        if (disk == null || !unsaved.getAndSet(false)) {
+        if (context.disk == null || !unsaved.getAndSet(false)) {
             return;
         }
         try {
-            if (disk.usable()) {
-                disk.write(key(), context.driver.binary(handle()));
+            if (context.disk.usable()) {
+                context.disk.write(key(), context.driver.binary(handle()));
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             LOG.log(Level.DEBUG, "A program's binary could not be fetched for the kernel cache", e);
         } finally {
-            refCount.release();
+            handles.release();
             saved.complete(true);
         }
     }
@@ -139,7 +130,7 @@ final class CachedProgram {
     }
 
     private boolean load(Handle clContext) {
-        byte[] binary = disk == null ? null : disk.read(key());
+        byte[] binary = context.disk == null ? null : context.disk.read(key());
         if (binary == null) {
             return false;
         }

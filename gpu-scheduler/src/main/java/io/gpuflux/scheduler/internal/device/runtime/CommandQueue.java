@@ -10,15 +10,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A worker's command queue and kernel objects, made when first needed. One thread uses it, for one run at a time. */
 public final class CommandQueue implements AutoCloseable {
+    private static final int MAX_PROGRAMS = 32;
+
     private final Supplier<DeviceContext> current;
-    private final MemoryBudget budget;
+    private final Map<CachedProgram, KernelCache> kernels = new LinkedHashMap<>(16, 0.75f, true);
     private @Nullable Binding binding;
     private @Nullable DeviceRun run;
     private boolean closed;
 
-    CommandQueue(Supplier<DeviceContext> current, MemoryBudget budget) {
+    /** The driver's queue, in the context of the latest run. */
+    private record Binding(DeviceContext context, Handles handles, Handle queue) {}
+
+    CommandQueue(Supplier<DeviceContext> current) {
         this.current = current;
-        this.budget = budget;
     }
 
     /**
@@ -36,131 +40,78 @@ public final class CommandQueue implements AutoCloseable {
         CachedProgram program = context.programs.acquire(requirements.source());
         try {
             program.await();
-            Map<Object, Allocation> allocations = budget.reserve(context.pool, requirements);
-            return start(context, program, requirements, allocations);
+            run = new DeviceRun(this, program, requirements, context.budget.reserve(context.pool, requirements));
+            run.start();
+            return run;
+        } catch (RuntimeException | Error e) {
+            closeRun();
+            throw e;
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw context.device.failure(e);
         } finally {
-            program.refCount.release();
+            program.handles.release();
         }
     }
 
     @Override
     public void close() {
         closed = true;
-        if (run != null) {
-            run.close();
-        }
+        closeRun();
         unbind();
     }
 
-    private DeviceRun start(
-            DeviceContext context,
-            CachedProgram program,
-            Requirements requirements,
-            Map<Object, Allocation> allocations) {
-        boolean failed = false;
-        program.runBegan();
-        try {
-            requirements.onStarted().run();
-            try {
-                Binding bound = bind(context);
-                DeviceRun started = new DeviceRun(
-                        context,
-                        bound.queue(),
-                        bound.kernels(program),
-                        requirements,
-                        allocations,
-                        broken -> end(context, program, allocations, broken));
-                started.allocate();
-                run = started;
-                return started;
-            } catch (DeviceException e) {
-                failed = true;
-                throw context.device.failure(e);
-            }
-        } finally {
-            if (run == null) {
-                end(context, program, allocations, failed);
-            }
+    /** Returns the driver's queue in a context. What was made in another context is released first. */
+    Handle handle(DeviceContext context) {
+        if (binding == null || !binding.context.equals(context)) {
+            unbind();
+            Handle queue = context.driver.createQueue(context.opened().context(), context.device.device());
+            Handles handles = context.handles.child();
+            binding = new Binding(context, handles, handles.own(queue));
         }
+        return binding.queue;
     }
 
-    private void end(
-            DeviceContext context, CachedProgram program, Map<Object, Allocation> allocations, boolean failed) {
+    KernelCache kernels(CachedProgram program) {
+        KernelCache found = kernels.get(program);
+        if (found == null) {
+            makeRoom();
+            found = new KernelCache(program);
+            kernels.put(program, found);
+        }
+        return found;
+    }
+
+    void runEnded(boolean failed) {
         run = null;
-        program.runEnded();
         if (failed) {
             // A queue may be useless after a failure. Releasing it also waits for whatever still uses the allocations.
             unbind();
         }
-        budget.release(context.pool, allocations.values(), failed);
     }
 
-    private Binding bind(DeviceContext context) {
-        if (binding != null && !binding.context.equals(context)) {
-            unbind();
+    private void closeRun() {
+        if (run != null) {
+            run.close();
         }
-        if (binding == null) {
-            binding = new Binding(context);
+    }
+
+    private void makeRoom() {
+        for (Iterator<KernelCache> oldestFirst = kernels.values().iterator(); oldestFirst.hasNext(); ) {
+            KernelCache old = oldestFirst.next();
+            if (kernels.size() >= MAX_PROGRAMS || old.program.evicted()) {
+                oldestFirst.remove();
+                old.close();
+            }
         }
-        return binding;
     }
 
     private void unbind() {
         if (binding != null) {
-            binding.close();
+            binding.handles.release();
             binding = null;
         }
-    }
-
-    /** What the worker has made in one context. */
-    private static final class Binding {
-        private static final int MAX_PROGRAMS = 32;
-
-        private final DeviceContext context;
-        private final Handles handles;
-        private final Map<CachedProgram, KernelCache> kernels = new LinkedHashMap<>(16, 0.75f, true);
-        private @Nullable Handle queue;
-
-        Binding(DeviceContext context) {
-            this.context = context;
-            this.handles = new Handles(context.driver);
-            context.refCount.retain();
-        }
-
-        Handle queue() {
-            if (queue == null) {
-                queue = handles.own(context.driver.createQueue(context.opened().context(), context.device.device()));
-            }
-            return queue;
-        }
-
-        KernelCache kernels(CachedProgram program) {
-            KernelCache found = kernels.get(program);
-            if (found == null) {
-                makeRoom();
-                found = new KernelCache(context, program);
-                kernels.put(program, found);
-            }
-            return found;
-        }
-
-        private void makeRoom() {
-            for (Iterator<KernelCache> oldestFirst = kernels.values().iterator(); oldestFirst.hasNext(); ) {
-                KernelCache old = oldestFirst.next();
-                if (kernels.size() >= MAX_PROGRAMS || old.program.evicted()) {
-                    oldestFirst.remove();
-                    old.close();
-                }
-            }
-        }
-
-        void close() {
-            handles.close();
-            kernels.values().forEach(KernelCache::close);
-            context.refCount.release();
-        }
+        kernels.values().forEach(KernelCache::close);
+        kernels.clear();
     }
 }

@@ -16,12 +16,12 @@ final class DeviceContext {
     final FoundDevice device;
     final Meters meters;
     final Executor threads;
-    final RefCount refCount;
+    final MemoryBudget budget;
+    final @Nullable DiskCache disk;
+    final Handles handles;
     final MemoryPool pool;
     final ProgramCache programs;
 
-    private final MemoryBudget budget;
-    private final Handles handles;
     private volatile @Nullable Opened opened;
 
     /**
@@ -41,12 +41,12 @@ final class DeviceContext {
         this.driver = driver;
         this.device = device;
         this.budget = budget;
+        this.disk = disk;
         this.meters = meters;
         this.threads = threads;
-        this.handles = new Handles(driver);
-        this.refCount = new RefCount(handles::close);
+        this.handles = new Handles(driver, null);
         this.pool = new MemoryPool(this);
-        this.programs = new ProgramCache(this, disk);
+        this.programs = new ProgramCache(this);
     }
 
     /** Makes the context, unless that has been done. After a failure it may be tried again. */
@@ -65,7 +65,7 @@ final class DeviceContext {
             throw device.failure(e);
         } finally {
             if (opened == null) {
-                handles.close();
+                handles.clear();
             }
         }
     }
@@ -80,7 +80,8 @@ final class DeviceContext {
      * seen, with no map or transfer in between. This uses no kernel, so that a warm start compiles nothing.
      */
     private boolean worksInPlace(Handle context) {
-        try (Handles probe = new Handles(driver)) {
+        Handles probe = handles.child();
+        try {
             Handle host = probe.own(driver.allocateHost(PROBE_BYTES));
             ByteBuffer seen = driver.view(probe.own(driver.allocateHost(Long.BYTES)));
             ByteBuffer shared = driver.view(host).putLong(0, -1);
@@ -93,6 +94,8 @@ final class DeviceContext {
             shared.putLong(0, 42);
             driver.read(queue, buffer, 0, seen);
             return hostSeesDevice && seen.getLong(0) == 42;
+        } finally {
+            probe.release();
         }
     }
 }

@@ -2,7 +2,6 @@ package io.gpuflux.scheduler.internal.device.runtime;
 
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
-import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
 import io.gpuflux.scheduler.internal.device.runtime.Reservation.Role;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
@@ -19,17 +18,11 @@ import java.util.Objects;
 public final class DeviceRun implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(DeviceRun.class.getName());
 
-    /** Told once, when the run closes. */
-    interface Ending {
-        void ended(boolean failed);
-    }
-
+    private final CommandQueue queue;
     private final DeviceContext context;
-    private final Handle queue;
-    private final KernelCache kernels;
+    private final CachedProgram program;
     private final Requirements requirements;
     private final Map<Object, Allocation> allocations;
-    private final Ending ending;
 
     private boolean queued;
     private boolean timing;
@@ -38,18 +31,13 @@ public final class DeviceRun implements AutoCloseable {
     private boolean closed;
 
     DeviceRun(
-            DeviceContext context,
-            Handle queue,
-            KernelCache kernels,
-            Requirements requirements,
-            Map<Object, Allocation> allocations,
-            Ending ending) {
-        this.context = context;
+            CommandQueue queue, CachedProgram program, Requirements requirements, Map<Object, Allocation> allocations) {
         this.queue = queue;
-        this.kernels = kernels;
+        this.context = program.context;
+        this.program = program;
         this.requirements = requirements;
         this.allocations = allocations;
-        this.ending = ending;
+        program.runBegan();
     }
 
     /** Returns a new native-order view of the input's host side, of exactly the size asked for. */
@@ -83,7 +71,7 @@ public final class DeviceRun implements AutoCloseable {
         Objects.checkFromIndexSize(0, bytes, requirements.inputBytes());
         Allocation input = allocation(Role.INPUT);
         if (input.kind == Allocation.Kind.STAGED && bytes > 0) {
-            call(() -> context.driver.write(queue, input.handle(), input.view(0, bytes)));
+            call(() -> context.driver.write(queue.handle(context), input.handle(), input.view(0, bytes)));
         }
         context.meters.bytesToDevice.addAndGet(bytes);
     }
@@ -100,7 +88,7 @@ public final class DeviceRun implements AutoCloseable {
             allocation.zero(offset, bytes);
         } else {
             queued = true;
-            call(() -> context.driver.clear(queue, allocation.handle(), offset, bytes));
+            call(() -> context.driver.clear(queue.handle(context), allocation.handle(), offset, bytes));
         }
     }
 
@@ -128,15 +116,7 @@ public final class DeviceRun implements AutoCloseable {
             launchedAt = System.nanoTime();
         }
         queued = true;
-        call(() -> {
-            KernelCache.Kernel made = kernels.get(kernel);
-            try {
-                made.launch(queue, groups, groupSize, arguments);
-            } catch (DeviceException e) {
-                requireGroupToFit(made, groupSize, e);
-                throw e;
-            }
-        });
+        call(() -> queue.kernels(program).launch(queue.handle(context), kernel, groups, groupSize, arguments));
         context.meters.kernelLaunches.incrementAndGet();
     }
 
@@ -146,7 +126,7 @@ public final class DeviceRun implements AutoCloseable {
         Allocation output = allocation(Role.OUTPUT);
         drain();
         if (output.kind == Allocation.Kind.STAGED && bytes > 0) {
-            call(() -> context.driver.read(queue, output.handle(), offset, output.view(offset, bytes)));
+            call(() -> context.driver.read(queue.handle(context), output.handle(), offset, output.view(offset, bytes)));
         }
         context.meters.bytesFromDevice.addAndGet(bytes);
     }
@@ -163,12 +143,26 @@ public final class DeviceRun implements AutoCloseable {
         } catch (DeviceException e) {
             LOG.log(Level.DEBUG, "Work whose result nobody asked for has failed", e);
         } finally {
-            ending.ended(failed || queued);
+            boolean broken = failed || queued;
+            program.runEnded();
+            queue.runEnded(broken);
+            context.budget.release(context.pool, allocations.values(), broken);
         }
     }
 
+    /** Makes what the run needs of the driver. If it throws, the run must still be closed. */
+    void start() {
+        requirements.onStarted().run();
+        call(() -> {
+            queue.handle(context);
+            // The kernels keep the program alive from here on.
+            queue.kernels(program);
+            allocate();
+        });
+    }
+
     /** Allocates the memory that is new, and then fills the residents in it. */
-    void allocate() {
+    private void allocate() {
         for (Allocation allocation : allocations.values()) {
             if (allocation.key == null) {
                 allocation.prepare(() -> {});
@@ -185,29 +179,14 @@ public final class DeviceRun implements AutoCloseable {
         Allocation host = shared ? allocation : allocation(Role.HOST);
         resident.fill().accept(host.view(0, resident.bytes()));
         if (!shared && resident.bytes() > 0) {
-            context.driver.write(queue, allocation.handle(), host.view(0, resident.bytes()));
+            context.driver.write(queue.handle(context), allocation.handle(), host.view(0, resident.bytes()));
         }
         context.meters.bytesToDevice.addAndGet(resident.bytes());
     }
 
-    /** Asked only after a launch has failed, so that a driver which understates the limit is not held to it. */
-    private void requireGroupToFit(KernelCache.Kernel kernel, int groupSize, DeviceException refusal) {
-        int largest;
-        try {
-            largest = kernel.maxGroupSize();
-        } catch (DeviceException unanswered) {
-            return;
-        }
-        if (groupSize > largest) {
-            throw new UnfitException(context.device.failure("a kernel allows groups of " + largest
-                    + " work-items, not " + groupSize + "; choose smaller ones with Tuning.withGroupSize ("
-                    + refusal.getMessage() + ")"));
-        }
-    }
-
     private void drain() {
         if (queued) {
-            call(() -> context.driver.finish(queue));
+            call(() -> context.driver.finish(queue.handle(context)));
             queued = false;
         }
         if (timing) {

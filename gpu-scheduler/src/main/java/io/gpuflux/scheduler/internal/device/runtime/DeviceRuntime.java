@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One device's programs and memory. It is thread-safe, and does no driver work until it is first used. */
@@ -19,12 +20,7 @@ public final class DeviceRuntime implements AutoCloseable {
     private static final long SAVE_WAIT_SECONDS = 30;
     private static final long FREE_WAIT_SECONDS = 5;
 
-    private final Driver driver;
-    private final FoundDevice device;
-    private final MemoryBudget budget;
-    private final @Nullable DiskCache disk;
-    private final Meters meters;
-    private final Executor threads;
+    private final Supplier<DeviceContext> newContext;
     private volatile DeviceContext current;
     private volatile CompletableFuture<?> lastReset = CompletableFuture.completedFuture(true);
 
@@ -33,13 +29,10 @@ public final class DeviceRuntime implements AutoCloseable {
 
     public DeviceRuntime(
             Driver driver, FoundDevice device, MemoryBudget budget, @Nullable DiskCache disk, Meters meters) {
-        this.driver = device.simulator() ? SerialDriver.around(driver) : driver;
-        this.device = device;
-        this.budget = budget;
-        this.disk = disk;
-        this.meters = meters;
-        this.threads = Daemon.pool("opencl-" + device.info().id());
-        this.current = newContext();
+        Driver safe = device.simulator() ? SerialDriver.around(driver) : driver;
+        Executor threads = Daemon.pool("opencl-" + device.info().id());
+        this.newContext = () -> new DeviceContext(safe, device, budget, disk, meters, threads);
+        this.current = newContext.get();
     }
 
     /**
@@ -56,7 +49,7 @@ public final class DeviceRuntime implements AutoCloseable {
 
     /** Returns a queue for one worker. This does no work and cannot fail. */
     public CommandQueue openQueue() {
-        return new CommandQueue(() -> current, budget);
+        return new CommandQueue(() -> current);
     }
 
     /**
@@ -64,7 +57,8 @@ public final class DeviceRuntime implements AutoCloseable {
      * been idle for several calls or have lost their owners.
      */
     public void trim() {
-        budget.trim(current.pool);
+        DeviceContext context = current;
+        context.budget.trim(context.pool);
     }
 
     /**
@@ -78,7 +72,7 @@ public final class DeviceRuntime implements AutoCloseable {
                 return;
             }
             old = current;
-            current = newContext();
+            current = newContext.get();
         }
         lastReset = retire(old).freed();
     }
@@ -103,28 +97,24 @@ public final class DeviceRuntime implements AutoCloseable {
 
     private record Retirement(CompletableFuture<?> saved, CompletableFuture<?> freed) {}
 
-    private DeviceContext newContext() {
-        return new DeviceContext(driver, device, budget, disk, meters, threads);
-    }
-
     /** Leaves every driver call to the runtime's threads, since the driver may have stopped answering. */
-    private Retirement retire(DeviceContext old) {
+    private static Retirement retire(DeviceContext old) {
         List<CachedProgram> programs = old.programs.close();
-        Runnable freeMemory = budget.close(old.pool);
-        programs.forEach(program -> program.built.completeExceptionally(device.failure("its context was closed")));
+        Runnable freeMemory = old.budget.close(old.pool);
+        programs.forEach(program -> program.built.completeExceptionally(old.device.failure("its context was closed")));
         List<CachedProgram> built = programs.stream()
                 .filter(program -> !program.built.isCompletedExceptionally())
                 .toList();
         CompletableFuture<?> saved = CompletableFuture.allOf(
                 built.stream().map(program -> program.saved).toArray(CompletableFuture<?>[]::new));
-        CompletableFuture<?> memoryFreed = CompletableFuture.runAsync(freeMemory, threads);
+        CompletableFuture<?> memoryFreed = CompletableFuture.runAsync(freeMemory, old.threads);
         CompletableFuture<?> restFreed = CompletableFuture.runAsync(
                 () -> {
                     built.forEach(CachedProgram::save);
-                    programs.forEach(program -> program.refCount.release());
-                    old.refCount.release();
+                    programs.forEach(program -> program.handles.release());
+                    old.handles.release();
                 },
-                threads);
+                old.threads);
         return new Retirement(saved, CompletableFuture.allOf(memoryFreed, restFreed));
     }
 
@@ -135,7 +125,7 @@ public final class DeviceRuntime implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException e) {
-            LOG.log(Level.WARNING, "Closing {0} goes on in the background: {1}", device.info(), e);
+            LOG.log(Level.WARNING, "Closing {0} goes on in the background: {1}", current.device.info(), e);
         }
         return false;
     }

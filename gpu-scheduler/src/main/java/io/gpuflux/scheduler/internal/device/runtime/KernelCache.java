@@ -1,62 +1,65 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
+import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** One worker's kernel objects for one program. They hold their arguments, and so cannot be shared between threads. */
-final class KernelCache implements AutoCloseable {
+final class KernelCache {
     final CachedProgram program;
 
     private final DeviceContext context;
     private final Handles handles;
     private final Map<String, Kernel> byName = new HashMap<>();
 
-    KernelCache(DeviceContext context, CachedProgram program) {
-        this.context = context;
+    /** A kernel, and the value that each of its arguments was last set to. */
+    private record Kernel(Handle handle, Map<Integer, Object> arguments) {}
+
+    KernelCache(CachedProgram program) {
+        this.context = program.context;
         this.program = program;
-        this.handles = new Handles(context.driver);
-        program.refCount.retain();
+        this.handles = program.handles.child();
     }
 
-    Kernel get(String name) {
-        return byName.computeIfAbsent(
-                name, absent -> new Kernel(handles.own(context.driver.createKernel(program.handle(), name))));
-    }
-
-    @Override
-    public void close() {
-        handles.close();
-        program.refCount.release();
-    }
-
-    final class Kernel {
-        private final Handle handle;
-        private @Nullable Object[] current = new Object[0];
-
-        private Kernel(Handle handle) {
-            this.handle = handle;
-        }
-
-        int maxGroupSize() {
-            return context.driver.maxGroupSize(handle, context.device.device());
-        }
-
-        /** Sets only the arguments that have changed, which from one batch to the next is few or none. */
-        void launch(Handle queue, long groups, int groupSize, Object[] arguments) {
-            if (current.length < arguments.length) {
-                current = Arrays.copyOf(current, arguments.length);
-            }
+    /** Sets only the arguments that have changed, which from one batch to the next is few or none. */
+    void launch(Handle queue, String name, long groups, int groupSize, Object[] arguments) {
+        Kernel kernel = byName.computeIfAbsent(name, this::create);
+        try {
             for (int i = 0; i < arguments.length; i++) {
                 Object value = forDriver(arguments[i]);
-                if (!value.equals(current[i])) {
-                    context.driver.setArgument(handle, i, value);
-                    current[i] = value;
+                if (!value.equals(kernel.arguments.get(i))) {
+                    context.driver.setArgument(kernel.handle, i, value);
+                    kernel.arguments.put(i, value);
                 }
             }
-            context.driver.launch(queue, handle, groups, groupSize);
+            context.driver.launch(queue, kernel.handle, groups, groupSize);
+        } catch (DeviceException e) {
+            requireGroupToFit(kernel, groupSize, e);
+            throw e;
+        }
+    }
+
+    void close() {
+        handles.release();
+    }
+
+    private Kernel create(String name) {
+        return new Kernel(handles.own(context.driver.createKernel(program.handle(), name)), new HashMap<>());
+    }
+
+    /** Asked only after a launch has failed, so that a driver which understates the limit is not held to it. */
+    private void requireGroupToFit(Kernel kernel, int groupSize, DeviceException refusal) {
+        int largest;
+        try {
+            largest = context.driver.maxGroupSize(kernel.handle, context.device.device());
+        } catch (DeviceException unanswered) {
+            return;
+        }
+        if (groupSize > largest) {
+            throw new UnfitException(context.device.failure("a kernel allows groups of " + largest + " work-items, not "
+                    + groupSize + "; choose smaller ones with Tuning.withGroupSize (" + refusal.getMessage() + ")"));
         }
     }
 

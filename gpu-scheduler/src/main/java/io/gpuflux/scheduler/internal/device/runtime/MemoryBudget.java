@@ -7,7 +7,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,17 +42,11 @@ public final class MemoryBudget {
     @GuardedBy("this")
     private long lastReturn = System.nanoTime();
 
-    private record Victim(MemoryPool pool, Allocation allocation) {}
-
     public MemoryBudget(long limit) {
         if (limit <= 0) {
             throw new IllegalArgumentException("The memory limit must be positive, but is " + limit);
         }
         this.limit = limit;
-    }
-
-    public long limit() {
-        return limit;
     }
 
     /** Waits until a run's memory is free, and returns its allocations by the names that a {@link Reservation} gives. */
@@ -90,9 +83,8 @@ public final class MemoryBudget {
                 Reservation reservation = reservations.get();
                 if (turn.equals(turns.peek()) && makeRoom(pool, reservation)) {
                     pools.add(pool);
-                    Map<Object, Allocation> allocations = new LinkedHashMap<>();
-                    reservation.parts.forEach((name, part) -> allocations.put(name, pool.take(part)));
-                    return allocations;
+                    reservation.allocations.values().forEach(pool::take);
+                    return reservation.allocations;
                 }
                 long now = System.nanoTime();
                 if (Math.min(now - since, now - lastReturn) > TimeUnit.SECONDS.toNanos(STALL_SECONDS)) {
@@ -208,23 +200,20 @@ public final class MemoryBudget {
     /** Evicts pooled allocations before residents, and the least recently used first; or nothing, if all would not do. */
     @GuardedBy("this")
     private void evict(Collection<MemoryPool> among, long bytes, Reservation reservation) {
-        List<Victim> victims = among.stream()
-                .flatMap(pool -> pool.unused()
-                        .filter(allocation -> !reservation.uses(allocation))
-                        .map(allocation -> new Victim(pool, allocation)))
-                .sorted(Comparator.comparing(
-                                (Victim victim) -> victim.allocation().key != null && !orphaned(victim.allocation()))
-                        .thenComparingLong(victim -> victim.allocation().lastUse))
+        List<Allocation> victims = among.stream()
+                .flatMap(MemoryPool::unused)
+                .filter(victim -> !reservation.uses(victim))
+                .sorted(Comparator.comparing((Allocation victim) -> victim.key != null && !orphaned(victim))
+                        .thenComparingLong(victim -> victim.lastUse))
                 .toList();
         int count = 0;
         long found = 0;
         while (found < bytes && count < victims.size()) {
-            found += victims.get(count++).allocation().cost();
+            found += victims.get(count++).cost();
         }
         if (found >= bytes) {
-            List<Victim> chosen = victims.subList(0, count);
             for (MemoryPool pool : among) {
-                freeLater(pool, removeUnused(pool, allocation -> chosen.contains(new Victim(pool, allocation))));
+                freeLater(pool, removeUnused(pool, victims.subList(0, count)::contains));
             }
         }
     }

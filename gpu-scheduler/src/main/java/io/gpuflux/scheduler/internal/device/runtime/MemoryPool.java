@@ -44,24 +44,18 @@ final class MemoryPool {
         return Stream.concat(idle.stream(), residents.values().stream().filter(allocation -> allocation.runs == 0));
     }
 
-    /** Marks a part's allocation as in use by one more run, making it if need be. */
-    Allocation take(Reservation.Part part) {
-        ResidentKey key = part.key();
-        Allocation allocation = key == null ? part.allocation() : residents.get(key);
-        if (allocation == null) {
-            allocation = new Allocation(context, part.kind(), part.capacity(), key);
+    /** Marks an allocation as in use by one more run. One that is new to the pool counts from now on. */
+    void take(Allocation allocation) {
+        boolean known = allocation.key == null
+                ? idle.remove(allocation)
+                : residents.putIfAbsent(allocation.key, allocation) != null;
+        if (!known) {
             allocated += allocation.cost();
             context.meters.bytesAllocated.addAndGet(allocation.cost());
-            if (key != null) {
-                residents.put(key, allocation);
-            }
-        } else if (key == null) {
-            idle.remove(allocation);
         }
         if (allocation.runs++ == 0) {
             context.meters.bytesInUse.addAndGet(allocation.cost());
         }
-        return allocation;
     }
 
     /** Takes an allocation back from a run, and returns whether it is now unused. */

@@ -7,14 +7,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /** One context's programs, by source. Each is built once, on a thread of its own; the least recently used go first. */
 final class ProgramCache {
     static final int CAPACITY = 128;
 
     private final DeviceContext context;
-    private final @Nullable DiskCache disk;
 
     @GuardedBy("this")
     private final Map<String, CachedProgram> programs = new LinkedHashMap<>(16, 0.75f, true);
@@ -22,9 +20,8 @@ final class ProgramCache {
     @GuardedBy("this")
     private boolean closed;
 
-    ProgramCache(DeviceContext context, @Nullable DiskCache disk) {
+    ProgramCache(DeviceContext context) {
         this.context = context;
-        this.disk = disk;
     }
 
     /** Returns a future of the caller's own, whose cancellation harms nobody else. */
@@ -35,7 +32,7 @@ final class ProgramCache {
     /** Returns a program, built or not, with a reference for the caller. */
     synchronized CachedProgram acquire(String source) {
         CachedProgram program = find(source);
-        program.refCount.retain();
+        program.handles.retain();
         return program;
     }
 
@@ -57,13 +54,13 @@ final class ProgramCache {
         if (found != null) {
             return found;
         }
-        CachedProgram program = new CachedProgram(context, disk, source);
-        program.refCount.retain();
+        CachedProgram program = new CachedProgram(context, source);
+        program.handles.retain();
         try {
             context.threads.execute(() -> build(program));
         } catch (OutOfMemoryError noThread) {
-            program.refCount.release();
-            program.refCount.release();
+            program.handles.release();
+            program.handles.release();
             throw context.device.failure(noThread);
         }
         programs.put(source, program);
@@ -78,10 +75,10 @@ final class ProgramCache {
         } catch (RuntimeException | Error e) {
             failure = e;
             if (forget(program)) {
-                program.refCount.release();
+                program.handles.release();
             }
         }
-        program.refCount.release();
+        program.handles.release();
         if (failure != null) {
             program.built.completeExceptionally(context.device.failure(failure));
         } else if (!program.built.complete(true)) {
@@ -102,7 +99,7 @@ final class ProgramCache {
             if (program.built.isDone()) {
                 oldestFirst.remove();
                 program.evict();
-                context.threads.execute(program.refCount::release);
+                context.threads.execute(program.handles::release);
             }
         }
     }

@@ -26,16 +26,9 @@ final class Reservation {
         HOST
     }
 
-    /** An allocation that exists, or else what to make. */
-    record Part(
-            @Nullable Allocation allocation,
-            Kind kind,
-            long capacity,
-            @Nullable ResidentKey key) {}
+    final Map<Object, Allocation> allocations = new LinkedHashMap<>();
 
-    final Map<Object, Part> parts = new LinkedHashMap<>();
-
-    /** The cost of all the parts. */
+    /** The cost of all the allocations. */
     long total;
 
     /** The cost of those that are to be made. */
@@ -56,9 +49,9 @@ final class Reservation {
         }
         Reservation exact = new Reservation(pool, true).addRun(requirements);
         exact.require(exact.total, limit, "memory, but the memory limit is");
-        long onDevice = exact.parts.values().stream()
-                .filter(part -> part.kind() != Kind.HOST)
-                .mapToLong(Part::capacity)
+        long onDevice = exact.allocations.values().stream()
+                .filter(allocation -> allocation.kind != Kind.HOST)
+                .mapToLong(allocation -> allocation.capacity)
                 .sum();
         exact.require(onDevice, pool.context.device.info().memory(), "device memory, but the device has");
         return exact;
@@ -103,14 +96,8 @@ final class Reservation {
         return this;
     }
 
-    @SuppressWarnings("ReferenceEquality")
     boolean uses(Allocation allocation) {
-        for (Part part : parts.values()) {
-            if (part.allocation() == allocation) {
-                return true;
-            }
-        }
-        return false;
+        return allocations.containsValue(allocation);
     }
 
     private void addPooled(Object name, Kind kind, long bytes) {
@@ -125,22 +112,22 @@ final class Reservation {
                 best = idle;
             }
         }
-        add(name, new Part(best, kind, best == null ? capacity : best.capacity, null));
+        add(name, best, new Allocation(pool.context, kind, capacity, null));
     }
 
     /** Returns whether the data is on the device already. */
     private boolean addResident(Kind kind, Resident resident) {
         ResidentKey key = new ResidentKey(resident);
         Allocation allocation = pool.residents.get(key);
-        add(resident, new Part(allocation, kind, checked(kind, resident.bytes()), key));
+        add(resident, allocation, new Allocation(pool.context, kind, checked(kind, resident.bytes()), key));
         return allocation != null && allocation.ready();
     }
 
-    private void add(Object name, Part part) {
-        if (parts.putIfAbsent(name, part) == null) {
-            long cost = part.kind().cost(part.capacity());
-            total += cost;
-            fresh += part.allocation() == null ? cost : 0;
+    private void add(Object name, @Nullable Allocation existing, Allocation otherwise) {
+        Allocation allocation = existing != null ? existing : otherwise;
+        if (allocations.putIfAbsent(name, allocation) == null) {
+            total += allocation.cost();
+            fresh += existing != null ? 0 : allocation.cost();
         }
     }
 
