@@ -77,9 +77,8 @@ public final class OpenClDevice implements Device {
             try (DeviceRun run = queue.begin(requirements)) {
                 layout.writeInput(batch, run.input());
                 run.upload(layout.inputBytes);
-                for (BatchLayout.Range range : layout.zeroed()) {
-                    run.clear(run.outputBuffer(), range.start(), range.end() - range.start());
-                }
+                BatchLayout.Range zeroed = layout.zeroed();
+                run.clear(run.outputBuffer(), zeroed.start(), zeroed.bytes());
                 new Launcher(onDevice, source(), layout, run).launch(batch);
                 run.download(0, layout.outputBytes);
                 return watch.answered() ? new Readback(plan, batch, layout, run.output()).read() : new Result.Flagged();

@@ -5,7 +5,6 @@ import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -15,7 +14,7 @@ public final class BatchLayout {
     public static final int NO_PERIOD = 0;
 
     /** Some of a buffer's bytes. */
-    public record Range(long start, long end) {}
+    public record Range(long start, long bytes) {}
 
     /** The rows in a kernel's vector, or before a matrix the vectors that share a pass over it. */
     public final int width;
@@ -73,9 +72,11 @@ public final class BatchLayout {
         plan.input.write(batch, this, input);
     }
 
-    /** Returns the ranges of the output that must be zeroed before the kernels run. */
-    public List<Range> zeroed() {
-        return output.zeroed(this);
+    /** Returns the part of the output that kernels add to, which must start as zeros: the flag, and the counters. */
+    public Range zeroed() {
+        BufferLayout layout = output.layout();
+        return new Range(
+                layout.offset(output.flag(), this), output.flag().itemBytes + layout.bytes(Dimension.COUNTERS, this));
     }
 
     long size(Dimension dimension) {

@@ -5,28 +5,16 @@ import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Terminal;
-import java.util.List;
 
 /** Brings back every row's bucket code and summand, for the host to count. */
-final class BucketsEpilogue implements TerminalEpilogue {
+final class BucketsEpilogue extends TerminalEpilogue {
     private final Terminal.Histogram terminal;
-    private final Section summands;
-    private final Section codes;
+    private final Section summands = section(Dimension.OUTPUT_ROWS, Double.BYTES);
+    private final Section codes = section(Dimension.OUTPUT_ROWS, Integer.BYTES);
 
-    BucketsEpilogue(Terminal.Histogram terminal, int index) {
+    BucketsEpilogue(Terminal.Histogram terminal) {
+        super("buckets");
         this.terminal = terminal;
-        this.summands = new Section("summands" + index, Dimension.OUTPUT_ROWS, Double.BYTES);
-        this.codes = new Section("codes" + index, Dimension.OUTPUT_ROWS, Integer.BYTES);
-    }
-
-    @Override
-    public String kind() {
-        return "buckets";
-    }
-
-    @Override
-    public List<Section> sections() {
-        return List.of(summands, codes);
     }
 
     @Override
@@ -36,7 +24,7 @@ final class BucketsEpilogue implements TerminalEpilogue {
     }
 
     @Override
-    public Output read(Readback from) {
+    Output read(Readback from) {
         int rows = from.plan().outputSize(from.batch());
         Output.Bucketed buckets = new Output.Bucketed(new int[rows], new double[rows]);
         from.view(codes).asIntBuffer().get(buckets.codes());

@@ -14,16 +14,16 @@ import java.util.stream.Stream;
  * constant. Kernels get that sum as text and the host gets its value, so the two cannot disagree.
  */
 final class BufferLayout {
-    /** The size of the widest vector. A section of fixed size must be a multiple of it. */
+    /** A section of fixed size is a multiple of this, so that what follows it stays aligned. */
     static final int ALIGNMENT = 128;
 
     /** What a section has one item for. Numbers of rows are padded to a multiple of the widest vector's lanes. */
     enum Dimension {
-        ONCE("1", 0),
-        INPUT_ROWS("inputRows", 1),
+        INPUT_ROWS("inputRows", 0),
         /** The input rows if the batch sends its positions, and otherwise none. */
-        POSITIONS("positionRows", 1),
-        OUTPUT_ROWS("outputRows", 1),
+        POSITIONS("positionRows", 0),
+        OUTPUT_ROWS("outputRows", 0),
+        ONCE("1", 1),
         /** The counters of one histogram. */
         COUNTERS("counterSlots", 2),
         /** The groups of all the launches of the last pass. */
@@ -42,13 +42,24 @@ final class BufferLayout {
 
     static final List<Dimension> DIMENSIONS = List.of(Dimension.values());
 
-    /** An array within a buffer. */
-    record Section(String name, Dimension dimension, int itemBytes) {}
+    /** An array within a buffer. Sections are compared by identity. */
+    static final class Section {
+        final Dimension dimension;
+        final int itemBytes;
 
-    /** Sections that need more alignment come first, so none needs padding. */
+        Section(Dimension dimension, int itemBytes) {
+            this.dimension = dimension;
+            this.itemBytes = itemBytes;
+        }
+    }
+
+    /**
+     * Rows come first, the widest first, so no vector needs padding. The flag and the counters follow, side by side, so
+     * one call into the driver zeroes them all.
+     */
     private static final Comparator<Section> PLACEMENT = Comparator.comparingInt(
-                    (Section section) -> section.dimension().rank)
-            .thenComparingInt(section -> -section.itemBytes());
+                    (Section section) -> section.dimension.rank)
+            .thenComparingInt(section -> -section.itemBytes);
 
     private final String buffer;
     private final Map<Section, Map<Dimension, Long>> offsets = new HashMap<>();
@@ -59,7 +70,7 @@ final class BufferLayout {
         this.buffer = buffer;
         for (Section section : sections.sorted(PLACEMENT).toList()) {
             offsets.put(section, new EnumMap<>(end));
-            end.merge(section.dimension(), (long) section.itemBytes(), Long::sum);
+            end.merge(section.dimension, (long) section.itemBytes, Long::sum);
         }
     }
 
@@ -77,6 +88,11 @@ final class BufferLayout {
 
     long bytes(BatchLayout batch) {
         return evaluate(end, batch);
+    }
+
+    /** Returns the size of all the sections of one dimension. */
+    long bytes(Dimension dimension, BatchLayout batch) {
+        return end.getOrDefault(dimension, 0L) * batch.size(dimension);
     }
 
     private static long evaluate(Map<Dimension, Long> factors, BatchLayout batch) {

@@ -8,7 +8,6 @@ import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,37 +18,26 @@ import org.jspecify.annotations.Nullable;
  * slot b modulo the ring's size. The summaries give the lowest and highest bucket touched. If those are further apart
  * than the ring is long, the counts are void.
  */
-final class CountsEpilogue implements TerminalEpilogue {
+final class CountsEpilogue extends TerminalEpilogue {
     /** The size of {@code Summary} in summary.cl. */
     static final int SUMMARY_BYTES = 32;
 
     private final Terminal.Histogram terminal;
     private final int index;
     private final int histograms;
-    private final Section counters;
-    private final Section summaries;
+    private final Section counters = section(Dimension.COUNTERS, Integer.BYTES);
+    private final Section summaries = section(Dimension.GROUPS, SUMMARY_BYTES);
 
     /** The index is its place among the plan's histograms, which share private and local memory. */
     CountsEpilogue(Terminal.Histogram terminal, int index, int histograms) {
+        super("counts");
         this.terminal = terminal;
         this.index = index;
         this.histograms = histograms;
-        this.counters = new Section("counters" + index, Dimension.COUNTERS, Integer.BYTES);
-        this.summaries = new Section("summaries" + index, Dimension.GROUPS, SUMMARY_BYTES);
     }
 
     @Override
-    public String kind() {
-        return "counts";
-    }
-
-    @Override
-    public List<Section> sections() {
-        return List.of(counters, summaries);
-    }
-
-    @Override
-    public long localBytes(Geometry geometry, int counterSlots) {
+    long localBytes(Geometry geometry, int counterSlots) {
         long local = geometry.counters() == Counters.LOCAL ? (long) histograms * counterSlots * Integer.BYTES : 0;
         return (long) geometry.groupSize() * SUMMARY_BYTES + local;
     }
@@ -99,7 +87,8 @@ final class CountsEpilogue implements TerminalEpilogue {
     }
 
     @Override
-    public @Nullable Output read(Readback from) {
+    @Nullable
+    Output read(Readback from) {
         double sum = 0;
         double min = Double.POSITIVE_INFINITY;
         double max = Double.NEGATIVE_INFINITY;

@@ -82,8 +82,8 @@ public final class DevicePlan {
         largestBuffer = Math.min(LARGEST_BUFFER, device.limits().maxAllocation());
         blocks = IntStream.range(0, matrices.size()).mapToObj(this::tile).toList();
         input = new InputLayout(plan.code());
-        uncounted = OutputLayout.of(plan.code(), false);
-        counted = canCount() ? OutputLayout.of(plan.code(), true) : uncounted;
+        uncounted = OutputLayout.of(plan, false);
+        counted = canCount() ? OutputLayout.of(plan, true) : uncounted;
         tableSlots = plan.bodies().stream()
                 .flatMap(BodyWriter::lookups)
                 .map(Node.Lookup::table)

@@ -11,12 +11,11 @@ import io.gpuflux.scheduler.internal.support.Rounding;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A kernel's input: the captured scalars and the columns. This is the one copy that values make on the way in. */
 final class InputLayout {
-    private static final Section POSITIONS = new Section("positions", Dimension.POSITIONS, Integer.BYTES);
+    private static final Section POSITIONS = new Section(Dimension.POSITIONS, Integer.BYTES);
 
     final BufferLayout layout;
     private final int scalarSlots;
@@ -30,10 +29,9 @@ final class InputLayout {
                 .max()
                 .orElse(0);
         long scalarBytes = Rounding.roundUp((long) scalarSlots * Long.BYTES, BufferLayout.ALIGNMENT);
-        scalars = new Section("scalars", Dimension.ONCE, (int) scalarBytes);
-        columns = IntStream.range(0, code.inputs().size())
-                .mapToObj(i -> new Section(
-                        "column" + i, Dimension.INPUT_ROWS, code.inputs().get(i).bytes()))
+        scalars = new Section(Dimension.ONCE, (int) scalarBytes);
+        columns = code.inputs().stream()
+                .map(element -> new Section(Dimension.INPUT_ROWS, element.bytes()))
                 .toList();
         layout = new BufferLayout("in", Stream.concat(Stream.of(scalars, POSITIONS), columns.stream()));
     }

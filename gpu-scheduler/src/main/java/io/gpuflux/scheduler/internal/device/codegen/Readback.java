@@ -15,7 +15,7 @@ public record Readback(Plan plan, Batch batch, BatchLayout layout, ByteBuffer ou
     /** Copies the results to the heap. Returns null if the batch must run again without counting. */
     public @Nullable Result read() {
         Section flag = layout.output.flag();
-        if (flag.itemBytes() > 0 && view(flag).getInt() != 0) {
+        if (flag.itemBytes > 0 && view(flag).getInt() != 0) {
             return new Result.Flagged();
         }
         List<Output> outputs = new ArrayList<>();

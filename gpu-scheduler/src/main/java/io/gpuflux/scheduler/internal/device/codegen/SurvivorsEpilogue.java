@@ -10,27 +10,18 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Brings back every row's value and a byte that says whether its filters keep it. The host compacts them. */
-final class SurvivorsEpilogue implements TerminalEpilogue {
+final class SurvivorsEpilogue extends TerminalEpilogue {
     private final Terminal.Survivors terminal;
     private final Element element;
     private final Section values;
     private final Section kept;
 
-    SurvivorsEpilogue(Terminal.Survivors terminal, int index, Element element) {
+    SurvivorsEpilogue(Terminal.Survivors terminal, Element element) {
+        super("survivors");
         this.terminal = terminal;
         this.element = element;
-        this.values = new Section("values" + index, Dimension.OUTPUT_ROWS, element.bytes());
-        this.kept = new Section("kept" + index, Dimension.OUTPUT_ROWS, 1);
-    }
-
-    @Override
-    public String kind() {
-        return "survivors";
-    }
-
-    @Override
-    public List<Section> sections() {
-        return List.of(values, kept);
+        this.values = section(Dimension.OUTPUT_ROWS, element.bytes());
+        this.kept = section(Dimension.OUTPUT_ROWS, 1);
     }
 
     @Override
@@ -41,7 +32,7 @@ final class SurvivorsEpilogue implements TerminalEpilogue {
 
     /** Compacts in place, without a branch for each value: what a filter keeps is often a coin toss. */
     @Override
-    public Output read(Readback from) {
+    Output read(Readback from) {
         ByteBuffer column = from.view(values);
         ByteBuffer flags = from.view(kept);
         Element.Cursor cursor = element.reader(column);

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.device.codegen;
 
+import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Dimension;
 import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Output;
@@ -9,22 +10,28 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** All that a device does for one {@link Terminal}: its kernel code, its sections of the output, and reading them. */
-interface TerminalEpilogue extends Epilogue {
+abstract class TerminalEpilogue implements Epilogue {
+    final List<Section> sections = new ArrayList<>();
+    private final String kind;
+
+    TerminalEpilogue(String kind) {
+        this.kind = kind;
+    }
+
     /** Returns an epilogue for each of a body's terminals. With {@code counting}, histograms are counted on the device. */
     static List<TerminalEpilogue> of(Body body, boolean counting) {
         int histograms = histograms(body);
         int counted = 0;
         List<TerminalEpilogue> epilogues = new ArrayList<>();
         for (Terminal terminal : body.terminals()) {
-            int index = epilogues.size();
             if (terminal instanceof Terminal.Values values) {
-                epilogues.add(new ValuesEpilogue(values, index, body.element(values.value())));
+                epilogues.add(new ValuesEpilogue(values, body.element(values.value())));
             } else if (terminal instanceof Terminal.Survivors survivors) {
-                epilogues.add(new SurvivorsEpilogue(survivors, index, body.element(survivors.value())));
+                epilogues.add(new SurvivorsEpilogue(survivors, body.element(survivors.value())));
             } else if (counting) {
                 epilogues.add(new CountsEpilogue((Terminal.Histogram) terminal, counted++, histograms));
             } else {
-                epilogues.add(new BucketsEpilogue((Terminal.Histogram) terminal, index));
+                epilogues.add(new BucketsEpilogue((Terminal.Histogram) terminal));
             }
         }
         return List.copyOf(epilogues);
@@ -36,15 +43,23 @@ interface TerminalEpilogue extends Epilogue {
                 .count();
     }
 
-    /** Returns its sections, whose names no other epilogue of the plan has. */
-    List<Section> sections();
+    @Override
+    public final String kind() {
+        return kind;
+    }
+
+    /** Adds a section to the output. It is for constructors. */
+    final Section section(Dimension dimension, int itemBytes) {
+        Section section = new Section(dimension, itemBytes);
+        sections.add(section);
+        return section;
+    }
 
     /** Returns how much it needs of the local memory {@code shared}, which all of a kernel's epilogues share. */
-    default long localBytes(Geometry geometry, int counterSlots) {
+    long localBytes(Geometry geometry, int counterSlots) {
         return 0;
     }
 
     /** Copies its result to the heap. Returns null if the batch must run again without counting. */
-    @Nullable
-    Output read(Readback from);
+    abstract @Nullable Output read(Readback from);
 }

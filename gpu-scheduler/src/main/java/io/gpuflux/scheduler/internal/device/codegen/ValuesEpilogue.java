@@ -10,25 +10,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Brings back a value for every row. */
-final class ValuesEpilogue implements TerminalEpilogue {
+final class ValuesEpilogue extends TerminalEpilogue {
     private final Terminal.Values terminal;
     private final Element element;
     private final Section values;
 
-    ValuesEpilogue(Terminal.Values terminal, int index, Element element) {
+    ValuesEpilogue(Terminal.Values terminal, Element element) {
+        super("values");
         this.terminal = terminal;
         this.element = element;
-        this.values = new Section("values" + index, Dimension.OUTPUT_ROWS, element.bytes());
-    }
-
-    @Override
-    public String kind() {
-        return "values";
-    }
-
-    @Override
-    public List<Section> sections() {
-        return List.of(values);
+        this.values = section(Dimension.OUTPUT_ROWS, element.bytes());
     }
 
     @Override
@@ -37,7 +28,7 @@ final class ValuesEpilogue implements TerminalEpilogue {
     }
 
     @Override
-    public Output read(Readback from) {
+    Output read(Readback from) {
         Batch batch = from.batch();
         Element.Cursor cursor = element.reader(from.view(values));
         List<Object> arrays = new ArrayList<>(batch.pieces());
