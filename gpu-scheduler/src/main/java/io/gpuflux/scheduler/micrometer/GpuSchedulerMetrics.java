@@ -42,54 +42,55 @@ public final class GpuSchedulerMetrics implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        bindBatches(new Place(registry, scheduler, null, tags.and("device", "jvm", "device.name", "JVM")));
+        bindBatches(new DeviceMeters(registry, scheduler, null, tags.and("device", "jvm", "device.name", "JVM")));
         for (DeviceInfo device : scheduler.devices()) {
             Tags own = tags.and("device", Integer.toString(device.id()), "device.name", device.name());
-            Place place = new Place(registry, scheduler, device, own);
-            bindBatches(place);
-            bindKernels(place);
-            bindMemory(place);
-            bindFaults(place);
+            DeviceMeters meters = new DeviceMeters(registry, scheduler, device, own);
+            bindBatches(meters);
+            bindKernels(meters);
+            bindMemory(meters);
+            bindFaults(meters);
         }
     }
 
-    private static void bindBatches(Place place) {
-        place.counter("batches", null, "Batches that ended here", stats -> stats.deviceBatches() + stats.jvmBatches());
-        place.gauge("queue.depth", null, "Batches that wait for a worker", SchedulerStats::queuedBatches);
+    private static void bindBatches(DeviceMeters meters) {
+        meters.counter("batches", null, "Batches that ended here", stats -> stats.deviceBatches() + stats.jvmBatches());
+        meters.gauge("queue.depth", null, "Batches that wait for a worker", SchedulerStats::queuedBatches);
     }
 
-    private static void bindKernels(Place place) {
-        place.counter("kernel.launches", null, "Kernels launched", SchedulerStats::kernelLaunches);
-        place.counter("kernel.time", "seconds", "Time in kernels", stats -> stats.kernelNanos() / NANOS_PER_SECOND);
-        place.counter("kernel.compilations", null, "Programs built from source", SchedulerStats::kernelCompilations);
+    private static void bindKernels(DeviceMeters meters) {
+        meters.counter("kernel.launches", null, "Kernels launched", SchedulerStats::kernelLaunches);
+        meters.counter("kernel.time", "seconds", "Time in kernels", stats -> stats.kernelNanos() / NANOS_PER_SECOND);
+        meters.counter("kernel.compilations", null, "Programs built from source", SchedulerStats::kernelCompilations);
         String hits = "Programs found already built";
-        place.with("cache", "memory").counter("kernel.cache.hits", null, hits, SchedulerStats::memoryCacheHits);
-        place.with("cache", "disk").counter("kernel.cache.hits", null, hits, SchedulerStats::diskCacheHits);
+        meters.with("cache", "memory").counter("kernel.cache.hits", null, hits, SchedulerStats::memoryCacheHits);
+        meters.with("cache", "disk").counter("kernel.cache.hits", null, hits, SchedulerStats::diskCacheHits);
     }
 
-    private static void bindMemory(Place place) {
+    private static void bindMemory(DeviceMeters meters) {
         String moved = "Data moved between host and device";
-        place.with("direction", "to").counter("transferred", BaseUnits.BYTES, moved, SchedulerStats::bytesToDevice);
-        place.with("direction", "from").counter("transferred", BaseUnits.BYTES, moved, SchedulerStats::bytesFromDevice);
-        place.gauge("memory.used", BaseUnits.BYTES, "Memory held by running batches", SchedulerStats::bytesInUse);
-        place.gauge("memory.allocated", BaseUnits.BYTES, "Memory in use or pooled", SchedulerStats::bytesAllocated);
+        meters.with("direction", "to").counter("transferred", BaseUnits.BYTES, moved, SchedulerStats::bytesToDevice);
+        meters.with("direction", "from")
+                .counter("transferred", BaseUnits.BYTES, moved, SchedulerStats::bytesFromDevice);
+        meters.gauge("memory.used", BaseUnits.BYTES, "Memory held by running batches", SchedulerStats::bytesInUse);
+        meters.gauge("memory.allocated", BaseUnits.BYTES, "Memory in use or pooled", SchedulerStats::bytesAllocated);
     }
 
-    private static void bindFaults(Place place) {
-        place.counter("failures", null, "Builds and runs that failed or timed out", SchedulerStats::deviceFailures);
-        place.counter("retries", null, "Batches queued again after failing here", SchedulerStats::retries);
-        place.counter("fallbacks", null, "Retries that went elsewhere", SchedulerStats::fallbacks);
-        place.counter("set.asides", null, "Times that the device was set aside", SchedulerStats::setAsides);
+    private static void bindFaults(DeviceMeters meters) {
+        meters.counter("failures", null, "Builds and runs that failed or timed out", SchedulerStats::deviceFailures);
+        meters.counter("retries", null, "Batches queued again after failing here", SchedulerStats::retries);
+        meters.counter("fallbacks", null, "Retries that went elsewhere", SchedulerStats::fallbacks);
+        meters.counter("set.asides", null, "Times that the device was set aside", SchedulerStats::setAsides);
     }
 
     /** Registers the meters of a device, or with null those of the JVM. */
-    private record Place(
+    private record DeviceMeters(
             MeterRegistry registry,
             Dispatcher scheduler,
             @Nullable DeviceInfo device,
             Tags tags) {
-        Place with(String tag, String value) {
-            return new Place(registry, scheduler, device, tags.and(tag, value));
+        DeviceMeters with(String tag, String value) {
+            return new DeviceMeters(registry, scheduler, device, tags.and(tag, value));
         }
 
         void counter(String name, @Nullable String unit, String description, ToDoubleFunction<SchedulerStats> value) {

@@ -63,8 +63,8 @@ record OpenClHardware(
         for (FoundDevice found : discovery.devices()) {
             if (choice.chosen().contains(found.info())) {
                 Meters meters = new Meters();
-                DeviceRuntime context = new DeviceRuntime(driver, found, budget, disk, meters);
-                devices.add(new OpenClDevice(context, found, limit, meters));
+                DeviceRuntime runtime = new DeviceRuntime(driver, found, budget, disk, meters);
+                devices.add(new OpenClDevice(runtime, found, limit, meters));
             }
         }
         return new Opened(List.copyOf(devices), List.copyOf(skipped), limit);
