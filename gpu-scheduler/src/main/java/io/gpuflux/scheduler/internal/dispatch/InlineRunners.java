@@ -71,11 +71,13 @@ final class InlineRunners {
     }
 
     private static double rowNanos(Body body) {
-        return body.nodes().stream()
-                .mapToDouble(
-                        node -> node instanceof Node.Apply apply && apply.op().isTranscendental()
-                                ? FUNCTION_NANOS
-                                : OPERATION_NANOS)
-                .sum();
+        // A row is read and written even if nothing is done to it.
+        return 2 * OPERATION_NANOS
+                + body.usualWork().stream()
+                        .mapToDouble(node ->
+                                node instanceof Node.Apply apply && apply.op().isTranscendental()
+                                        ? FUNCTION_NANOS
+                                        : OPERATION_NANOS)
+                        .sum();
     }
 }

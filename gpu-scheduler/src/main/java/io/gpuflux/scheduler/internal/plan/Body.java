@@ -2,6 +2,8 @@ package io.gpuflux.scheduler.internal.plan;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Op;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -16,6 +18,21 @@ public record Body(List<Node> nodes, List<Terminal> terminals, int failed) {
     /** Returns the nodes that are results of any kind. Some may be {@link Node#NONE}. */
     public List<Integer> roots() {
         return Stream.concat(terminals.stream().flatMap(terminal -> terminal.roots().stream()), Stream.of(failed))
+                .toList();
+    }
+
+    /** Returns the operations and lookups that a usual row needs, which leaves out the rare arms. */
+    public List<Node> usualWork() {
+        BitSet needed = new BitSet();
+        roots().stream().filter(root -> root != Node.NONE).forEach(needed::set);
+        for (int id = needed.length() - 1; id >= 0; id = needed.previousSetBit(id - 1)) {
+            List<Integer> operands = nodes.get(id).operands();
+            boolean hasRareArm = nodes.get(id) instanceof Node.Apply apply && apply.op() == Op.USUALLY;
+            (hasRareArm ? operands.subList(0, 2) : operands).forEach(needed::set);
+        }
+        return needed.stream()
+                .mapToObj(nodes::get)
+                .filter(node -> !node.operands().isEmpty())
                 .toList();
     }
 

@@ -121,9 +121,7 @@ public record Geometry(Shape shape, int groupSize, int width, Counters counters,
         if (shape == Shape.GPU) {
             return 1;
         }
-        // Rare work is out of line, so it takes no registers from the rest.
-        int usual = new RareWork(plan.last().nodes(), plan.last().roots()).usualCount();
-        return usual > MOST_NODES_FOR_WIDE_VECTORS ? CPU_WIDTH_OF_LARGE_BODIES : CPU_WIDTH;
+        return plan.last().usualWork().size() > MOST_NODES_FOR_WIDE_VECTORS ? CPU_WIDTH_OF_LARGE_BODIES : CPU_WIDTH;
     }
 
     private static int groupSize(Shape shape, int vectors, Tuning tuning, DeviceInfo device, DeviceLimits limits) {

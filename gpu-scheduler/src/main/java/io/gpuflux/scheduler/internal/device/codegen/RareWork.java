@@ -45,11 +45,6 @@ final class RareWork {
         return owners[node] != ALWAYS;
     }
 
-    /** Returns how many nodes are not put off. */
-    int usualCount() {
-        return of(ALWAYS).size();
-    }
-
     /** Returns the nodes that wait for this one's rare arm, in order. */
     List<Integer> of(int node) {
         return byOwner.getOrDefault(node, List.of());
