@@ -114,6 +114,8 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <!-- So that the tests cover every form of the JVM back end's loops. -->
+            <argLine>@{argLine} --add-modules jdk.incubator.vector</argLine>
             <forkCount>${test.forks}</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>

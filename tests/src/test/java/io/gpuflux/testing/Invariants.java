@@ -2,7 +2,6 @@ package io.gpuflux.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.SchedulerStats;
 import io.gpuflux.scheduler.internal.dispatch.Idleness;
@@ -53,11 +52,10 @@ public final class Invariants implements BeforeEachCallback, AfterEachCallback {
     public void end(boolean mustLaunch) throws IOException {
         Hooks.resetOnErrorDropped();
         awaitIdle();
-        for (Map.Entry<Backend, SchedulerStats> use :
-                SharedSchedulers.takeUses().entrySet()) {
+        for (Map.Entry<Target, SchedulerStats> use : SharedSchedulers.takeUses().entrySet()) {
             GpuScheduler scheduler = SharedSchedulers.get(use.getKey());
             assertThat(scheduler.stats().bytesInUse()).as("bytes in use").isZero();
-            if (mustLaunch && use.getKey() == Backend.OPENCL) {
+            if (mustLaunch && use.getKey().isOpenCl()) {
                 assertThat(scheduler.stats().kernelLaunches())
                         .as("kernel launches")
                         .isGreaterThan(use.getValue().kernelLaunches());

@@ -9,6 +9,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Does what {@link OnEveryTarget} does, for a test that means nothing on the JVM. */
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest
-@EnumSource(value = Target.class, names = "JVM", mode = EnumSource.Mode.EXCLUDE)
+@EnumSource(value = Target.class, names = "JVM.*", mode = EnumSource.Mode.MATCH_NONE)
 @ExtendWith(Invariants.class)
 public @interface OnEveryOpenClTarget {}

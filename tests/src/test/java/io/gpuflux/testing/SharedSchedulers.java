@@ -2,7 +2,6 @@ package io.gpuflux.testing;
 
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.SchedulerStats;
@@ -10,27 +9,27 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** One scheduler for each back end, for the life of the JVM, and what the current test has used of them. */
+/** One scheduler for OpenCL and for each form of the JVM, for the life of the JVM, and what the current test has used of them. */
 public final class SharedSchedulers {
-    private static final Map<Backend, GpuScheduler> SCHEDULERS = new EnumMap<>(Backend.class);
-    private static final Map<Backend, SchedulerStats> AT_FIRST_USE = new EnumMap<>(Backend.class);
+    private static final Map<Target, GpuScheduler> SCHEDULERS = new EnumMap<>(Target.class);
+    private static final Map<Target, SchedulerStats> AT_FIRST_USE = new EnumMap<>(Target.class);
 
     private SharedSchedulers() {}
 
     /** Skips the test where there is no OpenCL device, but fails it in CI. */
     public static void requireOpenCl() {
-        get(Backend.OPENCL);
+        get(Target.CPU_SHAPE);
     }
 
-    static synchronized GpuScheduler use(Backend backend) {
-        GpuScheduler scheduler = get(backend);
-        AT_FIRST_USE.putIfAbsent(backend, scheduler.stats());
+    static synchronized GpuScheduler use(Target target) {
+        GpuScheduler scheduler = get(target);
+        AT_FIRST_USE.putIfAbsent(target, scheduler.stats());
         return scheduler;
     }
 
     /** Returns the stats that each scheduler had when it was first used since the last call. */
-    static synchronized Map<Backend, SchedulerStats> takeUses() {
-        Map<Backend, SchedulerStats> uses = Map.copyOf(AT_FIRST_USE);
+    static synchronized Map<Target, SchedulerStats> takeUses() {
+        Map<Target, SchedulerStats> uses = Map.copyOf(AT_FIRST_USE);
         AT_FIRST_USE.clear();
         return uses;
     }
@@ -40,19 +39,20 @@ public final class SharedSchedulers {
         return List.copyOf(SCHEDULERS.values());
     }
 
-    static synchronized GpuScheduler get(Backend backend) {
+    static synchronized GpuScheduler get(Target target) {
         try {
             return SCHEDULERS.computeIfAbsent(
-                    backend,
-                    added -> GpuScheduler.builder()
-                            .backend(backend)
-                            .noKernelCache()
-                            .build());
+                    target, added -> target.uncheckedBuilder().build());
         } catch (DeviceException none) {
-            if (Boolean.parseBoolean(System.getenv("CI"))) {
-                throw none;
-            }
-            return abort(none.getMessage());
+            return lacking(none);
         }
+    }
+
+    /** Skips the test for what this machine lacks, but fails it in CI. */
+    static <T> T lacking(RuntimeException reason) {
+        if (Boolean.parseBoolean(System.getenv("CI"))) {
+            throw reason;
+        }
+        return abort(reason.getMessage());
     }
 }

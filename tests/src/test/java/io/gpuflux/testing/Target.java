@@ -4,17 +4,29 @@ import io.gpuflux.GpuOperators;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
+import io.gpuflux.scheduler.internal.setup.SchedulerBuilder;
 
 /** Where a conformance test runs. */
 public enum Target {
-    JVM(Backend.JVM, Tuning.defaults()),
-    CPU_SHAPE(Backend.OPENCL, Tuning.defaults().withShape(Tuning.Shape.CPU)),
-    GPU_SHAPE(Backend.OPENCL, Tuning.defaults().withShape(Tuning.Shape.GPU));
+    /** The JVM as users get it, whose scalar and vector loops race. */
+    JVM(null),
+    JVM_SCALAR(LoopForm.SCALAR),
+    JVM_AUTO_VECTORISED(LoopForm.AUTO_VECTORISED),
+    JVM_VECTOR_API(LoopForm.VECTOR_API),
+    CPU_SHAPE(Backend.OPENCL, null, Tuning.defaults().withShape(Tuning.Shape.CPU)),
+    GPU_SHAPE(Backend.OPENCL, null, Tuning.defaults().withShape(Tuning.Shape.GPU));
 
     private final Backend backend;
+    private final LoopForm loops;
     private final Tuning tuning;
 
-    Target(Backend backend, Tuning tuning) {
+    Target(LoopForm loops) {
+        this(Backend.JVM, loops, Tuning.defaults());
+    }
+
+    Target(Backend backend, LoopForm loops, Tuning tuning) {
+        this.loops = loops;
         this.backend = backend;
         this.tuning = tuning;
     }
@@ -29,7 +41,7 @@ public enum Target {
 
     /** Returns the scheduler that all tests share, so that each kernel is built once. Do not dispose it. */
     public GpuScheduler scheduler() {
-        return SharedSchedulers.use(backend);
+        return SharedSchedulers.use(isOpenCl() ? CPU_SHAPE : this);
     }
 
     public GpuOperators operators() {
@@ -41,6 +53,15 @@ public enum Target {
         if (isOpenCl()) {
             SharedSchedulers.requireOpenCl();
         }
-        return GpuScheduler.builder().backend(backend).noKernelCache();
+        return uncheckedBuilder();
+    }
+
+    GpuScheduler.Builder uncheckedBuilder() {
+        if (loops == LoopForm.VECTOR_API
+                && ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
+            SharedSchedulers.lacking(new IllegalStateException("Java was started without the Vector API"));
+        }
+        SchedulerBuilder builder = new SchedulerBuilder().backend(backend).noKernelCache();
+        return loops == null ? builder : builder.loops(loops);
     }
 }

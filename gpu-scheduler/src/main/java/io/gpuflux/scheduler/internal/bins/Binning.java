@@ -27,7 +27,7 @@ public interface Binning {
     int FIRST_BUCKET = 8;
 
     /**
-     * Returns the function from a sample in column 0 to its code, an int. It has no checks, and is safe for any bits.
+     * Returns the function from a sample in column 0 to its code, an int or a long. It has no checks, and is safe for any bits.
      * What varies between layouts of one kind is captured, so that they share a kernel.
      */
     Expression code(Type sample);

@@ -5,6 +5,7 @@ import static io.gpuflux.scheduler.internal.expr.Op.ADD;
 import static io.gpuflux.scheduler.internal.expr.Op.AND;
 import static io.gpuflux.scheduler.internal.expr.Op.EQUAL;
 import static io.gpuflux.scheduler.internal.expr.Op.LESS;
+import static io.gpuflux.scheduler.internal.expr.Op.LESS_OR_EQUAL;
 import static io.gpuflux.scheduler.internal.expr.Op.OR;
 import static io.gpuflux.scheduler.internal.expr.Op.REINTERPRET;
 import static io.gpuflux.scheduler.internal.expr.Op.SHIFT_RIGHT;
@@ -38,10 +39,12 @@ final class BinningWriter {
         return nodes.argument(Type.DOUBLE, Arithmetic.bits(value));
     }
 
-    /** Returns the code of any sample: {@code shortcut} where {@code usual} holds. Integer samples take no shortcut. */
-    int withShortcut(int usual, int shortcut, int finiteCode) {
+    /** Returns the code of any sample: {@code shortcut} unless {@code unusual} is negative. Integers take no shortcut. */
+    int withShortcut(int unusual, int shortcut, int finiteCode) {
         int code = withNonFinite(finiteCode);
-        return type.isFloating() ? nodes.apply(USUALLY, usual, nodes.cast(Type.INT, shortcut), code) : code;
+        // One test of a long's sign is the cheapest condition in every form of loop.
+        int usual = nodes.apply(LESS_OR_EQUAL, nodes.constant(0L), unusual);
+        return type.isFloating() ? nodes.apply(USUALLY, usual, shortcut, nodes.cast(Type.LONG, code)) : code;
     }
 
     /** Returns the sign bit of a double or a long, as a long that is 0 or 1. */
@@ -75,7 +78,7 @@ final class BinningWriter {
         return nodes.select(nodes.apply(LESS, index, nodes.constant(0)), nodes.constant(Binning.UNDERFLOW), code);
     }
 
-    /** Returns the code of any sample as an int, given that of a finite one as an int or a long. */
+    /** Returns the code of any sample, given that of a finite one. */
     int withNonFinite(int finiteCode) {
         int code = finiteCode;
         if (type.isFloating()) {
@@ -85,6 +88,6 @@ final class BinningWriter {
             int finite = nodes.apply(LESS, nodes.apply(ABS, x), nodes.constant(Double.POSITIVE_INFINITY));
             code = nodes.select(finite, code, nodes.cast(nodes.type(code), special));
         }
-        return nodes.cast(Type.INT, code);
+        return code;
     }
 }

@@ -35,6 +35,6 @@ abstract class CachedBinning implements Binning {
         });
     }
 
-    /** Writes a sample's code, as an int. Lookups stay within their tables for any sample. */
+    /** Writes a sample's code. Lookups stay within their tables for any sample. */
     abstract int write(BinningWriter writer);
 }

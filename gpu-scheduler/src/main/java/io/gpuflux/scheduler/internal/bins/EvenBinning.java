@@ -4,7 +4,7 @@ import static io.gpuflux.scheduler.internal.expr.Op.ADD;
 import static io.gpuflux.scheduler.internal.expr.Op.AND;
 import static io.gpuflux.scheduler.internal.expr.Op.LESS;
 import static io.gpuflux.scheduler.internal.expr.Op.MULTIPLY;
-import static io.gpuflux.scheduler.internal.expr.Op.NOT_EQUAL;
+import static io.gpuflux.scheduler.internal.expr.Op.OR;
 import static io.gpuflux.scheduler.internal.expr.Op.REINTERPRET;
 import static io.gpuflux.scheduler.internal.expr.Op.SHIFT_RIGHT_UNSIGNED;
 import static io.gpuflux.scheduler.internal.expr.Op.SUBTRACT;
@@ -79,11 +79,11 @@ public final class EvenBinning extends CachedBinning {
                 SHIFT_RIGHT_UNSIGNED,
                 nodes.apply(SUBTRACT, fixedPoint, nodes.constant(Arithmetic.bits(FINE_ROUNDER))),
                 nodes.constant(PLACES));
-        // The limit is an argument, so bins that cannot use the shortcut (limit 0) share the same kernel.
-        int inRange = nodes.apply(LESS, bin, nodes.argument(Type.LONG, finelyEstimable ? bins : 0));
+        // The limit is an argument, so bins that cannot use the shortcut share the same kernel.
+        int pastLast = nodes.apply(SUBTRACT, nodes.argument(Type.LONG, finelyEstimable ? bins - 1 : -1), bin);
         return writer.withShortcut(
-                nodes.apply(AND, inRange, nodes.apply(NOT_EQUAL, fraction, nodes.constant(0L))),
-                nodes.apply(ADD, nodes.cast(Type.INT, bin), nodes.constant(FIRST_BUCKET)),
+                nodes.apply(OR, pastLast, nodes.apply(SUBTRACT, fraction, nodes.constant(1L))),
+                nodes.apply(ADD, bin, nodes.constant((long) FIRST_BUCKET)),
                 besideNearestEdge(writer, x, estimate));
     }
 

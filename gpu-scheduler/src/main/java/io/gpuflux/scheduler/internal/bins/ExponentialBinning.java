@@ -119,11 +119,11 @@ public final class ExponentialBinning extends CachedBinning {
         int code = codeOfBits.applyAsInt(writer.type == Type.DOUBLE ? normalised(nodes, magnitude, bits) : bits);
         int isZero = nodes.apply(LESS_OR_EQUAL, magnitude, writer.argument(zeroThreshold));
         // Most samples are finite, normal and outside the zero bucket.
-        int least = nodes.argument(Type.LONG, Arithmetic.bits(Math.max(zeroThreshold, Double.MIN_NORMAL)));
-        int infinity = nodes.constant(Arithmetic.bits(Double.POSITIVE_INFINITY));
-        int usual = nodes.apply(AND, nodes.apply(LESS, least, bits), nodes.apply(LESS, bits, infinity));
+        int least = nodes.argument(Type.LONG, Arithmetic.bits(Math.max(zeroThreshold, Double.MIN_NORMAL)) + 1);
+        int greatest = nodes.constant(Arithmetic.bits(Double.MAX_VALUE));
+        int unusual = nodes.apply(OR, nodes.apply(SUBTRACT, bits, least), nodes.apply(SUBTRACT, greatest, bits));
         return writer.withShortcut(
-                usual, codeOfBits.applyAsInt(bits), nodes.select(isZero, nodes.constant((long) ZERO), code));
+                unusual, codeOfBits.applyAsInt(bits), nodes.select(isZero, nodes.constant((long) ZERO), code));
     }
 
     /** Normalises a subnormal by converting its bits from an integer, which avoids slow subnormal arithmetic. */

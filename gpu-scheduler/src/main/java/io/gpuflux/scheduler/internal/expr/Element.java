@@ -73,6 +73,17 @@ public enum Element {
         return resized;
     }
 
+    /** Does what {@link System#arraycopy} does. That takes several times as long for a few values of an unknown type. */
+    public void copy(Object from, int fromIndex, Object to, int toIndex, int length) {
+        switch (this) {
+            case INT -> System.arraycopy((int[]) from, fromIndex, (int[]) to, toIndex, length);
+            case LONG -> System.arraycopy((long[]) from, fromIndex, (long[]) to, toIndex, length);
+            case FLOAT -> System.arraycopy((float[]) from, fromIndex, (float[]) to, toIndex, length);
+            case DOUBLE -> System.arraycopy((double[]) from, fromIndex, (double[]) to, toIndex, length);
+            case BYTE, SHORT -> System.arraycopy(from, fromIndex, to, toIndex, length);
+        }
+    }
+
     /** Returns one value as bits, as {@link Type} defines them. */
     public long get(Object array, int index) {
         return switch (this) {

@@ -87,6 +87,13 @@ public final class Nodes {
     }
 
     public int cast(Type to, int value) {
+        if (to == Type.INT
+                && type(value) == Type.LONG
+                && get(value) instanceof Node.Apply widened
+                && widened.op() == Op.CAST
+                && type(widened.operands().get(0)) == to) {
+            return widened.operands().get(0);
+        }
         return type(value) == to ? value : apply(Op.CAST, to, value);
     }
 
@@ -112,6 +119,17 @@ public final class Nodes {
             default -> first;
         };
         return apply(op, type, operands);
+    }
+
+    /** Does what {@link #copy} does, given the positions here of the node's own operands. */
+    public int copyOnto(Node node, int... operands) {
+        if (node instanceof Node.Apply apply) {
+            return apply(apply.op(), apply.type(), operands);
+        }
+        return add(
+                node instanceof Node.Lookup lookup
+                        ? new Node.Lookup(lookup.element(), lookup.table(), operands[0])
+                        : node);
     }
 
     /**

@@ -83,6 +83,10 @@ public enum Op {
         return this == SELECT || this == USUALLY;
     }
 
+    public boolean shifts() {
+        return this == SHIFT_LEFT || this == SHIFT_RIGHT || this == SHIFT_RIGHT_UNSIGNED;
+    }
+
     /** Whether only the JVM can run this as it is. Portable math replaces it by operations that any back end can. */
     public boolean isTranscendental() {
         return compareTo(EXP) >= 0;

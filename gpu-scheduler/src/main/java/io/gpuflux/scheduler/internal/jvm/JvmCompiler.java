@@ -1,12 +1,19 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.jvm.codegen.Loop;
+import io.gpuflux.scheduler.internal.jvm.codegen.LoopCode;
+import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
+import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.support.LruCache;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the generated loops of one scheduler, for all of its threads. Plans with equal code share loops, whatever they
@@ -15,31 +22,61 @@ import java.util.WeakHashMap;
 public final class JvmCompiler {
     static final int CACHED_PROGRAMS = 256;
 
-    private final LruCache<Plan.Code, CompiledPlan> programs = new LruCache<>(CACHED_PROGRAMS);
+    /** Plans that share only a function or a binning share its loops, which the JIT then compiles once. */
+    static final int CACHED_LOOPS = 1024;
+
+    private final LoopForm plain;
+    private final @Nullable LoopForm vector;
+    private final LruCache<Plan.Code, List<CompiledBody>> programs = new LruCache<>(CACHED_PROGRAMS);
+    private final LruCache<LoopCode, Loop> loops = new LruCache<>(CACHED_LOOPS);
     private final Map<Csr, Lazy<float[]>> floatEntries = Collections.synchronizedMap(new WeakHashMap<>());
 
-    public JvmCompiler() {}
+    /** Makes a compiler whose scalar loops race the best form that this JVM has. */
+    public JvmCompiler() {
+        this(LoopForm.SCALAR, LoopForm.best() == LoopForm.SCALAR ? null : LoopForm.best());
+    }
+
+    /** Makes a compiler whose loops all have one form, however fast that is, so that a test knows what it ran. */
+    public JvmCompiler(LoopForm form) {
+        this(form, null);
+    }
+
+    private JvmCompiler(LoopForm plain, @Nullable LoopForm vector) {
+        this.plain = plain;
+        this.vector = vector;
+    }
+
+    /** Says which form a plan's loops take, and why. */
+    String explain(Plan plan) {
+        if (vector != null && !plan.bodies().stream().allMatch(CompiledBody::isWorthVectors)) {
+            return "scalar loops, since the expression is too large for the JIT to compile as vectors";
+        }
+        return (vector == null ? plain : vector).explanation();
+    }
 
     /** Builds what a plan's batches will need. */
     public void prepare(Plan plan) {
-        CompiledPlan program = program(plan);
-        for (int body = 0; body < plan.matrices().size(); body++) {
-            CompiledPlan.Part part = program.part(body);
-            if (!part.identity()) {
-                part.loop().get();
-            }
-            Products.of(part.output());
-            entries(plan.matrices().get(body), part.output());
-        }
-        program.last().loop().get();
-        if (!plan.binnings().isEmpty()) {
-            program.last().counting().get();
+        List<CompiledBody> bodies = bodies(plan);
+        bodies.forEach(CompiledBody::plain);
+        for (int stage = 0; stage < plan.matrices().size(); stage++) {
+            Element element = plan.bodies().get(stage).vectorElement();
+            Products.of(element);
+            entries(plan.matrices().get(stage), element);
         }
     }
 
     /** Takes time in proportion to the code, so a caller should keep the answer. */
-    CompiledPlan program(Plan plan) {
-        return programs.get(plan.code(), CompiledPlan::new);
+    List<CompiledBody> bodies(Plan plan) {
+        return programs.get(plan.code(), code -> {
+            List<CompiledBody> bodies = new ArrayList<>();
+            for (Body body : code.bodies()) {
+                List<Element> columns = bodies.isEmpty()
+                        ? code.inputs()
+                        : List.of(code.bodies().get(bodies.size() - 1).vectorElement());
+                bodies.add(new CompiledBody(body, columns, plain, vector, loop -> loops.get(loop, LoopCode::generate)));
+            }
+            return List.copyOf(bodies);
+        });
     }
 
     /** Returns a matrix's entries as an array of doubles or floats. */

@@ -1,58 +1,111 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.jvm.codegen.BitCopy;
+import java.lang.reflect.Array;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** One thread's working arrays, kept from batch to batch within a budget. What they hold is left as it was. */
 final class Scratch {
     static final long BUDGET_BYTES = 32L << 20;
 
+    /**
+     * With its header of 16 bytes, a register is a whole number of cache lines, so that those made together are aligned
+     * alike. It is also some lines off a multiple of 4 KiB, at which a load would wait for an unrelated store.
+     */
+    private static final int REGISTER_SLACK_BYTES = 5 * 64 - 16;
+
+    private static final int REGISTERS_MADE_TOGETHER = 16;
+
     /** Arrays for different uses can be live at once. */
     enum Use {
-        SURVIVORS,
-        STRAYS,
         VECTORS,
         OTHER_VECTORS
     }
 
-    @SuppressWarnings("ArrayRecordComponent")
-    private record Shelf(Object[] arrays, int length, long bytes) {}
+    final BitCopy bitCopy = new BitCopy(Block.MOST_ROWS);
 
-    private record Key(Use use, Element element) {}
+    private final Map<Use, Map<Element, List<Object>>> shelves = new EnumMap<>(Use.class);
+    private final Map<Element, Object> lent = new EnumMap<>(Element.class);
+    private final Map<Element, Deque<Object>> registers = new EnumMap<>(Element.class);
+    private final Compaction compaction = new Compaction();
+    private long bytes;
 
-    private final Map<Key, Shelf> shelves = new HashMap<>();
-
-    Object array(Use use, Element element, int length) {
-        return arrays(use, element, 1, length)[0];
+    /** Returns a register, which is the caller's until it gives it back. */
+    Object borrowRegister(Element element) {
+        Deque<Object> free = registers.computeIfAbsent(element, first -> new ArrayDeque<>());
+        if (free.isEmpty()) {
+            int length = Block.MOST_ROWS + REGISTER_SLACK_BYTES / element.bytes();
+            Collections.addAll(
+                    free, (Object[]) Array.newInstance(element.primitive(), REGISTERS_MADE_TOGETHER, length));
+            bytes += (long) REGISTERS_MADE_TOGETHER * length * element.bytes();
+        }
+        return free.pop();
     }
 
-    /** Returns at least so many arrays of at least this length. */
+    void giveBackRegister(Element element, Object register) {
+        Objects.requireNonNull(registers.get(element)).push(register);
+    }
+
+    /** Returns so many arrays of at least this length. */
     Object[] arrays(Use use, Element element, int count, int length) {
-        Key key = new Key(use, element);
-        Shelf shelf = shelves.get(key);
-        if (shelf != null && shelf.arrays.length >= count && shelf.length >= length) {
-            return shelf.arrays;
-        }
         Object[] arrays = new Object[count];
-        Arrays.setAll(arrays, i -> element.newArray(length));
-        shelves.put(key, new Shelf(arrays, length, (long) count * length * element.bytes()));
+        Arrays.setAll(arrays, index -> array(use, element, index, length));
         return arrays;
+    }
+
+    /** Returns the thread's compaction, with no row listed. */
+    Compaction compaction() {
+        compaction.clear();
+        return compaction;
+    }
+
+    /** Returns an array of any length, which is the caller's until it gives that or a longer one back. */
+    Object borrow(Element element) {
+        Object array = lent.remove(element);
+        bytes -= array == null ? 0 : bytes(element, array);
+        return array == null ? element.newArray(0) : array;
+    }
+
+    void giveBack(Element element, Object array) {
+        bytes += lent.putIfAbsent(element, array) == null ? bytes(element, array) : 0;
     }
 
     /** Lets go of everything if it is over the budget. */
     void trim() {
-        if (bytes() > BUDGET_BYTES) {
+        if (bytes > BUDGET_BYTES) {
             shelves.clear();
+            lent.clear();
+            registers.clear();
+            bytes = 0;
         }
     }
 
     long bytes() {
-        long bytes = 0;
-        for (Shelf shelf : shelves.values()) {
-            bytes += shelf.bytes;
-        }
         return bytes;
+    }
+
+    private Object array(Use use, Element element, int index, int length) {
+        List<Object> shelf = shelves.computeIfAbsent(use, first -> new EnumMap<>(Element.class))
+                .computeIfAbsent(element, first -> new ArrayList<>());
+        while (shelf.size() <= index) {
+            shelf.add(element.newArray(0));
+        }
+        if (Array.getLength(shelf.get(index)) < length) {
+            bytes += (long) length * element.bytes() - bytes(element, shelf.set(index, element.newArray(length)));
+        }
+        return shelf.get(index);
+    }
+
+    private static long bytes(Element element, Object array) {
+        return (long) Array.getLength(array) * element.bytes();
     }
 }

@@ -4,7 +4,9 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
 import java.lang.reflect.Array;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * again anywhere.
  */
 public final class Batch {
-    /** What the slices of one input array share: its output array, or its failure. The first worker to need one makes it. */
+    /** What the slices of one input array share: its output arrays, or its failure. The first worker to need one makes it. */
     public static final class SlicedArray {
         // The search has a lock of its own, so that it holds up no worker that has results to write.
         private final Object searchLock = new Object();
@@ -26,7 +28,7 @@ public final class Batch {
         private @Nullable RuntimeException failure;
 
         @GuardedBy("this")
-        private @Nullable Object output;
+        private final Map<Terminal.Values, Object> outputs = new HashMap<>();
 
         private @Nullable RuntimeException failure(Supplier<@Nullable RuntimeException> search) {
             synchronized (searchLock) {
@@ -38,11 +40,8 @@ public final class Batch {
             }
         }
 
-        private synchronized Object output(Element element, int length) {
-            if (output == null) {
-                output = element.newArray(length);
-            }
-            return output;
+        private synchronized Object output(Terminal.Values terminal, Element element, int length) {
+            return outputs.computeIfAbsent(terminal, first -> element.newArray(length));
         }
     }
 
@@ -143,10 +142,11 @@ public final class Batch {
         return whole == null ? length(piece) : Array.getLength(columns.get(0).piece(piece));
     }
 
-    /** Returns the array that takes a piece's {@link Terminal.Values}, from {@link #offset} on. */
-    public Object newOutput(Plan plan, Element element, int piece) {
+    /** Returns the array that takes a piece's values for a terminal, from {@link #offset} on. */
+    public Object newOutput(Plan plan, Terminal.Values terminal, int piece) {
+        Element element = plan.last().element(terminal.value());
         int length = plan.outputLength(wholeLength(piece));
-        return whole == null ? element.newArray(length) : whole.output(element, length);
+        return whole == null ? element.newArray(length) : whole.output(terminal, element, length);
     }
 
     /** Returns what a search of a piece's whole array finds. The slices of one array make one search between them. */

@@ -88,14 +88,14 @@ public final class Fusion {
 
     private Terminal histogram(int slot, int mask) {
         int sample = values.get(slot);
-        int bucket = call(binnings.get(slot).code(nodes.type(sample)), List.of(sample));
-        int code = nodes.select(kept, bucket, nodes.constant(Binning.DROPPED));
+        int bucket = nodes.cast(Type.LONG, call(binnings.get(slot).code(nodes.type(sample)), List.of(sample)));
+        int code = nodes.select(kept, nodes.cast(Type.INT, bucket), nodes.constant(Binning.DROPPED));
         int value = nodes.cast(Type.DOUBLE, sample);
         int finite = nodes.type(sample).isFloating()
                 ? nodes.apply(Op.LESS, nodes.apply(Op.ABS, value), nodes.constant(Double.POSITIVE_INFINITY))
                 : always;
         int summand = nodes.select(nodes.apply(Op.AND, kept, finite), value, nodes.constant(Double.NaN));
-        return new Terminal.Histogram(slot, mask, value, code, summand);
+        return new Terminal.Histogram(slot, mask, value, bucket, code, summand);
     }
 
     private void endBody(List<Terminal> terminals) {

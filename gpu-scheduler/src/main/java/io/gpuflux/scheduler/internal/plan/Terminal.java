@@ -53,13 +53,14 @@ public sealed interface Terminal {
      *
      * @param slot which of the plan's binnings it uses. Binnings are data, so they are no part of the code
      * @param sample the value that is counted, as a double
-     * @param code the sample's bucket code, or that for a dropped row where the mask is false
+     * @param bucket the sample's bucket code as a long, the size in which it is computed
+     * @param code that code as an int, or that for a dropped row where the mask is false
      * @param summand the sample, or NaN where a sum, a minimum and a maximum leave it out: if it is dropped or not finite
      */
-    record Histogram(int slot, int mask, int sample, int code, int summand) implements Terminal {
+    record Histogram(int slot, int mask, int sample, int bucket, int code, int summand) implements Terminal {
         @Override
         public List<Integer> roots() {
-            return List.of(mask, sample, code, summand);
+            return List.of(mask, sample, bucket, code, summand);
         }
 
         @Override
@@ -68,6 +69,7 @@ public sealed interface Terminal {
                     slot,
                     moved.applyAsInt(mask),
                     moved.applyAsInt(sample),
+                    moved.applyAsInt(bucket),
                     moved.applyAsInt(code),
                     moved.applyAsInt(summand));
         }

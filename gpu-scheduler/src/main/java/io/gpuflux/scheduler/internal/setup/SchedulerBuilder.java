@@ -7,7 +7,9 @@ import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
+import io.gpuflux.scheduler.internal.jvm.JvmCompiler;
 import io.gpuflux.scheduler.internal.jvm.JvmDevice;
+import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
 import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
@@ -28,6 +30,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
     private @Nullable Long memoryLimit;
     private @Nullable Path cacheDirectory;
     private @Nullable Supplier<Driver> drivers;
+    private @Nullable LoopForm loops;
     private boolean diskCache = true;
     private boolean portableMath;
     private Setup.Timing timing = Setup.Timing.of(Duration.ofSeconds(30));
@@ -105,6 +108,12 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
         return this;
     }
 
+    /** Gives the JVM's loops one form, however fast that is, so that a test knows what it ran. */
+    public SchedulerBuilder loops(LoopForm form) {
+        this.loops = form;
+        return this;
+    }
+
     @Override
     public GpuScheduler build() {
         Backend chosen = backend != null ? backend : environment.backend();
@@ -114,7 +123,9 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
                 chosen == Backend.JVM && !portableMath ? MathLibrary.JAVA : MathLibrary.PORTABLE,
                 hardware.devices(),
                 hardware.skipped(),
-                new JvmDevice(Runtime.getRuntime().availableProcessors()),
+                new JvmDevice(
+                        Runtime.getRuntime().availableProcessors(),
+                        loops == null ? new JvmCompiler() : new JvmCompiler(loops)),
                 memoryLimit != null ? memoryLimit : hardware.memoryLimit(),
                 timing));
     }

@@ -160,7 +160,13 @@ class MixedTerminalsTest {
         Expression binning = BINNINGS.get(slot).code(Type.DOUBLE);
         int bucket = nodes.inline(binning, List.of(sample))[binning.result()];
         int kept = mask == Node.NONE ? nodes.constant(true) : mask;
-        int code = nodes.select(kept, bucket, nodes.constant(Binning.DROPPED));
-        return new Terminal.Histogram(slot, mask, sample, code, nodes.select(kept, sample, nodes.constant(Double.NaN)));
+        int code = nodes.select(kept, nodes.cast(Type.INT, bucket), nodes.constant(Binning.DROPPED));
+        return new Terminal.Histogram(
+                slot,
+                mask,
+                sample,
+                nodes.cast(Type.LONG, bucket),
+                code,
+                nodes.select(kept, sample, nodes.constant(Double.NaN)));
     }
 }

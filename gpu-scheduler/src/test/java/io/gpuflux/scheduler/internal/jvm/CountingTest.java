@@ -47,10 +47,8 @@ class CountingTest {
     }
 
     @Test
-    void aNewPlanStartsFromWhatAnotherLearntOfItsLayout() {
-        assertThat(check(huge, around(9_000_000, 2000))).isInstanceOf(Output.Bucketed.class);
-
-        assertThat(check(plan(1 << 24), around(9_000_010, 2000))).isInstanceOf(Output.Counted.class);
+    void aHugeLayoutIsCountedFromItsFirstBatchOn() {
+        assertThat(check(huge, around(9_000_000, 2000))).isInstanceOf(Output.Counted.class);
     }
 
     @Test

@@ -66,8 +66,8 @@ class JvmCompilerTest {
     void aLoopThatLeavesTheCacheIsUnloaded() {
         WeakReference<Class<?>> unused = new WeakReference<>(loop(affine(-1, 0)).getClass());
         Loop used = loop(affine(-2, 0));
-        for (int factor = 0; factor < JvmCompiler.CACHED_PROGRAMS; factor++) {
-            compiler.program(affine(factor, 0));
+        for (int factor = 0; factor < JvmCompiler.CACHED_LOOPS; factor++) {
+            loop(affine(factor, 0));
             assertThat(loop(affine(-2, 0))).isSameAs(used);
         }
 
@@ -85,11 +85,11 @@ class JvmCompilerTest {
     @Test
     void scratchIsReusedWithinItsBudget() {
         Scratch scratch = new Scratch();
-        Object small = scratch.array(Scratch.Use.SURVIVORS, Element.LONG, 100);
+        Object small = scratch.arrays(Scratch.Use.VECTORS, Element.LONG, 1, 100)[0];
         scratch.trim();
-        assertThat(scratch.array(Scratch.Use.SURVIVORS, Element.LONG, 50)).isSameAs(small);
+        assertThat(scratch.arrays(Scratch.Use.VECTORS, Element.LONG, 1, 50)[0]).isSameAs(small);
 
-        scratch.array(Scratch.Use.VECTORS, Element.BYTE, (int) Scratch.BUDGET_BYTES);
+        scratch.arrays(Scratch.Use.VECTORS, Element.BYTE, 1, (int) Scratch.BUDGET_BYTES);
         scratch.trim();
         assertThat(scratch.bytes()).isZero();
     }
@@ -112,7 +112,7 @@ class JvmCompilerTest {
     }
 
     private Loop loop(Plan plan) {
-        return compiler.program(plan).last().loop().get();
+        return compiler.bodies(plan).get(0).plain().steps().get(0).loop();
     }
 
     private static Plan affine(int constantFactor, int capturedTerm) {

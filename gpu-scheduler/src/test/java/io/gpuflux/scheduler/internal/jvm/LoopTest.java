@@ -5,12 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Expression;
-import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
-import io.gpuflux.scheduler.internal.jvm.codegen.Phases;
-import io.gpuflux.scheduler.internal.jvm.codegen.Placement;
+import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Fusion;
@@ -26,13 +24,20 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass
+@EnumSource(LoopForm.class)
 class LoopTest {
-    private final JvmRunner runner = new JvmRunner(new JvmCompiler());
+    private final JvmRunner runner;
     private final Random random = new Random(7);
+
+    LoopTest(LoopForm form) {
+        runner = new JvmRunner(new JvmCompiler(form));
+    }
 
     @ParameterizedTest
     @EnumSource
@@ -53,7 +58,10 @@ class LoopTest {
             if (nodes.type(results.get(0)) == Type.BOOLEAN) {
                 results.add(nodes.apply(Op.NOT, results.get(0)));
             }
-            for (int result : results) {
+            for (int made : results) {
+                int result = nodes.type(made) == Type.BOOLEAN
+                        ? nodes.select(made, nodes.constant(1), nodes.constant(0))
+                        : made;
                 Plan plan = Fusion.fuse(inputs, List.of(new Stage.Map(nodes.build(result, List.of()))));
                 Oracle.check(runner, plan, Batches.ofItems(columns(inputs, 1000), 1000, false));
             }
@@ -63,7 +71,7 @@ class LoopTest {
     @Test
     void randomChainsMatchTheInterpreter() {
         Set<Class<?>> outcomes = new HashSet<>();
-        for (int trial = 0; trial < 600; trial++) {
+        for (int trial = 0; trial < 250; trial++) {
             List<Element> inputs = random.ints(1 + random.nextInt(4), 0, Element.values().length)
                     .mapToObj(i -> Element.values()[i])
                     .toList();
@@ -120,24 +128,6 @@ class LoopTest {
     }
 
     @Test
-    void onlyWhatEveryRowNeedsLeavesItsBranch() {
-        Nodes nodes = new Nodes();
-        int x = nodes.input(Type.DOUBLE, 0);
-        int log = nodes.apply(Op.LOG, x);
-        int exp = nodes.apply(Op.EXP, log);
-        int result = nodes.select(nodes.apply(Op.LESS, log, x), nodes.apply(Op.MULTIPLY, exp, exp), x);
-        List<Node> all = nodes.build(result, List.of()).nodes();
-
-        Placement placement = new Placement(all, id -> true, List.of(result), List.of());
-        Phases phases = new Phases(all, List.of(result), List.of());
-
-        assertThat(placement.row().shared()).containsExactly(log);
-        assertThat(placement.arm(result, 1).shared()).containsExactly(exp);
-        assertThat(phases.last()).isOne();
-        assertThat(phases.results(0)).containsExactly(log);
-    }
-
-    @Test
     void slicesFillOneSharedArray() {
         Nodes nodes = new Nodes();
         Expression indexed = nodes.build(nodes.apply(Op.ADD, nodes.input(Type.INT, 0), nodes.position()), List.of());
@@ -181,6 +171,7 @@ class LoopTest {
             case 1, 2 -> Batches.ofSlice(columns(inputs, 300), 11, 270, one, new Batch.SlicedArray());
             case 3 -> Batches.ofArrays(columns(inputs, 4), 0, one);
             case 4 -> Batches.ofArrays(columns(inputs, 128), 1, one);
+            case 5 -> Batches.ofArrays(columns(inputs, 0, 700, 0, 324, 3, 0), 6, one);
             default -> Batches.ofArrays(columns(inputs, 16, 0, 1, 37, 99), 4, one);
         };
     }

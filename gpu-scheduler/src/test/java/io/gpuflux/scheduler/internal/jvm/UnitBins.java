@@ -17,6 +17,14 @@ record UnitBins(int buckets) implements Binning {
         int code = nodes.apply(Op.ADD, nodes.cast(Type.INT, x), nodes.constant(FIRST_BUCKET));
         code = nodes.select(nodes.apply(Op.LESS, x, limit), code, nodes.constant(OVERFLOW));
         code = nodes.select(nodes.apply(Op.LESS, x, nodes.constant(0.0)), nodes.constant(UNDERFLOW), code);
+        code = nodes.select(
+                nodes.apply(Op.EQUAL, x, nodes.constant(Double.POSITIVE_INFINITY)),
+                nodes.constant(POSITIVE_INFINITY),
+                code);
+        code = nodes.select(
+                nodes.apply(Op.EQUAL, x, nodes.constant(Double.NEGATIVE_INFINITY)),
+                nodes.constant(NEGATIVE_INFINITY),
+                code);
         return nodes.build(nodes.select(nodes.apply(Op.EQUAL, x, x), code, nodes.constant(NAN)), List.of());
     }
 

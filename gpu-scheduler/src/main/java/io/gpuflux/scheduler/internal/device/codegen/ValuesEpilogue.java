@@ -33,7 +33,7 @@ final class ValuesEpilogue extends TerminalEpilogue {
         Element.Cursor cursor = element.reader(from.view(values));
         List<Object> arrays = new ArrayList<>(batch.pieces());
         for (int piece = 0; piece < batch.pieces(); piece++) {
-            Object array = batch.newOutput(from.plan(), element, piece);
+            Object array = batch.newOutput(from.plan(), terminal, piece);
             cursor.copy(array, batch.offset(), from.rows(piece));
             arrays.add(array);
         }

@@ -16,13 +16,13 @@ import org.objectweb.asm.Opcodes;
  * Writes the one method of an interface of this package, and loads it as a hidden class, which is unloaded once its
  * instance is unreachable.
  */
-public final class Assembler<T> {
+final class Assembler<T> {
     /** HotSpot only ever interprets a method that is longer. */
     private static final int LONGEST_COMPILED_METHOD = 8000;
 
     private static final String OBJECT = name(Object.class);
 
-    public record Local(int slot, Class<?> type) {}
+    record Local(int slot, Class<?> type) {}
 
     private final Class<T> contract;
     private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
@@ -78,10 +78,6 @@ public final class Assembler<T> {
         code.visitVarInsn(asm(local.type).getOpcode(Opcodes.ISTORE), local.slot);
     }
 
-    void increment(Local local) {
-        code.visitIincInsn(local.slot, 1);
-    }
-
     /** Pushes an entry of an array. */
     void entry(Local array, Local index) {
         load(array, index);
@@ -133,19 +129,6 @@ public final class Assembler<T> {
         code.visitTypeInsn(Opcodes.CHECKCAST, name(type));
     }
 
-    void newArray(Element element) {
-        code.visitIntInsn(
-                Opcodes.NEWARRAY,
-                switch (element) {
-                    case BYTE -> Opcodes.T_BYTE;
-                    case SHORT -> Opcodes.T_SHORT;
-                    case INT -> Opcodes.T_INT;
-                    case LONG -> Opcodes.T_LONG;
-                    case FLOAT -> Opcodes.T_FLOAT;
-                    case DOUBLE -> Opcodes.T_DOUBLE;
-                });
-    }
-
     void call(Class<?> owner, String name, Class<?>... parameterTypes) {
         try {
             Method method = owner.getDeclaredMethod(name, parameterTypes);
@@ -156,16 +139,16 @@ public final class Assembler<T> {
         }
     }
 
-    /** Copies a field into a new local. */
-    Local getField(Local owner, String name, Class<?> type) {
-        load(owner);
-        code.visitFieldInsn(Opcodes.GETFIELD, name(owner.type), name, type.descriptorString());
-        return declare(type);
-    }
-
-    void putField(Local owner, String name, Local value) {
-        load(owner, value);
-        code.visitFieldInsn(Opcodes.PUTFIELD, name(owner.type), name, value.type.descriptorString());
+    void getStatic(Class<?> owner, String name) {
+        try {
+            code.visitFieldInsn(
+                    Opcodes.GETSTATIC,
+                    name(owner),
+                    name,
+                    owner.getField(name).getType().descriptorString());
+        } catch (NoSuchFieldException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     void jump(int opcode, Label target) {
@@ -186,12 +169,16 @@ public final class Assembler<T> {
 
     /** Writes {@code for (; index < end; index++) body}. */
     void loop(Local index, Local end, Runnable body) {
+        loop(index, end, 1, body);
+    }
+
+    void loop(Local index, Local end, int stride, Runnable body) {
         Label head = new Label();
         mark(head);
         load(index, end);
         unless(Opcodes.IF_ICMPGE, () -> {
             body.run();
-            increment(index);
+            code.visitIincInsn(index.slot, stride);
             jump(Opcodes.GOTO, head);
         });
     }

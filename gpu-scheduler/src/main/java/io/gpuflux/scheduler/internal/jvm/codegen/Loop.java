@@ -1,16 +1,13 @@
 package io.gpuflux.scheduler.internal.jvm.codegen;
 
-import io.gpuflux.scheduler.internal.plan.Batch;
-import org.jspecify.annotations.Nullable;
-
-/** The generated code that runs one body over every row of some pieces. It has no state. */
+/** Generated code that does the same to each row of a block. It has no state, so plans and threads share it. */
 public interface Loop {
-
     /**
-     * Runs over the pieces in order.
+     * Runs over a block.
      *
-     *
-     * @param outputs takes each piece's array, if the loop makes arrays. A map writes to one that is already there
+     * @param operands where each of the loop's arrays is in {@code arrays}, and then each of its scalars and flags in
+     *     {@code scalars}
+     * @param offset where the block starts in the arrays that are columns. It starts at 0 in all others
      */
-    void run(Pass pass, Batch input, @Nullable Object[] outputs);
+    void run(Object[] arrays, long[] scalars, int[] operands, int offset, int rows);
 }

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,12 +18,11 @@ import org.jspecify.annotations.Nullable;
  * arm of a select is a block, and so is the right side of a boolean and or or. A node with one use is computed at that
  * use; any other at the start of the innermost block that holds all of its uses.
  */
-public final class Placement {
-    public static final class Block {
+final class Placement {
+    static final class Block {
         private final @Nullable Block parent;
         private final int depth;
         private final Deque<Integer> shared = new ArrayDeque<>();
-        private boolean costly;
 
         private Block(@Nullable Block parent) {
             this.parent = parent;
@@ -32,19 +30,13 @@ public final class Placement {
         }
 
         /** Returns the nodes to compute on entry, in order. */
-        public Iterable<Integer> shared() {
+        Iterable<Integer> shared() {
             return shared;
-        }
-
-        /** Whether it holds work that takes about as long as a mispredicted jump. */
-        boolean costly() {
-            return costly;
         }
     }
 
     private record Operand(int node, int index) {}
 
-    private final IntPredicate here;
     private final Block row = new Block(null);
     private final Block gated = new Block(row);
     private final Map<Operand, Block> arms = new HashMap<>();
@@ -52,43 +44,39 @@ public final class Placement {
     private final Map<Integer, Integer> uses = new HashMap<>();
 
     /**
-     * Places what the roots need of the nodes that are computed here.
+     * Places what the roots need.
      *
      * @param gatedRoots the roots that are needed only for some rows
      */
-    public Placement(List<Node> nodes, IntPredicate here, List<Integer> roots, List<Integer> gatedRoots) {
-        this.here = here;
+    Placement(List<Node> nodes, List<Integer> roots, List<Integer> gatedRoots) {
+
         roots.forEach(root -> use(root, row));
         gatedRoots.forEach(root -> use(root, gated));
         // A node's uses all come after it, so going backwards its home is known by the time it is reached.
         for (var next = homes.lastEntry(); next != null; next = homes.lowerEntry(next.getKey())) {
             int id = next.getKey();
-            if (here.test(id) && !nodes.get(id).operands().isEmpty()) {
+            if (!nodes.get(id).operands().isEmpty()) {
                 place(id, nodes.get(id), next.getValue());
             }
         }
     }
 
-    public boolean computes(int node) {
-        return here.test(node);
-    }
-
-    public boolean everyRowNeeds(int node) {
+    boolean everyRowNeeds(int node) {
         return row.equals(homes.get(node));
     }
 
     /** Returns the outermost block. */
-    public Block row() {
+    Block row() {
         return row;
     }
 
     /** Returns the block of the gated roots. */
-    public Block gated() {
+    Block gated() {
         return gated;
     }
 
     /** Returns the block of an operand that is not always needed. */
-    public Block arm(int node, int operand) {
+    Block arm(int node, int operand) {
         return Objects.requireNonNull(arms.get(new Operand(node, operand)));
     }
 
@@ -96,11 +84,7 @@ public final class Placement {
         if (uses.getOrDefault(id, 0) > 1) {
             home.shared.addFirst(id);
         }
-        if (isCostly(node)) {
-            for (Block block = home; block != null; block = block.parent) {
-                block.costly = true;
-            }
-        }
+
         for (int index = 0; index < node.operands().size(); index++) {
             Block block = home;
             if (index > 0 && branches(node)) {
@@ -126,14 +110,5 @@ public final class Placement {
         return node instanceof Node.Apply apply
                 && (apply.op().selects()
                         || (apply.type() == Type.BOOLEAN && (apply.op() == Op.AND || apply.op() == Op.OR)));
-    }
-
-    private static boolean isCostly(Node node) {
-        return node instanceof Node.Apply apply
-                && switch (apply.op()) {
-                    case REMAINDER, IEEE_REMAINDER, SELECT, USUALLY -> true;
-                    case DIVIDE -> !apply.type().isFloating();
-                    default -> apply.op().isTranscendental();
-                };
     }
 }

@@ -11,33 +11,23 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
 
 /** Writes the computation of one row, in the form that javac would give it: conditions are jumps, not values. */
-public final class RowWriter {
-    /** Pushes what a row's code takes from around it. */
-    interface Surroundings {
-        /** Pushes an input, a position, an argument, or a node that was computed elsewhere. */
-        void value(int id);
-
-        void table(Node.Lookup lookup);
-    }
+final class RowWriter {
 
     private final Assembler<?> code;
     private final List<Node> nodes;
     private final Placement placement;
-    private final Surroundings surroundings;
-    private final Map<Integer, Local> computed = new HashMap<>();
+    private final List<Local> arrays;
+    private final Map<Integer, Local> computed;
 
-    /** Starts a row, in which the nodes that the placement does not compute come from the surroundings. */
-    RowWriter(Assembler<?> code, List<Node> nodes, Placement placement, Surroundings surroundings) {
+    /** Starts a row, given the locals of its inputs and arguments by node, and those of the arrays that it looks up. */
+    RowWriter(
+            Assembler<?> code, List<Node> nodes, Placement placement, Map<Integer, Local> leaves, List<Local> arrays) {
         this.code = code;
         this.nodes = nodes;
         this.placement = placement;
-        this.surroundings = surroundings;
+        this.arrays = arrays;
+        this.computed = new HashMap<>(leaves);
         enter(placement.row());
-    }
-
-    /** Whether the gated roots are worth jumping over. */
-    boolean gatedIsCostly() {
-        return placement.gated().costly();
     }
 
     /** Must come before the first use of a gated root. */
@@ -53,14 +43,14 @@ public final class RowWriter {
             code.load(local);
         } else if (node instanceof Node.Constant constant) {
             code.push(constant.type(), constant.bits());
-        } else if (placement.computes(id) && node instanceof Node.Apply apply) {
+        } else if (node instanceof Node.Apply apply) {
             apply(id, apply);
-        } else if (placement.computes(id) && node instanceof Node.Lookup lookup) {
-            surroundings.table(lookup);
+        } else if (node instanceof Node.Lookup lookup) {
+            code.load(arrays.get(lookup.table()));
             push(lookup.index());
             code.op(lookup.element().primitive(), Opcodes.IALOAD);
         } else {
-            surroundings.value(id);
+            throw new IllegalStateException(node + " has no local");
         }
     }
 
@@ -102,10 +92,7 @@ public final class RowWriter {
 
     /** Jumps if a boolean node has the given outcome. */
     private void jump(int id, boolean outcome, Label target) {
-        if (!placement.computes(id)
-                || computed.containsKey(id)
-                || !(nodes.get(id) instanceof Node.Apply apply)
-                || !isJump(apply)) {
+        if (computed.containsKey(id) || !(nodes.get(id) instanceof Node.Apply apply) || !isJump(apply)) {
             push(id);
             code.jump(outcome ? Opcodes.IFNE : Opcodes.IFEQ, target);
             return;

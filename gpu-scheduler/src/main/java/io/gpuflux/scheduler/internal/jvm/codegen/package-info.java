@@ -1,2 +1,2 @@
-/** Writes the bytecode of loops, and holds what they use by name. It runs nothing. */
+/** Lowers a body to loops over blocks of rows, and writes their bytecode. It knows nothing of batches or terminals. */
 package io.gpuflux.scheduler.internal.jvm.codegen;

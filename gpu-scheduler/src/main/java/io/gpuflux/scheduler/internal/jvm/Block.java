@@ -1,0 +1,204 @@
+package io.gpuflux.scheduler.internal.jvm;
+
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Interpreter;
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Column;
+import io.gpuflux.scheduler.internal.support.Rounding;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves through a batch, a block of rows at a time. A block is small enough for its registers to stay in the first-level
+ * cache. It may span many pieces, so that short arrays fill vectors too. It is for one thread.
+ */
+final class Block implements AutoCloseable {
+    static final int MOST_ROWS = 512;
+
+    private final Batch batch;
+    private final int pieceBase;
+    private final List<Integer> resultNodes;
+    private final Scratch scratch;
+
+    private @Nullable Schedule schedule;
+    private Object[] arrays = {};
+    private Object[] gathered = {};
+    private long[] scalars = {};
+
+    private int start;
+    private int rows;
+    private int firstPiece;
+    private int lastPiece;
+    private boolean failed;
+
+    Block(Batch batch, int pieceBase, List<Integer> resultNodes, Scratch scratch) {
+        this.batch = batch;
+        this.pieceBase = pieceBase;
+        this.resultNodes = resultNodes;
+        this.scratch = scratch;
+    }
+
+    boolean hasNext() {
+        return start + rows < batch.size();
+    }
+
+    /** Whether Java would have thrown for some row so far. */
+    boolean failed() {
+        return failed;
+    }
+
+    /** Runs up to so many more blocks, and returns how many rows they had. */
+    @SuppressWarnings("ReferenceEquality") // A body has one schedule for each form.
+    int run(Schedule next, int blocks, List<? extends Collector> collectors) {
+        if (next != schedule) {
+            bind(next);
+        }
+        int from = start + rows;
+        for (int left = blocks; left > 0 && hasNext(); left--) {
+            advance();
+            compute(next);
+            for (Collector collector : collectors) {
+                collector.add(this);
+            }
+        }
+        return start + rows - from;
+    }
+
+    int rows() {
+        return rows;
+    }
+
+    /** Returns the register of one of the nodes that the terminals read. */
+    Object values(int node) {
+        return arrays[Objects.requireNonNull(schedule).results().get(resultNodes.indexOf(node))];
+    }
+
+    /** Returns the first piece that may have rows in the block. */
+    int firstPiece() {
+        return pieceBase + firstPiece;
+    }
+
+    int lastPiece() {
+        return pieceBase + lastPiece;
+    }
+
+    /** Returns the row of the block at which a piece's rows start, or for the piece after the last, the block's end. */
+    int rowOf(int piece) {
+        return Math.min(rows, Math.max(0, batch.start(piece - pieceBase) - start));
+    }
+
+    /** Returns the index in a piece's array of its first row in the block. */
+    int indexIn(int piece) {
+        return batch.offset() + Math.max(0, start - batch.start(piece - pieceBase));
+    }
+
+    /** Gives the registers back. */
+    @Override
+    public void close() {
+        if (schedule != null) {
+            List<Element> registers = schedule.registers();
+            for (int register = registers.size() - 1; register >= 0; register--) {
+                scratch.giveBackRegister(registers.get(register), arrays[arrays.length - registers.size() + register]);
+            }
+            for (int column = 0; column < gathered.length; column++) {
+                scratch.giveBackRegister(batch.columns().get(column).element(), gathered[column]);
+            }
+            schedule = null;
+        }
+    }
+
+    private void bind(Schedule next) {
+        close();
+        schedule = next;
+        int firstTable = Schedule.FIRST_COLUMN + batch.columns().size();
+        arrays = new Object[firstTable + next.tables() + next.registers().size()];
+        arrays[0] = scratch.bitCopy;
+        for (int table = 0; table < next.tables(); table++) {
+            arrays[firstTable + table] = batch.captures().tables().get(table).array();
+        }
+        for (int register = 0; register < next.registers().size(); register++) {
+            arrays[firstTable + next.tables() + register] =
+                    scratch.borrowRegister(next.registers().get(register));
+        }
+        gathered = new Object[batch.columns().size()];
+        Arrays.setAll(
+                gathered,
+                column -> scratch.borrowRegister(batch.columns().get(column).element()));
+        Interpreter uniform = new Interpreter(next.uniform(), batch.captures());
+        uniform.run(0);
+        scalars = new long[next.scalars()];
+        for (int node = 0; node < next.uniform().size(); node++) {
+            scalars[node] = uniform.value(node);
+        }
+    }
+
+    private void advance() {
+        start += rows;
+        rows = Math.min(MOST_ROWS, batch.size() - start);
+        firstPiece = lastPiece;
+        while (batch.start(firstPiece + 1) <= start) {
+            firstPiece++;
+        }
+        lastPiece = firstPiece;
+        while (batch.start(lastPiece + 1) < start + rows) {
+            lastPiece++;
+        }
+    }
+
+    private void compute(Schedule loops) {
+        int padded = (int) Rounding.roundUp(rows, loops.rowMultiple());
+        boolean inPlace = firstPiece == lastPiece && padded == rows;
+        for (int column = 0; column < batch.columns().size(); column++) {
+            arrays[Schedule.FIRST_COLUMN + column] =
+                    inPlace ? batch.columns().get(column).piece(firstPiece) : gather(column, padded);
+        }
+        if (loops.position() != Node.NONE) {
+            number((int[]) arrays[loops.position()], padded);
+        }
+        int offset = inPlace ? indexIn(firstPiece()) : 0;
+        for (Schedule.Step step : loops.steps()) {
+            if (step.guard() == Node.NONE || scalars[step.guard()] < 0) {
+                step.loop().run(arrays, scalars, step.operands(), offset, padded);
+            }
+        }
+        failed |= loops.failed() != Node.NONE && scalars[loops.failed()] < 0;
+    }
+
+    private Object gather(int index, int padded) {
+        Column column = batch.columns().get(index);
+
+        for (int piece = firstPiece(); piece <= lastPiece(); piece++) {
+            int row = rowOf(piece);
+            column.element()
+                    .copy(
+                            column.piece(piece - pieceBase),
+                            indexIn(piece),
+                            gathered[index],
+                            row,
+                            rowOf(piece + 1) - row);
+        }
+        pad(column.element(), gathered[index], padded);
+        return gathered[index];
+    }
+
+    private void number(int[] positions, int padded) {
+        for (int piece = firstPiece(); piece <= lastPiece(); piece++) {
+            int shift = indexIn(piece) - rowOf(piece);
+            for (int row = rowOf(piece), end = rowOf(piece + 1); row < end; row++) {
+                positions[row] = row + shift;
+            }
+        }
+        pad(Element.INT, positions, padded);
+    }
+
+    /** Repeats the last row, so that the padding raises a flag only where a real row does. */
+    private void pad(Element element, Object array, int padded) {
+        for (int row = rows; row < padded; row++) {
+            element.set(array, row, element.get(array, rows - 1));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.gpuflux.scheduler.internal.jvm;
+
+import io.gpuflux.scheduler.internal.backend.Counting;
+import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Output;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Terminal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one terminal's output from the blocks of one batch. */
+sealed interface Collector permits ValuesCollector, SurvivorsCollector, CountsCollector, BucketsCollector {
+    /** Returns the nodes whose registers a terminal's collector reads. Some may be {@link Node#NONE}. */
+    static List<Integer> reads(Terminal terminal) {
+        // A histogram's codes say which samples a sum leaves out, so its summand is not computed.
+        return terminal instanceof Terminal.Histogram histogram
+                ? List.of(histogram.mask(), histogram.bucket(), histogram.sample())
+                : terminal.roots();
+    }
+
+    /** With {@code mayCount}, a histogram is counted where that pays. */
+    static Collector of(Terminal terminal, Plan plan, Batch batch, boolean mayCount, Scratch scratch) {
+        if (terminal instanceof Terminal.Values values) {
+            Element element = plan.last().element(values.value());
+            return new ValuesCollector(
+                    values.value(), element, new Object[batch.pieces()], piece -> batch.newOutput(plan, values, piece));
+        } else if (terminal instanceof Terminal.Survivors survivors) {
+            return new SurvivorsCollector(survivors, plan.last().element(survivors.value()), batch.pieces(), scratch);
+        }
+        Terminal.Histogram histogram = (Terminal.Histogram) terminal;
+        int rows = plan.outputSize(batch);
+        Binning binning = plan.binnings().get(histogram.slot());
+        return mayCount && Counting.pays(batch, rows, CountsCollector.firstCounters(binning))
+                ? new CountsCollector(histogram, binning, batch, rows, scratch)
+                : new BucketsCollector(histogram, rows);
+    }
+
+    void add(Block block);
+
+    /** Returns null if the buckets lay too far apart for counts, so that the batch must run again without them. */
+    @Nullable
+    Output finish();
+}

@@ -1,0 +1,95 @@
+package io.gpuflux.scheduler.internal.jvm.codegen;
+
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.objectweb.asm.Opcodes;
+
+/** Writes a loop as javac would, a row at a time. It can write any operation, and C2 vectorises the simple ones. */
+final class ScalarLoopWriter extends LoopWriter {
+    private final List<Local> flags = new ArrayList<>();
+
+    ScalarLoopWriter(LoopCode loop) {
+        super(loop);
+    }
+
+    @Override
+    int open() {
+        for (int flag : loop.flags()) {
+            code.push(flagType(flag), 0);
+            flags.add(code.declare(Assembler.primitive(flagType(flag))));
+        }
+        return 1;
+    }
+
+    @Override
+    void iteration() {
+        Map<Integer, Local> leaves = new HashMap<>(arguments);
+        for (int id = 0; id < nodes.size(); id++) {
+            if (nodes.get(id) instanceof Node.Input input) {
+                pushPlace(input.column());
+                code.op(stored(input.column()), Opcodes.IALOAD);
+                leaves.put(id, code.declare(Assembler.primitive(input.type())));
+            }
+        }
+        List<Integer> roots = new ArrayList<>(loop.flags());
+        List<Integer> gatedRoots = new ArrayList<>();
+        loop.stores().forEach(store -> (store.gated() ? gatedRoots : roots).add(store.node()));
+        if (loop.gate() != Node.NONE) {
+            roots.add(loop.gate());
+        }
+        RowWriter writer = new RowWriter(code, nodes, new Placement(nodes, roots, gatedRoots), leaves, arrays);
+        for (int flag = 0; flag < flags.size(); flag++) {
+            raise(writer, loop.flags().get(flag), flags.get(flag));
+        }
+        store(writer, false);
+        if (loop.gate() != Node.NONE) {
+            writer.when(loop.gate(), () -> {
+                writer.enterGated();
+                store(writer, true);
+            });
+        }
+    }
+
+    @Override
+    void pushFlag(int flag) {
+        code.load(flags.get(flag));
+        Instructions.convert(code, flagType(loop.flags().get(flag)), Type.LONG);
+    }
+
+    private void raise(RowWriter writer, int node, Local flag) {
+        if (nodes.get(node).type() == Type.BOOLEAN) {
+            writer.when(node, () -> {
+                code.push(-1);
+                code.store(flag);
+            });
+        } else {
+            writer.push(node);
+            code.load(flag);
+            code.op(flag.type(), Opcodes.IOR);
+            code.store(flag);
+        }
+    }
+
+    private void store(RowWriter writer, boolean gated) {
+        for (LoopCode.Store store : loop.stores()) {
+            if (store.gated() == gated) {
+                pushPlace(store.array());
+                writer.push(store.node());
+                code.op(stored(store.array()), Opcodes.IASTORE);
+            }
+        }
+    }
+
+    private Class<?> stored(int array) {
+        return loop.arrays().get(array).element().primitive();
+    }
+
+    private Type flagType(int node) {
+        return nodes.get(node).type() == Type.LONG ? Type.LONG : Type.INT;
+    }
+}
