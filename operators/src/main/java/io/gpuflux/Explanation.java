@@ -26,7 +26,7 @@ public final class Explanation {
         return segments;
     }
 
-    /** Returns the segments, their expressions, launches, tunings and boundaries, as lines of text. */
+    /** Returns the segments, their expressions, loops, launches, tunings and boundaries, as lines of text. */
     public String summary() {
         return text(false);
     }
@@ -43,9 +43,10 @@ public final class Explanation {
             segment.boundary().ifPresent(reason -> text.append("Not fused: " + reason + "\n"));
             text.append(String.join(" -> ", segment.operators())).append('\n');
             text.append(segment.expression().indent(2));
-            if (segment.kernels().isEmpty()) {
-                text.append(segment.expression().isEmpty() ? "  on the host\n" : "  on the JVM, in generated loops\n");
+            if (segment.expression().isEmpty()) {
+                text.append("  on the host\n");
             }
+            segment.loops.ifPresent(loops -> text.append("  on the JVM, in " + loops + "\n"));
             for (Kernel kernel : segment.kernels()) {
                 text.append("  on " + kernel.device().name() + ", with " + kernel.tuning() + "\n");
                 kernel.launches().forEach(launch -> text.append(launch.indent(4)));
@@ -61,6 +62,7 @@ public final class Explanation {
         private final String expression;
         private final Optional<String> boundary;
         private final List<Kernel> kernels;
+        private final Optional<String> loops;
 
         private Segment(FusedFlux<?, ?> fused) {
             Plan plan = fused.chain().plan();
@@ -68,6 +70,9 @@ public final class Explanation {
             operators = fused.chain().operators();
             expression = PlanText.of(plan);
             boundary = fused.boundary();
+            loops = plan.stages().isEmpty()
+                    ? Optional.empty()
+                    : settings.engine().describeLoops(plan, settings.tuning());
             kernels = plan.stages().isEmpty()
                     ? List.of()
                     : settings.engine().describe(plan, settings.tuning()).entrySet().stream()

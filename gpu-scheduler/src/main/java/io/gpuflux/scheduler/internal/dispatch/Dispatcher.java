@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -101,6 +102,13 @@ public final class Dispatcher implements GpuScheduler, Engine {
             }
         }
         return Collections.unmodifiableMap(described);
+    }
+
+    @Override
+    public Optional<String> describeLoops(Plan plan, Tuning tuning) {
+        return setup.mayFallBack() && setup.fallback().describe(plan, tuning) instanceof Device.Loops loops
+                ? Optional.of(loops.summary())
+                : Optional.empty();
     }
 
     @Override

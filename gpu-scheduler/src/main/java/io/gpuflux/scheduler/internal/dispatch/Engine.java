@@ -8,6 +8,7 @@ import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,9 @@ public interface Engine {
      * @throws IllegalArgumentException if a device cannot run the tuning
      */
     Map<DeviceInfo, Device.Kernels> describe(Plan plan, Tuning tuning);
+
+    /** Says which form a plan's loops take on the JVM, and why; nothing if its batches never run there. */
+    Optional<String> describeLoops(Plan plan, Tuning tuning);
 
     /** Builds a plan's kernels on every device, and its loops where the JVM may run it. */
     CompletableFuture<?> warmUp(Plan plan, Tuning tuning);
