@@ -26,6 +26,12 @@ import org.jspecify.annotations.Nullable;
 final class Batcher implements Inlet.Feed {
     private static final int FEWEST_SLOTS = 16;
 
+    /** Looking for stragglers costs timers, which only a stream of long batches wins back. */
+    private static final int FEWEST_UNFENCED_SLOTS = 1024;
+
+    private static final long FIRST_STRAGGLER_NANOS = 100_000;
+    private static final long LAST_STRAGGLER_NANOS = TimeUnit.DAYS.toNanos(1);
+
     private final Plan plan;
     private final Grain grain;
     private final Inlet<?> inlet;
@@ -44,6 +50,10 @@ final class Batcher implements Inlet.Feed {
     private volatile @Nullable OpenBatch open;
     private volatile long lastArrival;
     private volatile boolean overdue;
+
+    /** An unfenced batch that another thread has sealed, until upstream's thread next takes the lock. */
+    @GuardedBy("this")
+    private @Nullable OpenBatch unsettled;
 
     @GuardedBy("this")
     private Intake sealed = Intake.NONE;
@@ -139,6 +149,7 @@ final class Batcher implements Inlet.Feed {
     synchronized List<Object> abandon() {
         OpenBatch batch = open;
         open = null;
+        unsettled = null;
         ended = true;
         return batch == null ? List.of() : batch.elements(batch.seal());
     }
@@ -163,7 +174,8 @@ final class Batcher implements Inlet.Feed {
     }
 
     /** The fast path records no arrival, so it is only for an element of the same millisecond as the one before. */
-    private @Nullable OpenBatch fastPath() {
+    @Nullable
+    OpenBatch fastPath() {
         return !stamped || threads.epochMillis() == lastArrival ? open : null;
     }
 
@@ -197,6 +209,7 @@ final class Batcher implements Inlet.Feed {
         if (ended) {
             return false;
         }
+        settle(effects);
         if (stamped) {
             tick(clock.arrive(millis), effects);
             lastArrival = clock.now();
@@ -204,7 +217,10 @@ final class Batcher implements Inlet.Feed {
         OpenBatch batch = open;
         if (batch == null || grain.inArray(length) > mostGrains() - grains(batch, batch.size())) {
             seal(effects);
-            batch = new OpenBatch(inlet, pool, Math.min(expectedSlots, mostElements()), nanos);
+            int slots = Math.min(expectedSlots, mostElements());
+            // A straggler would come after a tick that it was before, and a kept one would miss the discard hook.
+            boolean plainRows = inlet.kind() == Inlet.Kind.ITEMS && inlet.kept() == Inlet.Kept.NOTHING && !stamped;
+            batch = new OpenBatch(inlet, pool, slots, plainRows && slots >= FEWEST_UNFENCED_SLOTS, nanos);
             open = batch;
         }
         batch.makeRoom(mostElements());
@@ -290,6 +306,7 @@ final class Batcher implements Inlet.Feed {
     private synchronized void end(@Nullable Throwable error, List<Runnable> effects) {
         if (!ended) {
             ended = true;
+            settle(effects);
             seal(effects);
             effects.add(backlog.add(new Backlog.End(error)));
         }
@@ -301,8 +318,41 @@ final class Batcher implements Inlet.Feed {
     }
 
     private synchronized void sealIfOverdue(List<Runnable> effects) {
-        if (overdue && canSend()) {
+        OpenBatch batch = open;
+        if (batch != null && overdue && canSend()) {
             seal(effects);
+            if (batch.unfenced) {
+                unsettled = batch;
+                watchForStragglers(batch, FIRST_STRAGGLER_NANOS, effects);
+            }
+        }
+    }
+
+    /** Upstream's thread may have lost its core at any point, so only its return ends the watch. The pauses double. */
+    private synchronized void watchForStragglers(OpenBatch batch, long nanos, List<Runnable> effects) {
+        if (batch.equals(unsettled)) {
+            sendStragglers(batch, effects);
+            long next = Math.min(2 * nanos, LAST_STRAGGLER_NANOS);
+            effects.add(() -> threads.after(nanos, () -> decide(later -> watchForStragglers(batch, next, later))));
+        }
+    }
+
+    /** Ends the watch. A thread sees all its own rows, so on upstream's none can be missed. */
+    @GuardedBy("this")
+    private void settle(List<Runnable> effects) {
+        if (unsettled != null) {
+            sendStragglers(unsettled, effects);
+            unsettled = null;
+        }
+    }
+
+    @GuardedBy("this")
+    private void sendStragglers(OpenBatch batch, List<Runnable> effects) {
+        Batch rows = batch.takeStragglers(plan.captures());
+        if (rows != null) {
+            sealed = new Intake(sealed.elements() + rows.size(), sealed.weight() + rows.size());
+            effects.add(backlog.add(
+                    new PendingResult(List.of(rows), rows.size(), List.of(), batch.labels(), batch.arrivals)));
         }
     }
 

@@ -4,6 +4,7 @@ import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
  * writes the next slot and then claims it with a compare-and-set of the size. If another thread has sealed the batch
  * meanwhile, the claim fails, the slot lies past the batch's end, and the element is added anew to the next batch. All
  * but the {@code tryAdd} methods need the batcher's lock.
+ *
+ * <p>For a fast stream of numbers, even the compare-and-set is half the cost. An <em>unfenced</em> batch only stores its
+ * size, so a thread that seals it may miss the last few rows. These <em>stragglers</em> stay in their slots, and their
+ * size overwrites the seal, which is how the batcher finds them later.
  */
 final class OpenBatch {
     private static final int SEALED = Integer.MAX_VALUE;
@@ -26,6 +31,7 @@ final class OpenBatch {
 
     final Arrivals arrivals = new Arrivals();
     final long openedAtNanos;
+    final boolean unfenced;
 
     private final Inlet<?> inlet;
     private final boolean itemwise;
@@ -48,15 +54,19 @@ final class OpenBatch {
     private volatile int size;
     private int slots;
 
+    /** The elements that have been sent, once it is sealed. */
+    private int sent;
+
     // An element is refused if it would take the size or the rows beyond these.
     private int sizeLimit;
     private int rowLimit;
 
-    OpenBatch(Inlet<?> inlet, ColumnPool pool, int slots, long openedAtNanos) {
+    OpenBatch(Inlet<?> inlet, ColumnPool pool, int slots, boolean unfenced, long openedAtNanos) {
         this.inlet = inlet;
         this.itemwise = inlet.kind() == Inlet.Kind.ITEMS;
         this.pool = pool;
         this.columns = new Object[inlet.columns().size()];
+        this.unfenced = unfenced;
         this.openedAtNanos = openedAtNanos;
         resize(slots);
     }
@@ -151,7 +161,26 @@ final class OpenBatch {
 
     /** Refuses all further elements, and returns how many there are. */
     int seal() {
-        return SIZE.getAndSet(this, SEALED);
+        sent = SIZE.getAndSet(this, SEALED);
+        return sent;
+    }
+
+    /** Returns a copy of the rows that have turned up since it was sealed, or since the last call; null if none has. */
+    @Nullable
+    Batch takeStragglers(Captures captures) {
+        int end = size;
+        if (end == SEALED || end == sent) {
+            return null;
+        }
+        List<Column> copies = new ArrayList<>();
+        for (Column column : typedColumns()) {
+            Object copy = column.element().newArray(end - sent);
+            System.arraycopy(column.piece(0), sent, copy, 0, end - sent);
+            copies.add(Column.of(column.element(), copy));
+        }
+        Batch stragglers = Batch.ofItems(copies, captures, end - sent, true);
+        sent = end;
+        return stragglers;
     }
 
     /** Returns the first so many elements as one batch. */
@@ -180,7 +209,12 @@ final class OpenBatch {
         return keys.length > 0 ? new Labels[] {new Labels(keys, times)} : labels;
     }
 
-    private boolean claim(int slot) {
+    /** Adds the element that has been written to a slot, and returns false if that came too late. */
+    boolean claim(int slot) {
+        if (unfenced) {
+            SIZE.lazySet(this, slot + 1);
+            return true;
+        }
         return SIZE.compareAndSet(this, slot, slot + 1);
     }
 

@@ -15,11 +15,13 @@ import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -28,6 +30,8 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.test.scheduler.VirtualTimeScheduler;
 
 /** The batcher, with a channel that only records and a clock that the test moves. No other thread takes part. */
@@ -41,6 +45,7 @@ class BatcherTest {
     private final Queue<Runnable> unfinished = new ArrayDeque<>();
     private final GpuScheduler scheduler =
             GpuScheduler.builder().backend(Backend.JVM).build();
+    private final List<double[]> outputs = new ArrayList<>();
     private Backlog backlog;
     private Batcher batcher;
 
@@ -126,12 +131,38 @@ class BatcherTest {
 
     @Test
     void aSealedBatchRefusesTheClaimOfAnElement() {
-        OpenBatch batch = new OpenBatch(Inlets.<Long>values(Element.LONG, item -> item), new ColumnPool(), 8, 0);
+        OpenBatch batch = new OpenBatch(Inlets.<Long>values(Element.LONG, item -> item), new ColumnPool(), 8, false, 0);
         batch.limit(8, 8);
         assertThat(batch.tryAddValue(1)).isTrue();
 
         assertThat(batch.seal()).isOne();
         assertThat(batch.tryAddValue(2)).isFalse();
+    }
+
+    /** Upstream's thread loses its core between writing a row and claiming its slot, and a timer seals the batch. */
+    @ParameterizedTest
+    @ValueSource(strings = {"silence", "element", "end"})
+    void aStragglerIsSentOnceAndInOrderWhateverFollows(String next) {
+        open(doubles(2000).<Double>pack(item -> item));
+        IntStream.range(0, 2003).forEach(row -> batcher.addValue(0));
+        OpenBatch unfenced = batcher.fastPath();
+        ((double[]) unfenced.typedColumns().get(0).piece(0))[3] = 42;
+        time.advanceTimeBy(Duration.ofSeconds(1));
+
+        assertThat(unfenced.claim(3)).isTrue();
+        switch (next) {
+            case "element" -> batcher.addValue(Double.doubleToRawLongBits(43));
+            case "end" -> batcher.end(null);
+            default -> {}
+        }
+        assertThat(finishedArrays()).map(array -> array.length).startsWith(2000, 3);
+        time.advanceTimeBy(Duration.ofSeconds(2));
+
+        assertThat(finishedArrays().stream()
+                        .skip(2)
+                        .flatMapToDouble(Arrays::stream)
+                        .toArray())
+                .containsExactly(next.equals("element") ? new double[] {42, 43} : new double[] {42});
     }
 
     @Test
@@ -173,6 +204,20 @@ class BatcherTest {
                         .mapToObj(batch::length)
                         .toList())
                 .toList();
+    }
+
+    /** Returns all the outputs so far of a chain with no stages. */
+    private List<double[]> finishedArrays() {
+        for (Backlog.Entry entry = backlog.pollFinished(); entry != null; entry = backlog.pollFinished()) {
+            if (entry instanceof PendingResult result) {
+                backlog.release(result);
+                outputs.add((double[])
+                        ((Output.Arrays) result.results().get(0).result().output(0))
+                                .arrays()
+                                .get(0));
+            }
+        }
+        return outputs;
     }
 
     private void requireUnlocked() {
