@@ -1,6 +1,7 @@
 package io.gpuflux.internal.histogram;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Mutable counts by bucket index, in memory proportional to the buckets in use.
@@ -20,7 +21,7 @@ final class BucketCounters {
     private static final int[] NO_INDEXES = {};
     private static final long[] NO_COUNTS = {};
 
-    private long[] dense;
+    private long[] dense = NO_COUNTS;
     private int denseStart;
 
     private int[] outlierIndexes = NO_INDEXES;
@@ -30,9 +31,16 @@ final class BucketCounters {
     private long misses;
     private long missLimit = MIN_OUTLIER_SLOTS;
 
-    /** Starts with a dense array for the indexes from 0 up to a length. */
-    BucketCounters(int length) {
-        dense = length == 0 ? NO_COUNTS : new long[length];
+    /** The length of the first dense array, from index 0, until that is made. */
+    private int firstLength;
+
+    /** The only counts so far, as they were given. A short stream has no more, and so needs no dense array. */
+    private int @Nullable [] sole;
+
+    private int soleStart;
+
+    BucketCounters(int firstLength) {
+        this.firstLength = firstLength;
     }
 
     /** Adds a positive count. If it returns false, {@link #reset} must be called before the next one. */
@@ -43,12 +51,26 @@ final class BucketCounters {
             counts[at] += count;
             return true;
         }
+        if (firstLength > 0) {
+            makeDense();
+            return add(index, count);
+        }
         addOutlier(index, count);
         return ++misses < missLimit && 2 * outliers < outlierSlots;
     }
 
-    /** Adds the counts of consecutive indexes, zeros too, if the dense array covers them all. Returns whether it does. */
+    /**
+     * Adds the counts of consecutive indexes, zeros too, if the dense array covers them all. Returns whether it does. The
+     * counts must not change afterwards.
+     */
     boolean addAll(int firstIndex, int[] counts) {
+        if (firstLength > 0 && sole == null && firstIndex >= 0 && firstIndex <= firstLength - counts.length) {
+            sole = counts;
+            soleStart = firstIndex;
+            return true;
+        } else if (firstLength > 0) {
+            makeDense();
+        }
         int first = firstIndex - denseStart;
         if (first < 0 || first > dense.length - counts.length) {
             return false;
@@ -60,14 +82,15 @@ final class BucketCounters {
     }
 
     Counts counts() {
+        if (sole != null) {
+            return Counts.ofDense(soleStart, sole);
+        }
         int inDense = 0;
         for (long count : dense) {
             inDense += Long.signum(count);
         }
         if (inDense + outliers == 0) {
             return Counts.NONE;
-        } else if (outliers == 0) {
-            return Counts.ofDense(denseStart, dense, inDense);
         }
         Counts.Builder all = new Counts.Builder(inDense + outliers);
         int[] sorted = sortedOutliers();
@@ -115,6 +138,16 @@ final class BucketCounters {
             add(counts.index(entry), counts.count(entry));
         }
         missLimit = 2 * misses + MIN_OUTLIER_SLOTS;
+    }
+
+    private void makeDense() {
+        int[] given = sole;
+        dense = new long[firstLength];
+        firstLength = 0;
+        sole = null;
+        if (given != null) {
+            addAll(soleStart, given);
+        }
     }
 
     private void addOutlier(int index, long count) {

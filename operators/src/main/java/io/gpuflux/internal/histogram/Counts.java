@@ -22,13 +22,17 @@ public final class Counts {
     }
 
     /** Takes the non-empty ones of some consecutive buckets. It has no branch on a count, which could not be predicted. */
-    static Counts ofDense(int firstIndex, long[] dense, int nonEmpty) {
+    static Counts ofDense(int firstIndex, int[] dense) {
+        int nonEmpty = 0;
+        for (int count : dense) {
+            nonEmpty += -count >>> 31;
+        }
         int[] indexes = new int[nonEmpty];
         long[] counts = new long[nonEmpty];
         for (int at = 0, entry = 0; entry < nonEmpty; at++) {
             indexes[entry] = firstIndex + at;
             counts[entry] = dense[at];
-            entry += Long.signum(dense[at]);
+            entry += -dense[at] >>> 31;
         }
         return new Counts(indexes, counts);
     }
