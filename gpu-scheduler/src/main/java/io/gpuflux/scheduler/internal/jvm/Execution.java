@@ -90,7 +90,8 @@ final class Execution {
 
     private void forEachGroup(GroupAction action) {
         int widest = plan.grain().widest();
-        int cached = Math.max(1, GROUP_VALUES / widest / Products.WIDTH) * Products.WIDTH;
+        int abreast = plan.matrices().stream().mapToInt(Products::abreast).max().orElseThrow();
+        int cached = Math.max(1, GROUP_VALUES / widest / abreast) * abreast;
         int group = Math.max(1, Math.min(cached, MOST_GROUP_VALUES / widest));
         for (int first = 0; first < batch.pieces(); first += group) {
             action.run(first, Math.min(group, batch.pieces() - first));
@@ -123,7 +124,7 @@ final class Execution {
             Object[] ys = emitted && stage == stages - 1
                     ? fresh(element, count, matrix.rows())
                     : workspace(turn++, element, count, matrix.rows());
-            Products.of(element).multiply(matrix, compiler.entries(matrix, element), xs, ys, count);
+            compiler.products.multiply(matrix, element, xs, ys, count, scratch);
             vectors = List.of(new Column(element, ys));
         }
         return vectors.get(0);

@@ -5,14 +5,10 @@ import io.gpuflux.scheduler.internal.jvm.codegen.Loop;
 import io.gpuflux.scheduler.internal.jvm.codegen.LoopCode;
 import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
 import io.gpuflux.scheduler.internal.plan.Body;
-import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.support.LruCache;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +25,7 @@ public final class JvmCompiler {
     private final @Nullable LoopForm vector;
     private final LruCache<Plan.Code, List<CompiledBody>> programs = new LruCache<>(CACHED_PROGRAMS);
     private final LruCache<LoopCode, Loop> loops = new LruCache<>(CACHED_LOOPS);
-    private final Map<Csr, Lazy<float[]>> floatEntries = Collections.synchronizedMap(new WeakHashMap<>());
+    final Products products;
 
     /** Makes a compiler whose scalar loops race the best form that this JVM has. */
     public JvmCompiler() {
@@ -44,6 +40,7 @@ public final class JvmCompiler {
     private JvmCompiler(LoopForm plain, @Nullable LoopForm vector) {
         this.plain = plain;
         this.vector = vector;
+        this.products = new Products(plain, vector);
     }
 
     /** Says which form a plan's loops take, and why. */
@@ -59,9 +56,8 @@ public final class JvmCompiler {
         List<CompiledBody> bodies = bodies(plan);
         bodies.forEach(CompiledBody::plain);
         for (int stage = 0; stage < plan.matrices().size(); stage++) {
-            Element element = plan.bodies().get(stage).vectorElement();
-            Products.of(element);
-            entries(plan.matrices().get(stage), element);
+            Products.prepare(
+                    plan.matrices().get(stage), plan.bodies().get(stage).vectorElement());
         }
     }
 
@@ -77,23 +73,5 @@ public final class JvmCompiler {
             }
             return List.copyOf(bodies);
         });
-    }
-
-    /** Returns a matrix's entries as an array of doubles or floats. */
-    Object entries(Csr matrix, Element element) {
-        double[] values = matrix.values();
-        return element == Element.DOUBLE
-                ? values
-                : floatEntries
-                        .computeIfAbsent(matrix, key -> new Lazy<>(() -> rounded(values)))
-                        .get();
-    }
-
-    private static float[] rounded(double[] values) {
-        float[] rounded = new float[values.length];
-        for (int i = 0; i < values.length; i++) {
-            rounded[i] = (float) values[i];
-        }
-        return rounded;
     }
 }

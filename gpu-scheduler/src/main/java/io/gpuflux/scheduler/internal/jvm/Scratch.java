@@ -27,6 +27,7 @@ final class Scratch {
 
     /** Arrays for different uses can be live at once. */
     enum Use {
+        INTERLEAVED,
         VECTORS,
         OTHER_VECTORS
     }
@@ -34,6 +35,7 @@ final class Scratch {
     final BitCopy bitCopy = new BitCopy(Block.MOST_ROWS);
 
     private final Map<Use, Map<Element, List<Object>>> shelves = new EnumMap<>(Use.class);
+    private final Map<Element, Object[]> tables = new EnumMap<>(Element.class);
     private final Map<Element, Object> lent = new EnumMap<>(Element.class);
     private final Map<Element, Deque<Object>> registers = new EnumMap<>(Element.class);
     private final Compaction compaction = new Compaction();
@@ -62,6 +64,23 @@ final class Scratch {
         return arrays;
     }
 
+    /** Returns at least so many short arrays of at least this length, at a cost that does not grow with their number. */
+    Object[] table(Element element, int count, int length) {
+        Object[] table = tables.getOrDefault(element, new Object[] {element.newArray(0)});
+        if (table.length < count || Array.getLength(table[0]) < length) {
+            // It grows both ways if it can, so that two matrices which take turns do not each replace it.
+            int most = Math.max(count, table.length);
+            int longest = Math.max(length, Array.getLength(table[0]));
+            boolean grows = (long) most * longest * element.bytes() <= BUDGET_BYTES / 2;
+            bytes -= table.length * bytes(element, table[0]);
+            table = new Object[grows ? most : count];
+            Arrays.setAll(table, index -> element.newArray(grows ? longest : length));
+            bytes += table.length * bytes(element, table[0]);
+            tables.put(element, table);
+        }
+        return table;
+    }
+
     /** Returns the thread's compaction, with no row listed. */
     Compaction compaction() {
         compaction.clear();
@@ -83,6 +102,7 @@ final class Scratch {
     void trim() {
         if (bytes > BUDGET_BYTES) {
             shelves.clear();
+            tables.clear();
             lent.clear();
             registers.clear();
             bytes = 0;

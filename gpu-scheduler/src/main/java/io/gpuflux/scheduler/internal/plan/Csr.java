@@ -1,5 +1,7 @@
 package io.gpuflux.scheduler.internal.plan;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A valid matrix in compressed sparse rows, with each row's columns ascending and distinct. It takes over its arrays,
  * and nothing may change them. Devices keep their copy of it by its identity.
@@ -10,6 +12,10 @@ public final class Csr {
     private final int[] columnIndexes;
     private final double[] values;
     private final int longestRow;
+    private final boolean denseRows;
+
+    /** Threads that race may each make one, and they are equal. */
+    private volatile float @Nullable [] floatValues;
 
     public Csr(int columns, int[] rowOffsets, int[] columnIndexes, double[] values) {
         this.columns = columns;
@@ -17,10 +23,15 @@ public final class Csr {
         this.columnIndexes = columnIndexes;
         this.values = values;
         int longest = 0;
+        boolean dense = true;
         for (int row = 1; row < rowOffsets.length; row++) {
-            longest = Math.max(longest, rowOffsets[row] - rowOffsets[row - 1]);
+            int start = rowOffsets[row - 1];
+            int length = rowOffsets[row] - start;
+            longest = Math.max(longest, length);
+            dense &= length == 0 || columnIndexes[start + length - 1] - columnIndexes[start] == length - 1;
         }
         this.longestRow = longest;
+        this.denseRows = dense;
     }
 
     public int rows() {
@@ -39,6 +50,11 @@ public final class Csr {
         return longestRow;
     }
 
+    /** Whether no row skips a column between its first entry and its last, as in a full, banded or triangular matrix. */
+    public boolean hasDenseRows() {
+        return denseRows;
+    }
+
     public int[] rowOffsets() {
         return rowOffsets;
     }
@@ -50,6 +66,19 @@ public final class Csr {
     /** Returns the entries. A product of floats rounds each of them to a float first. */
     public double[] values() {
         return values;
+    }
+
+    /** Returns the entries as floats. They are made when first needed, and kept for as long as the matrix. */
+    public float[] floatValues() {
+        float[] rounded = floatValues;
+        if (rounded == null) {
+            rounded = new float[values.length];
+            for (int i = 0; i < values.length; i++) {
+                rounded[i] = (float) values[i];
+            }
+            floatValues = rounded;
+        }
+        return rounded;
     }
 
     @Override

@@ -98,9 +98,7 @@ class JvmCompilerTest {
         Csr matrix = new Csr(1, new int[] {0, 1}, new int[] {0}, new double[] {0.1});
         Plan plan = Fusion.fuse(List.of(Element.FLOAT), List.of(new Stage.Spmv(matrix)));
         runner.run(plan, Batches.ofArrays(new Object[][] {{new float[] {1}}}, 1, false));
-        assertThat(compiler.entries(matrix, Element.FLOAT))
-                .isEqualTo(new float[] {0.1f})
-                .isSameAs(compiler.entries(matrix, Element.FLOAT));
+        assertThat(matrix.floatValues()).isEqualTo(new float[] {0.1f}).isSameAs(matrix.floatValues());
         return new WeakReference<>(matrix);
     }
 

@@ -5,23 +5,40 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
 import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.plan.Stage;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
+@ParameterizedClass
+@EnumSource(LoopForm.class)
 class ProductTest {
-    private final JvmRunner runner = new JvmRunner(new JvmCompiler());
+    private static final List<Element> ELEMENTS = List.of(Element.DOUBLE, Element.FLOAT);
+
+    private final LoopForm form;
+    private final JvmRunner runner;
     private final Random random = new Random(5);
+
+    ProductTest(LoopForm form) {
+        this.form = form;
+        runner = new JvmRunner(new JvmCompiler(form));
+    }
 
     @Test
     void anEmptyFirstRowGivesZero() {
@@ -34,16 +51,76 @@ class ProductTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1,1,0", "1,0,0", "0,3,0", "0,0,0", "40,7,0.9", "30,50,0.03", "60,60,0.5", "2500,3,0.5"})
+    @CsvSource({"1,1,0", "1,0,0", "0,3,0", "0,0,0", "40,7,0.9", "30,50,0.03", "60,60,0.5", "2500,3,0.5", "20,24,1"})
     void anyNumberOfVectorsGivesThePlainLoopsBits(int rows, int columns, double density) {
         Stage spmv = new Stage.Spmv(matrix(rows, columns, density));
-        for (Element element : List.of(Element.DOUBLE, Element.FLOAT)) {
+        for (Element element : ELEMENTS) {
             Plan plan = Fusion.fuse(List.of(element), List.of(spmv));
-            for (int count : new int[] {0, 1, 3, 4, 8, 23}) {
+            for (int count : new int[] {0, 1, 3, 4, 8, 16, 29}) {
                 Result result = Oracle.check(runner, plan, Oracle.batchOf(vectors(element, count, columns)));
                 assertThat(Batches.arrays(result).stream().distinct()).hasSize(count);
             }
         }
+    }
+
+    @Test
+    void denseRowsMayStartAnywhereAndBeEmpty() {
+        for (int longest : new int[] {6, 70}) {
+            Csr matrix = runs(60, 80, row -> row % 9 == 0 || row == 59 ? 0 : random.nextInt(longest));
+            assertThat(matrix.hasDenseRows()).isTrue();
+            for (Element element : ELEMENTS) {
+                check(matrix, element, 29);
+            }
+        }
+        assertThat(new Csr(3, new int[] {0, 2}, new int[] {0, 2}, new double[2]).hasDenseRows())
+                .isFalse();
+    }
+
+    @Test
+    void matricesOfOtherShapesAndMoreVectorsThanAPassHoldsShareOneRunner() {
+        for (int count : new int[] {17, 300, 40, 129}) {
+            check(matrix(24, 20 + random.nextInt(40), 0.9), Element.DOUBLE, count);
+        }
+    }
+
+    /** The matrix takes several laps, and has a row longer than one, and a run of empty rows longer than one. */
+    @Test
+    void formsThatTakeTurnsLeaveNoRowOut() {
+        Csr matrix = runs(20_500, 20_000, row -> row == 7 ? 20_000 : row < 3_000 ? 120 : 0);
+        Object[] xs = vectors(Element.DOUBLE, 24, matrix.columns());
+        Object[] expected = new double[xs.length][matrix.rows()];
+        Scratch scratch = new Scratch();
+        for (int vector = 0; vector < xs.length; vector++) {
+            new Products(LoopForm.SCALAR, null)
+                    .multiply(
+                            matrix,
+                            Element.DOUBLE,
+                            new Object[] {xs[vector]},
+                            new Object[] {expected[vector]},
+                            1,
+                            scratch);
+        }
+        Products racing = new Products(LoopForm.SCALAR, form);
+        for (int round = 0; round < 4; round++) {
+            double[][] ys = new double[xs.length][matrix.rows()];
+            Arrays.stream(ys).forEach(y -> Arrays.fill(y, 1));
+            racing.multiply(matrix, Element.DOUBLE, xs, ys, xs.length, scratch);
+            assertThat(Arrays.deepEquals(ys, expected)).as("round " + round).isTrue();
+        }
+    }
+
+    @Test
+    void nothingKeepsAMatrixAliveAfterItsProducts() {
+        Products products = new Products(LoopForm.SCALAR, form);
+        Scratch scratch = new Scratch();
+        Csr matrix = matrix(20, 20, 1);
+        products.multiply(matrix, Element.FLOAT, new float[16][20], new float[16][20], 16, scratch);
+        WeakReference<Object> entries = new WeakReference<>(matrix.floatValues());
+        matrix = null;
+        System.gc();
+
+        assertThat(entries.get()).isNull();
+        Reference.reachabilityFence(List.of(products, scratch));
     }
 
     @Test
@@ -86,9 +163,31 @@ class ProductTest {
         Csr diagonal = new Csr(size, offsets, IntStream.range(0, size).toArray(), new double[size]);
         Csr scattered = new Csr(size, offsets, random.ints(size, 0, size).toArray(), new double[size]);
 
-        assertThat(Products.of(Element.DOUBLE).sharingPays(diagonal)).isTrue();
-        assertThat(Products.of(Element.DOUBLE).sharingPays(scattered)).isFalse();
-        assertThat(Products.of(Element.FLOAT).sharingPays(scattered)).isTrue();
+        assertThat(Products.sharingPays(diagonal, Element.DOUBLE)).isTrue();
+        assertThat(Products.sharingPays(scattered, Element.DOUBLE)).isFalse();
+        assertThat(Products.sharingPays(scattered, Element.FLOAT)).isTrue();
+    }
+
+    private void check(Csr matrix, Element element, int count) {
+        Plan plan = Fusion.fuse(List.of(element), List.of(new Stage.Spmv(matrix)));
+        Oracle.check(runner, plan, Oracle.batchOf(vectors(element, count, matrix.columns())));
+    }
+
+    /** Returns a matrix whose rows are each one run of columns, at a random place. */
+    private Csr runs(int rows, int columns, IntUnaryOperator lengthOfRow) {
+        int[] offsets = new int[rows + 1];
+        IntStream.Builder indexes = IntStream.builder();
+        for (int row = 0; row < rows; row++) {
+            int length = lengthOfRow.applyAsInt(row);
+            int start = random.nextInt(columns - length + 1);
+            IntStream.range(start, start + length).forEach(indexes);
+            offsets[row + 1] = offsets[row] + length;
+        }
+        return new Csr(
+                columns,
+                offsets,
+                indexes.build().toArray(),
+                random.doubles(offsets[rows], -1, 1).toArray());
     }
 
     /** Every third vector holds special values, which must not reach its neighbours. */

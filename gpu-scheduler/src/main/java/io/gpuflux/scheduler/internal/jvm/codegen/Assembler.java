@@ -132,8 +132,9 @@ final class Assembler<T> {
     void call(Class<?> owner, String name, Class<?>... parameterTypes) {
         try {
             Method method = owner.getDeclaredMethod(name, parameterTypes);
-            int opcode = Modifier.isStatic(method.getModifiers()) ? Opcodes.INVOKESTATIC : Opcodes.INVOKEVIRTUAL;
-            code.visitMethodInsn(opcode, name(owner), name, descriptor(method), false);
+            int onInstance = owner.isInterface() ? Opcodes.INVOKEINTERFACE : Opcodes.INVOKEVIRTUAL;
+            int opcode = Modifier.isStatic(method.getModifiers()) ? Opcodes.INVOKESTATIC : onInstance;
+            code.visitMethodInsn(opcode, name(owner), name, descriptor(method), owner.isInterface());
         } catch (NoSuchMethodException e) {
             throw new IllegalStateException(e);
         }
