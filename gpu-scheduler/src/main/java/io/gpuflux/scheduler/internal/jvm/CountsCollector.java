@@ -2,18 +2,17 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.backend.Counting;
 import io.gpuflux.scheduler.internal.bins.Binning;
-import io.gpuflux.scheduler.internal.bins.Tally;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Terminal;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts a batch's samples. A small layout has a counter for every code. A large one may have millions of codes, so it
- * has counters only around the buckets that the batch has touched, for as long as those are few enough to pay.
+ * Counts a batch's samples in a ring of counters, as a device does. The ring of a small layout holds every code. A
+ * large layout may have millions, so its ring holds a range around the buckets that the batch has touched, and grows
+ * for as long as counting pays.
  */
 final class CountsCollector implements Collector {
     private static final int SMALL_LAYOUT_CODES = 1024;
@@ -23,14 +22,18 @@ final class CountsCollector implements Collector {
     private final int rows;
     private final Scratch scratch;
     private final Summary summary;
-
-    /** The counts of the codes below {@link Binning#FIRST_BUCKET}, and then those of some buckets. */
-    private int[] counts;
-
-    /** The buckets that lie below the first with a counter. */
-    private int skipped;
-
     private final boolean small;
+
+    /** The counts of the codes below {@link Binning#FIRST_BUCKET}. For a small layout this is the ring itself. */
+    private final long[] special;
+
+    /** A power of two of counters. Masked indexes into longs measured a third faster than offsets into ints. */
+    private long[] ring;
+
+    // The codes that the ring holds.
+    private int least;
+    private int end;
+
     private boolean scattered;
 
     CountsCollector(Terminal.Histogram terminal, Binning binning, Batch batch, int rows, Scratch scratch) {
@@ -38,14 +41,16 @@ final class CountsCollector implements Collector {
         this.batch = batch;
         this.rows = rows;
         this.scratch = scratch;
-        this.summary = new Summary(rows, scratch);
-        this.counts = new int[Binning.FIRST_BUCKET + firstCounters(binning)];
-        this.small = firstCounters(binning) > 0;
+        summary = new Summary(rows, scratch);
+        end = firstCounters(binning);
+        small = end > 0;
+        ring = newRing(end);
+        special = small ? ring : new long[Binning.FIRST_BUCKET];
     }
 
     /** Returns the counters that a batch starts with. */
     static int firstCounters(Binning binning) {
-        return binning.codeLimit() <= SMALL_LAYOUT_CODES ? binning.codeLimit() - Binning.FIRST_BUCKET : 0;
+        return binning.codeLimit() <= SMALL_LAYOUT_CODES ? binning.codeLimit() : 0;
     }
 
     @Override
@@ -59,15 +64,16 @@ final class CountsCollector implements Collector {
         if (terminal.mask() != Node.NONE) {
             Compaction compaction = scratch.compaction();
             size = compaction.keep((int[]) block.values(terminal.mask()), 0, size);
-            counts[Binning.DROPPED] += block.rows() - size;
+            special[Binning.DROPPED] += block.rows() - size;
             codes = (long[]) compaction.gather(Element.LONG, codes);
             samples = (double[]) compaction.gather(Element.DOUBLE, samples);
         }
-        int nonFinite = nonFinite();
-        if (small || areWithin(codes, size, Binning.FIRST_BUCKET + skipped, counts.length - 1 + skipped)) {
-            countAll(codes, size, skipped, counts);
+        long nonFinite = nonFinite();
+        if (small || areWithin(codes, size, least, end - 1)) {
+            countAll(codes, size, ring);
         } else {
-            for (int row = countSome(codes, 0, size); row < size && widen(codes, row, size); ) {
+            int row = countSome(codes, 0, size);
+            while (row < size && widen(codes, row, size)) {
                 row = countSome(codes, row, size);
             }
         }
@@ -76,22 +82,25 @@ final class CountsCollector implements Collector {
 
     @Override
     public @Nullable Output finish() {
-        int from = Binning.FIRST_BUCKET;
-        int to = counts.length;
-        while (from < to && counts[from] == 0) {
+        int from = Math.max(least, Binning.FIRST_BUCKET);
+        int to = Math.max(from, end);
+        while (from < to && ring[from & (ring.length - 1)] == 0) {
             from++;
         }
-        while (from < to && counts[to - 1] == 0) {
+        while (from < to && ring[(to - 1) & (ring.length - 1)] == 0) {
             to--;
         }
-        Tally tally = summary.tally(
-                Arrays.copyOf(counts, Binning.FIRST_BUCKET), skipped + from, Arrays.copyOfRange(counts, from, to));
-        return scattered ? null : new Output.Counted(tally);
+        Output counted = new Output.Counted(summary.tally(counts(special, 0, Binning.FIRST_BUCKET), from, counts(ring, from, to)));
+        return scattered ? null : counted;
     }
 
-    private static void countAll(long[] codes, int size, int skipped, int[] counts) {
-        for (int row = 0; row < size; row++) {
-            counts[(int) codes[row] - skipped]++;
+    private static void countAll(long[] codes, int size, long[] ring) {
+        int mask = ring.length - 1;
+        // Knowing this, C2 drops the check of each index.
+        if (mask >= 0) {
+            for (int row = 0; row < size; row++) {
+                ring[(int) codes[row] & mask]++;
+            }
         }
     }
 
@@ -104,16 +113,14 @@ final class CountsCollector implements Collector {
         return outside >= 0;
     }
 
-    /** Counts up to the first bucket that has no counter. It calls nothing, or HotSpot would keep its state on the stack. */
+    /** Counts up to the first bucket that the ring does not hold, and returns its row. */
     private int countSome(long[] codes, int from, int to) {
-        int[] counters = counts;
-        int shift = skipped;
         for (int row = from; row < to; row++) {
-            int slot = (int) codes[row] - shift;
-            if (slot >= Binning.FIRST_BUCKET && slot < counters.length) {
-                counters[slot]++;
-            } else if (codes[row] < Binning.FIRST_BUCKET) {
-                counters[(int) codes[row]]++;
+            int code = (int) codes[row];
+            if (code < Binning.FIRST_BUCKET) {
+                special[code]++;
+            } else if (code >= least && code < end) {
+                ring[code & (ring.length - 1)]++;
             } else {
                 return row;
             }
@@ -121,31 +128,45 @@ final class CountsCollector implements Collector {
         return to;
     }
 
-    /** Makes counters for the buckets of some codes, with a margin for the blocks to come. Returns whether that pays. */
+    /** Makes the ring hold the buckets of some more codes, if that pays, and returns whether it does. */
     private boolean widen(long[] codes, int from, int to) {
-        int buckets = counts.length - Binning.FIRST_BUCKET;
-        int first = Binning.FIRST_BUCKET + skipped;
-        int least = buckets == 0 ? Integer.MAX_VALUE : first;
-        int end = first + buckets;
+        int lowest = end == 0 ? Integer.MAX_VALUE : least;
+        int highest = end - 1;
         for (int row = from; row < to; row++) {
             if (codes[row] >= Binning.FIRST_BUCKET) {
-                least = Math.min(least, (int) codes[row]);
-                end = Math.max(end, (int) codes[row] + 1);
+                lowest = Math.min(lowest, (int) codes[row]);
+                highest = Math.max(highest, (int) codes[row]);
             }
         }
-        scattered = !Counting.pays(batch, rows, end - least);
-        if (!scattered) {
-            int margin = (end - least) / 8;
-            skipped = Math.max(0, least - margin - Binning.FIRST_BUCKET);
-            int[] wider = new int[end + margin - skipped];
-            System.arraycopy(counts, 0, wider, 0, Binning.FIRST_BUCKET);
-            System.arraycopy(counts, Binning.FIRST_BUCKET, wider, buckets == 0 ? 0 : first - skipped, buckets);
-            counts = wider;
+        scattered = !Counting.pays(batch, rows, highest + 1 - lowest);
+        if (scattered) {
+            return false;
         }
-        return !scattered;
+        if (highest + 1 - lowest > ring.length) {
+            long[] wider = newRing(highest + 1 - lowest);
+            for (int code = least; code < end; code++) {
+                wider[code & (wider.length - 1)] = ring[code & (ring.length - 1)];
+            }
+            ring = wider;
+        }
+        least = lowest;
+        end = highest + 1;
+        return true;
     }
 
-    private int nonFinite() {
-        return counts[Binning.NAN] + counts[Binning.POSITIVE_INFINITY] + counts[Binning.NEGATIVE_INFINITY];
+    private long nonFinite() {
+        return special[Binning.NAN] + special[Binning.POSITIVE_INFINITY] + special[Binning.NEGATIVE_INFINITY];
+    }
+
+    private static long[] newRing(int counters) {
+        return new long[Integer.highestOneBit(Math.max(1, 2 * counters - 1))];
+    }
+
+    private static int[] counts(long[] ring, int from, int to) {
+        int[] counts = new int[to - from];
+        for (int i = 0; i < counts.length; i++) {
+            counts[i] = (int) ring[(from + i) & (ring.length - 1)];
+        }
+        return counts;
     }
 }
