@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.jvm;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Interpreter;
 import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.jvm.codegen.Counters;
 import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
@@ -22,6 +23,7 @@ final class Block implements AutoCloseable {
     private final Batch batch;
     private final int pieceBase;
     private final List<Integer> resultNodes;
+    private final Counters[] counters;
     private final Scratch scratch;
 
     private @Nullable Schedule schedule;
@@ -35,7 +37,8 @@ final class Block implements AutoCloseable {
     private int lastPiece;
     private boolean failed;
 
-    Block(Batch batch, int pieceBase, List<Integer> resultNodes, Scratch scratch) {
+    Block(Batch batch, int pieceBase, List<Integer> resultNodes, Counters[] counters, Scratch scratch) {
+        this.counters = counters;
         this.batch = batch;
         this.pieceBase = pieceBase;
         this.resultNodes = resultNodes;
@@ -116,7 +119,8 @@ final class Block implements AutoCloseable {
         schedule = next;
         int firstTable = Schedule.FIRST_COLUMN + batch.columns().size();
         arrays = new Object[firstTable + next.tables() + next.registers().size()];
-        arrays[0] = scratch.bitCopy;
+        arrays[Schedule.BIT_COPY] = scratch.bitCopy;
+        arrays[Schedule.COUNTERS] = counters;
         for (int table = 0; table < next.tables(); table++) {
             arrays[firstTable + table] = batch.captures().tables().get(table).array();
         }
@@ -160,9 +164,10 @@ final class Block implements AutoCloseable {
             number((int[]) arrays[loops.position()], padded);
         }
         int offset = inPlace ? indexIn(firstPiece()) : 0;
+
         for (Schedule.Step step : loops.steps()) {
             if (step.guard() == Node.NONE || scalars[step.guard()] < 0) {
-                step.loop().run(arrays, scalars, step.operands(), offset, padded);
+                step.loop().run(arrays, scalars, step.operands(), offset, step.counts() ? rows : padded);
             }
         }
         failed |= loops.failed() != Node.NONE && scalars[loops.failed()] < 0;

@@ -15,14 +15,25 @@ import org.jspecify.annotations.Nullable;
 sealed interface Collector permits ValuesCollector, SurvivorsCollector, CountsCollector, BucketsCollector {
     /** Returns the nodes whose registers a terminal's collector reads. Some may be {@link Node#NONE}. */
     static List<Integer> reads(Terminal terminal) {
-        // A histogram's codes say which samples a sum leaves out, so its summand is not computed.
+        // A summand is quicker to make from the sample than in the loops.
         return terminal instanceof Terminal.Histogram histogram
                 ? List.of(histogram.mask(), histogram.bucket(), histogram.sample())
                 : terminal.roots();
     }
 
-    /** With {@code mayCount}, a histogram is counted where that pays. */
-    static Collector of(Terminal terminal, Plan plan, Batch batch, boolean mayCount, Scratch scratch) {
+    /** Whether a plan has histograms, and counting pays for all of them in a batch. */
+    static boolean countingPays(Plan plan, Batch batch) {
+        boolean pays = false;
+        for (Binning binning : plan.binnings()) {
+            pays = Counting.pays(batch, plan.outputSize(batch), CountsCollector.firstCounters(binning));
+            if (!pays) {
+                break;
+            }
+        }
+        return pays;
+    }
+
+    static Collector of(Terminal terminal, Plan plan, Batch batch, boolean counts, Scratch scratch) {
         if (terminal instanceof Terminal.Values values) {
             Element element = plan.last().element(values.value());
             return new ValuesCollector(
@@ -32,9 +43,8 @@ sealed interface Collector permits ValuesCollector, SurvivorsCollector, CountsCo
         }
         Terminal.Histogram histogram = (Terminal.Histogram) terminal;
         int rows = plan.outputSize(batch);
-        Binning binning = plan.binnings().get(histogram.slot());
-        return mayCount && Counting.pays(batch, rows, CountsCollector.firstCounters(binning))
-                ? new CountsCollector(histogram, binning, batch, rows, scratch)
+        return counts
+                ? new CountsCollector(plan.binnings().get(histogram.slot()), batch, rows)
                 : new BucketsCollector(histogram, rows);
     }
 

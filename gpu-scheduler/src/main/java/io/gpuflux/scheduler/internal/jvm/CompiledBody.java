@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.jvm;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.jvm.codegen.Computation;
+import io.gpuflux.scheduler.internal.jvm.codegen.Counters;
 import io.gpuflux.scheduler.internal.jvm.codegen.Loop;
 import io.gpuflux.scheduler.internal.jvm.codegen.LoopCode;
 import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
@@ -11,7 +12,11 @@ import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Terminal;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +38,7 @@ final class CompiledBody {
     private final Computation computation;
     private final Lazy<Schedule> plain;
     private final @Nullable Lazy<Schedule> vector;
+    private final Lazy<CompiledBody> counting;
     private final Race race = new Race();
 
     /** Generates nothing yet. With no vector form, the plain one always runs. */
@@ -42,22 +48,47 @@ final class CompiledBody {
             LoopForm plain,
             @Nullable LoopForm vector,
             Function<LoopCode, Loop> generator) {
+        this(body, columns, plain, vector, generator, false);
+    }
+
+    private CompiledBody(
+            Body body,
+            List<Element> columns,
+            LoopForm plain,
+            @Nullable LoopForm vector,
+            Function<LoopCode, Loop> generator,
+            boolean counts) {
         this.body = body;
         this.columns = columns;
-        List<Integer> masks =
-                body.terminals().stream().map(Terminal::mask).distinct().toList();
-        List<Integer> results = body.terminals().stream()
-                .flatMap(terminal -> Collector.reads(terminal).stream())
-                .filter(node -> node != Node.NONE)
-                .distinct()
-                .toList();
-        computation =
-                new Computation(body.nodes(), results, masks.size() == 1 ? masks.get(0) : Node.NONE, body.failed());
+        computation = computation(body, counts);
         LoopForm first = isWorthVectors(body) ? plain : LoopForm.SCALAR;
         this.plain = new Lazy<>(() -> Lowering.of(computation, columns, first, generator));
         this.vector = vector == null || !isWorthVectors(body)
                 ? null
                 : new Lazy<>(() -> Lowering.of(computation, columns, vector, generator));
+        counting = new Lazy<>(() -> new CompiledBody(body, columns, plain, vector, generator, true));
+    }
+
+    private static Computation computation(Body body, boolean counts) {
+        Set<Integer> masks = new HashSet<>();
+        Set<Integer> results = new LinkedHashSet<>();
+        List<Computation.Count> counted = new ArrayList<>();
+        for (Terminal terminal : body.terminals()) {
+            masks.add(terminal.mask());
+            if (counts && terminal instanceof Terminal.Histogram histogram) {
+                counted.add(new Computation.Count(histogram.mask(), histogram.bucket(), histogram.sample()));
+            } else {
+                results.addAll(Collector.reads(terminal));
+            }
+        }
+        results.remove(Node.NONE);
+        int gate = masks.size() == 1 ? masks.iterator().next() : Node.NONE;
+        return new Computation(body.nodes(), List.copyOf(results), List.copyOf(counted), gate, body.failed());
+    }
+
+    /** Returns the same body with loops that count its histograms, where these give each row's bucket. */
+    CompiledBody counting() {
+        return counting.get();
     }
 
     static boolean isWorthVectors(Body body) {
@@ -86,7 +117,14 @@ final class CompiledBody {
      * @return whether Java would have thrown for some row
      */
     boolean run(Batch batch, int firstPiece, List<? extends Collector> collectors, Scratch scratch) {
-        try (Block block = new Block(batch, firstPiece, computation.results(), scratch)) {
+        Counters[] counters = new Counters[computation.counts().size()];
+        int next = 0;
+        for (Collector collector : collectors) {
+            if (collector instanceof CountsCollector counts) {
+                counters[next++] = counts.counters;
+            }
+        }
+        try (Block block = new Block(batch, firstPiece, computation.results(), counters, scratch)) {
             run(block, batch.size() < FEWEST_VECTOR_ROWS ? null : vector, collectors);
             return block.failed();
         }

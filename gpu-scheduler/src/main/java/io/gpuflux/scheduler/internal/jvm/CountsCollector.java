@@ -2,50 +2,35 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.backend.Counting;
 import io.gpuflux.scheduler.internal.bins.Binning;
-import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.bins.Tally;
+import io.gpuflux.scheduler.internal.jvm.codegen.Counters;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Output;
-import io.gpuflux.scheduler.internal.plan.Terminal;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts a batch's samples in a ring of counters, as a device does. The ring of a small layout holds every code. A
- * large layout may have millions, so its ring holds a range around the buckets that the batch has touched, and grows
- * for as long as counting pays.
+ * Keeps the counters that the loops count a histogram into. A small layout has one for every code. A large one may have
+ * millions of codes, so it has counters only around the buckets that the batch has touched, for as long as that pays.
  */
 final class CountsCollector implements Collector {
     private static final int SMALL_LAYOUT_CODES = 1024;
 
-    private final Terminal.Histogram terminal;
+    final Counters counters;
+
     private final Batch batch;
     private final int rows;
-    private final Scratch scratch;
-    private final Summary summary;
-    private final boolean small;
 
-    /** The counts of the codes below {@link Binning#FIRST_BUCKET}. For a small layout this is the ring itself. */
-    private final long[] special;
-
-    /** A power of two of counters. Masked indexes into longs measured a third faster than offsets into ints. */
-    private long[] ring;
-
-    // The codes that the ring holds.
-    private int least;
-    private int end;
+    /** The counts of the strays below {@link Binning#FIRST_BUCKET}. */
+    private final int[] special = new int[Binning.FIRST_BUCKET];
 
     private boolean scattered;
 
-    CountsCollector(Terminal.Histogram terminal, Binning binning, Batch batch, int rows, Scratch scratch) {
-        this.terminal = terminal;
+    CountsCollector(Binning binning, Batch batch, int rows) {
         this.batch = batch;
         this.rows = rows;
-        this.scratch = scratch;
-        summary = new Summary(rows, scratch);
-        end = firstCounters(binning);
-        small = end > 0;
-        ring = newRing(end);
-        special = small ? ring : new long[Binning.FIRST_BUCKET];
+        int size = firstCounters(binning);
+        counters = new Counters(size, size > 0 ? 0 : Math.min(rows, Block.MOST_ROWS));
     }
 
     /** Returns the counters that a batch starts with. */
@@ -53,120 +38,75 @@ final class CountsCollector implements Collector {
         return binning.codeLimit() <= SMALL_LAYOUT_CODES ? binning.codeLimit() : 0;
     }
 
+    /** Counts the block's strays. */
     @Override
     public void add(Block block) {
-        if (scattered) {
-            return;
-        }
-        int size = block.rows();
-        long[] codes = (long[]) block.values(terminal.bucket());
-        double[] samples = (double[]) block.values(terminal.sample());
-        if (terminal.mask() != Node.NONE) {
-            Compaction compaction = scratch.compaction();
-            size = compaction.keep((int[]) block.values(terminal.mask()), 0, size);
-            special[Binning.DROPPED] += block.rows() - size;
-            codes = (long[]) compaction.gather(Element.LONG, codes);
-            samples = (double[]) compaction.gather(Element.DOUBLE, samples);
-        }
-        long nonFinite = nonFinite();
-        if (small || areWithin(codes, size, least, end - 1)) {
-            countAll(codes, size, ring);
-        } else {
-            int row = countSome(codes, 0, size);
-            while (row < size && widen(codes, row, size)) {
-                row = countSome(codes, row, size);
+        int least = Integer.MAX_VALUE;
+        int end = 0;
+        for (int stray = 0; stray < counters.strayCount; stray++) {
+            int code = counters.strays[stray];
+            if (code < Binning.FIRST_BUCKET) {
+                special[code]++;
+            } else {
+                least = Math.min(least, code);
+                end = Math.max(end, code + 1);
             }
         }
-        summary.add(samples, size, nonFinite() == nonFinite);
+        if (end > 0 && widen(least, end)) {
+            for (int stray = 0; stray < counters.strayCount; stray++) {
+                if (counters.strays[stray] >= Binning.FIRST_BUCKET) {
+                    counters.counts[counters.strays[stray] - counters.first]++;
+                }
+            }
+        }
+        counters.strayCount = 0;
     }
 
     @Override
     public @Nullable Output finish() {
-        int from = Math.max(least, Binning.FIRST_BUCKET);
-        int to = Math.max(from, end);
-        while (from < to && ring[from & (ring.length - 1)] == 0) {
+        if (scattered) {
+            return null;
+        }
+        int[] counts = counters.counts;
+        int from = 0;
+        int to = counts.length;
+        for (; from < to && counters.first + from < Binning.FIRST_BUCKET; from++) {
+            special[counters.first + from] += counts[from];
+        }
+        while (from < to && counts[from] == 0) {
             from++;
         }
-        while (from < to && ring[(to - 1) & (ring.length - 1)] == 0) {
+        while (from < to && counts[to - 1] == 0) {
             to--;
         }
-        Output counted = new Output.Counted(summary.tally(counts(special, 0, Binning.FIRST_BUCKET), from, counts(ring, from, to)));
-        return scattered ? null : counted;
+        // The loops pass over the rows that a filter drops.
+        special[Binning.DROPPED] += rows - total(special, 0, special.length) - total(counts, from, to);
+        int first = Math.max(Binning.FIRST_BUCKET, counters.first + from);
+        return new Output.Counted(new Tally(
+                special, first, Arrays.copyOfRange(counts, from, to), counters.sum, counters.min, counters.max));
     }
 
-    private static void countAll(long[] codes, int size, long[] ring) {
-        int mask = ring.length - 1;
-        // Knowing this, C2 drops the check of each index.
-        if (mask >= 0) {
-            for (int row = 0; row < size; row++) {
-                ring[(int) codes[row] & mask]++;
-            }
+    /** Makes counters for a range of buckets too, with a margin for the blocks to come. Returns whether that pays. */
+    private boolean widen(int from, int to) {
+        int[] known = counters.counts;
+        int least = known.length == 0 ? from : Math.min(from, counters.first);
+        int end = Math.max(to, counters.first + known.length);
+        scattered |= !Counting.pays(batch, rows, end - least);
+        if (!scattered) {
+            int margin = (end - least) / 8;
+            int first = Math.max(Binning.FIRST_BUCKET, least - margin);
+            counters.counts = new int[end + margin - first];
+            System.arraycopy(known, 0, counters.counts, known.length == 0 ? 0 : counters.first - first, known.length);
+            counters.first = first;
         }
+        return !scattered;
     }
 
-    /** C2 vectorises this test, which makes it cheaper than one for each code as it is counted. */
-    private static boolean areWithin(long[] codes, int size, long least, long greatest) {
-        long outside = 0;
-        for (int row = 0; row < size; row++) {
-            outside |= (codes[row] - least) | (greatest - codes[row]);
+    private static int total(int[] counts, int from, int to) {
+        int total = 0;
+        for (int i = from; i < to; i++) {
+            total += counts[i];
         }
-        return outside >= 0;
-    }
-
-    /** Counts up to the first bucket that the ring does not hold, and returns its row. */
-    private int countSome(long[] codes, int from, int to) {
-        for (int row = from; row < to; row++) {
-            int code = (int) codes[row];
-            if (code < Binning.FIRST_BUCKET) {
-                special[code]++;
-            } else if (code >= least && code < end) {
-                ring[code & (ring.length - 1)]++;
-            } else {
-                return row;
-            }
-        }
-        return to;
-    }
-
-    /** Makes the ring hold the buckets of some more codes, if that pays, and returns whether it does. */
-    private boolean widen(long[] codes, int from, int to) {
-        int lowest = end == 0 ? Integer.MAX_VALUE : least;
-        int highest = end - 1;
-        for (int row = from; row < to; row++) {
-            if (codes[row] >= Binning.FIRST_BUCKET) {
-                lowest = Math.min(lowest, (int) codes[row]);
-                highest = Math.max(highest, (int) codes[row]);
-            }
-        }
-        scattered = !Counting.pays(batch, rows, highest + 1 - lowest);
-        if (scattered) {
-            return false;
-        }
-        if (highest + 1 - lowest > ring.length) {
-            long[] wider = newRing(highest + 1 - lowest);
-            for (int code = least; code < end; code++) {
-                wider[code & (wider.length - 1)] = ring[code & (ring.length - 1)];
-            }
-            ring = wider;
-        }
-        least = lowest;
-        end = highest + 1;
-        return true;
-    }
-
-    private long nonFinite() {
-        return special[Binning.NAN] + special[Binning.POSITIVE_INFINITY] + special[Binning.NEGATIVE_INFINITY];
-    }
-
-    private static long[] newRing(int counters) {
-        return new long[Integer.highestOneBit(Math.max(1, 2 * counters - 1))];
-    }
-
-    private static int[] counts(long[] ring, int from, int to) {
-        int[] counts = new int[to - from];
-        for (int i = 0; i < counts.length; i++) {
-            counts[i] = (int) ring[(from + i) & (ring.length - 1)];
-        }
-        return counts;
+        return total;
     }
 }

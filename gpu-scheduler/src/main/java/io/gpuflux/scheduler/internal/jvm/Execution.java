@@ -40,7 +40,7 @@ final class Execution {
 
     /** Returns an output for each terminal, whether or not Java would have thrown. */
     List<Output> run() {
-        List<Output> outputs = run(true);
+        List<Output> outputs = run(Collector.countingPays(plan, batch));
         return outputs != null ? outputs : Objects.requireNonNull(run(false));
     }
 
@@ -49,8 +49,8 @@ final class Execution {
         return failed;
     }
 
-    private @Nullable List<Output> run(boolean mayCount) {
-        CompiledBody last = bodies.get(bodies.size() - 1);
+    private @Nullable List<Output> run(boolean counts) {
+        CompiledBody last = counts ? bodies.get(bodies.size() - 1).counting() : bodies.get(bodies.size() - 1);
         if (plan.grain().vector() && last.isIdentity()) {
             // The last product writes straight to the arrays that are emitted.
             List<Object> products = new ArrayList<>(batch.pieces());
@@ -60,7 +60,7 @@ final class Execution {
         }
         List<Collector> collectors = new ArrayList<>();
         for (Terminal terminal : plan.terminals()) {
-            collectors.add(Collector.of(terminal, plan, batch, mayCount, scratch));
+            collectors.add(Collector.of(terminal, plan, batch, counts, scratch));
         }
         if (plan.grain().vector()) {
             forEachGroup((first, count) -> run(

@@ -6,6 +6,7 @@ import io.gpuflux.scheduler.internal.jvm.codegen.LoopCode;
 import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.LruCache;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,6 +56,9 @@ public final class JvmCompiler {
     public void prepare(Plan plan) {
         List<CompiledBody> bodies = bodies(plan);
         bodies.forEach(CompiledBody::plain);
+        if (plan.terminals().stream().anyMatch(Terminal.Histogram.class::isInstance)) {
+            bodies.get(bodies.size() - 1).counting().plain();
+        }
         for (int stage = 0; stage < plan.matrices().size(); stage++) {
             Products.prepare(
                     plan.matrices().get(stage), plan.bodies().get(stage).vectorElement());

@@ -73,8 +73,7 @@ class FormsTest {
     void largeBatchesAreCountedRightWithAndWithoutUnusualValues(LoopForm form) {
         JvmRunner runner = new JvmRunner(new JvmCompiler(form));
         Plan plan = fuse(new Stage.Bin(List.of(ExponentialBinning.of(3, 0))));
-        double[] values = random.doubles(Summary.FEWEST_BLOCKS * Block.MOST_ROWS + 5, 1, 100)
-                .toArray();
+        double[] values = random.doubles(8 * Block.MOST_ROWS + 5, 1, 100).toArray();
         assertThat(Oracle.check(runner, plan, Oracle.batchOf((Object) values)).output(0))
                 .isInstanceOf(Output.Counted.class);
 

@@ -1,7 +1,6 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.Tally;
@@ -168,17 +167,10 @@ final class Oracle {
         actual.values().removeIf(count -> count == 0);
         assertThat(actual).isEqualTo(expected);
         double[] finite = Arrays.stream(values).filter(Double::isFinite).toArray();
-        assertThat(new double[] {tally.min(), tally.max()}).isEqualTo(new double[] {
+        assertThat(new double[] {tally.sum(), tally.min(), tally.max()}).isEqualTo(new double[] {
+            Arrays.stream(finite).reduce(0, Double::sum),
             Arrays.stream(finite).reduce(Double.POSITIVE_INFINITY, Math::min),
             Arrays.stream(finite).reduce(Double.NEGATIVE_INFINITY, Math::max)
         });
-        double sum = Arrays.stream(finite).reduce(0, Double::sum);
-        double magnitude = Arrays.stream(finite).map(Math::abs).sum();
-        if (values.length < Summary.FEWEST_BLOCKS * Block.MOST_ROWS) {
-            assertThat(new double[] {tally.sum()}).isEqualTo(new double[] {sum});
-        } else if (Double.isFinite(magnitude)) {
-            // A large batch is summed in another order.
-            assertThat(tally.sum()).isCloseTo(sum, within(finite.length * Math.ulp(magnitude)));
-        }
     }
 }

@@ -78,6 +78,10 @@ final class Assembler<T> {
         code.visitVarInsn(asm(local.type).getOpcode(Opcodes.ISTORE), local.slot);
     }
 
+    void increment(Local local) {
+        code.visitIincInsn(local.slot, 1);
+    }
+
     /** Pushes an entry of an array. */
     void entry(Local array, Local index) {
         load(array, index);
@@ -138,6 +142,18 @@ final class Assembler<T> {
         } catch (NoSuchMethodException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** Copies a field into a new local. */
+    Local getField(Local owner, String name, Class<?> type) {
+        load(owner);
+        code.visitFieldInsn(Opcodes.GETFIELD, name(owner.type), name, type.descriptorString());
+        return declare(type);
+    }
+
+    void putField(Local owner, String name, Local value) {
+        load(owner, value);
+        code.visitFieldInsn(Opcodes.PUTFIELD, name(owner.type), name, value.type.descriptorString());
     }
 
     void getStatic(Class<?> owner, String name) {

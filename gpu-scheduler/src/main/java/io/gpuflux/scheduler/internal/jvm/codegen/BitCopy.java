@@ -10,7 +10,7 @@ import java.nio.IntBuffer;
  * Turns a block of floats into their bits, or back, by copying them through two views of one buffer. C2 does not
  * vectorise a loop that does so. For doubles the two copies measured no faster than that scalar loop.
  *
- * <p>It is for one thread, which passes it to the loops as array 0.
+ * <p>It is for one thread.
  */
 public final class BitCopy {
     private final IntBuffer ints;
@@ -26,8 +26,8 @@ public final class BitCopy {
 
     /** Returns the loop that reads its first operand, a column or a register, and writes its second. */
     static Loop loop(Type from, boolean column) {
-        return (arrays, scalars, operands, offset, rows) ->
-                ((BitCopy) arrays[0]).copy(from, arrays[operands[0]], column ? offset : 0, arrays[operands[1]], rows);
+        return (arrays, scalars, operands, offset, rows) -> ((BitCopy) arrays[Schedule.BIT_COPY])
+                .copy(from, arrays[operands[0]], column ? offset : 0, arrays[operands[1]], rows);
     }
 
     private void copy(Type type, Object from, int offset, Object to, int rows) {

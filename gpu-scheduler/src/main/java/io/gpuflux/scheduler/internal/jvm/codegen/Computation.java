@@ -3,18 +3,41 @@ package io.gpuflux.scheduler.internal.jvm.codegen;
 import io.gpuflux.scheduler.internal.expr.Node;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Nodes, and what is wanted of them.
  *
  * @param results the nodes whose value in each row is wanted. A boolean comes as an int that is 0 or 1
- * @param gate the boolean among the results where the others are wanted only if it is true, or {@link Node#NONE}
+ * @param counts the histograms, each of which has its own {@link Counters}
+ * @param gate the boolean without which nothing else of a row is wanted but {@code failed}, or {@link Node#NONE}
  * @param failed the node that says whether Java would have thrown, or {@link Node#NONE}
  */
-public record Computation(List<Node> nodes, List<Integer> results, int gate, int failed) {
-    /** Returns the results and {@link #failed}, if there is one. */
+public record Computation(List<Node> nodes, List<Integer> results, List<Count> counts, int gate, int failed) {
+    /** The nodes of a histogram: whether a row counts ({@link Node#NONE} if all do), its code, and its sample. */
+    public record Count(int mask, int code, int sample) {
+        Stream<Integer> roots() {
+            return Stream.of(mask, code, sample).filter(root -> root != Node.NONE);
+        }
+
+        Count renumbered(IntUnaryOperator moved) {
+            return new Count(
+                    mask == Node.NONE ? mask : moved.applyAsInt(mask),
+                    moved.applyAsInt(code),
+                    moved.applyAsInt(sample));
+        }
+    }
+
+    /** Returns the nodes that the histograms read. */
+    List<Integer> counted() {
+        return counts.stream().flatMap(Count::roots).toList();
+    }
+
+    /** Returns all the nodes that are wanted. */
     List<Integer> roots() {
         List<Integer> roots = new ArrayList<>(results);
+        roots.addAll(counted());
         if (failed != Node.NONE) {
             roots.add(failed);
         }

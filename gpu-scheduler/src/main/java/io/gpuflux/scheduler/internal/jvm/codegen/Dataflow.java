@@ -32,6 +32,7 @@ final class Dataflow {
     private final boolean[] flags;
     private final int[] uses;
     private final Set<Integer> results;
+    private final Set<Integer> counted;
     private final Map<Integer, List<Integer>> users = new HashMap<>();
 
     /** With {@code predicated}, the computation is one that {@link Predication} made. */
@@ -40,6 +41,7 @@ final class Dataflow {
         this.nodes = computation.nodes();
         this.predicated = predicated;
         results = Set.copyOf(computation.results());
+        counted = Set.copyOf(computation.counted());
         uniform = new boolean[nodes.size()];
         scheduled = common(computation, predicated);
         flags = new boolean[nodes.size()];
@@ -136,6 +138,10 @@ final class Dataflow {
 
     boolean isResult(int id) {
         return results.contains(id);
+    }
+
+    boolean isCounted(int id) {
+        return counted.contains(id);
     }
 
     /** Whether all that may be wanted of a node is whether any row of a block has it raised. */

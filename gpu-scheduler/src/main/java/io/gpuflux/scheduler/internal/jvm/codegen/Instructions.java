@@ -85,6 +85,14 @@ final class Instructions {
         }
     }
 
+    /** Turns a value into a long of its bits, as {@link Type} defines them. */
+    static void toBits(Assembler<?> code, Type type) {
+        if (type.isFloating()) {
+            reinterpret(code, type);
+        }
+        convert(code, carrier(type), Type.LONG);
+    }
+
     /** Turns a long of bits, as {@link Type} defines them, into a value. */
     static void fromBits(Assembler<?> code, Type type) {
         convert(code, Type.LONG, carrier(type));

@@ -10,8 +10,9 @@ import java.util.List;
  * and is generated and compiled once.
  *
  * @param nodes in which an input's column and a lookup's table are positions among the arrays
- * @param gate the boolean without which a row's {@link Store#gated} stores are left out, or {@link Node#NONE}
+ * @param gate the boolean without which a row's {@link Store#gated} stores and its counts are left out, or {@link Node#NONE}
  * @param flags the nodes for which it notes whether any row has them true or, if they are integers, negative
+ *
  *
  */
 public record LoopCode(
@@ -19,6 +20,7 @@ public record LoopCode(
         List<Operand> arrays,
         int scalars,
         List<Store> stores,
+        List<Computation.Count> counts,
         int gate,
         List<Integer> flags,
         Kind kind) {
@@ -51,6 +53,7 @@ public record LoopCode(
                 List.of(values, new Operand(Element.INT, false), values),
                 0,
                 List.of(new Store(1, 2, false)),
+                List.of(),
                 Node.NONE,
                 List.of(),
                 Kind.SCALAR);
@@ -66,8 +69,9 @@ public record LoopCode(
 
     /** Whether HotSpot will compile it, and not only interpret it. */
     boolean isCompilable() {
-        // No node takes more than 40 bytes, so a short loop need not be written to find out.
-        return nodes.size() + stores.size() < 150
+        // No node takes more than 40 bytes, nor a count more than eight nodes, so a short loop need not be written to
+        // find out.
+        return nodes.size() + stores.size() + 8 * counts.size() < 150
                 || new ScalarLoopWriter(this).write().compilable();
     }
 }

@@ -39,7 +39,7 @@ record LoopCut(
             LoopCut cut = cutter.cut(index);
             cuts.add(cut);
             List<Integer> members = groups.get(index).members();
-            if (members.size() == 1 || cut.code.isCompilable()) {
+            if (members.size() <= 1 || cut.code.isCompilable()) {
                 halved.add(groups.get(index));
             } else {
                 halved.add(new Group(members.subList(0, members.size() / 2), LoopCode.Kind.SCALAR));
@@ -82,6 +82,7 @@ record LoopCut(
                 for (int member : group.members()) {
                     // A vector loop stores a flag almost for nothing, which spares a mending loop from working it out.
                     stored[member] = flow.isResult(member)
+                            || (flow.isCounted(member) && groupOf[member] != groups.size() - 1)
                             || (group.kind().isSimd() && flow.isFlag(member) && member != flow.computation.failed());
                     for (int user : flow.users(member)) {
                         stored[member] |= groupOf[user] != groupOf[member];
@@ -94,17 +95,21 @@ record LoopCut(
             Group group = groups.get(index);
             // A rare arm computes again what no earlier loop has stored.
             IntPredicate earlier = id -> stored[id] && groupOf[id] != index;
-            int first = group.members().get(0);
-            if (flow.isMendedInPlace(first)) {
+            if (group.members().size() == 1
+                    && flow.isMendedInPlace(group.members().get(0))) {
+                int first = group.members().get(0);
                 List<Integer> operands = flow.nodes.get(first).operands();
-                return cut(earlier, first, List.of(operands.get(2)), List.of(), operands.get(0), group.kind());
+                return cut(
+                        earlier, first, List.of(operands.get(2)), List.of(), List.of(), operands.get(0), group.kind());
             }
             List<Integer> writes =
                     group.members().stream().filter(id -> stored[id]).toList();
             List<Integer> flags = group.members().stream().filter(flow::isFlag).toList();
+            boolean last = index == groups.size() - 1;
+            List<Computation.Count> counts = last ? flow.computation.counts() : List.of();
             int gate = flow.computation.gate();
-            boolean gated = index == groups.size() - 1 && writes.stream().anyMatch(id -> id != gate);
-            return cut(earlier, Node.NONE, writes, flags, gated ? gate : Node.NONE, group.kind());
+            boolean gated = last && (!counts.isEmpty() || writes.stream().anyMatch(id -> id != gate));
+            return cut(earlier, Node.NONE, writes, counts, flags, gated ? gate : Node.NONE, group.kind());
         }
 
         /** Returns the loop for roots that no other computes and that a plain copy of a column would not give. */
@@ -119,7 +124,8 @@ record LoopCut(
             List<Integer> flags = failed == Node.NONE || flow.isScheduled(failed) ? List.of() : List.of(failed);
             return writes.isEmpty() && flags.isEmpty()
                     ? Optional.empty()
-                    : Optional.of(cut(id -> false, Node.NONE, writes, flags, Node.NONE, LoopCode.Kind.SCALAR));
+                    : Optional.of(
+                            cut(id -> false, Node.NONE, writes, List.of(), flags, Node.NONE, LoopCode.Kind.SCALAR));
         }
 
         /** When mending, the one value is the rare arm, and the gate is the condition under which it is not stored. */
@@ -127,11 +133,13 @@ record LoopCut(
                 IntPredicate earlier,
                 int mended,
                 List<Integer> values,
+                List<Computation.Count> counts,
                 List<Integer> flags,
                 int gate,
                 LoopCode.Kind kind) {
             List<Integer> roots = new ArrayList<>(values);
             roots.addAll(flags);
+            counts.forEach(count -> count.roots().forEach(roots::add));
             if (gate != Node.NONE) {
                 roots.add(gate);
             }
@@ -193,12 +201,20 @@ record LoopCut(
             }
             int condition = gate == Node.NONE ? Node.NONE : copied.applyAsInt(gate);
             List<Integer> flagged = flags.stream().map(copied::applyAsInt).toList();
+            // The gate has tested a mask that is the same.
+            List<Computation.Count> counted = counts.stream()
+                    .map(count -> new Computation.Count(
+                                    count.mask() == gate ? Node.NONE : count.mask(), count.code(), count.sample())
+                            .renumbered(copied))
+                    .toList();
+
             int test = mended == Node.NONE ? condition : nodes.apply(Op.NOT, condition);
             LoopCode code = new LoopCode(
                     IntStream.range(0, nodes.size()).mapToObj(nodes::get).toList(),
                     List.copyOf(arrays),
                     arguments.size(),
                     List.copyOf(stores),
+                    counted,
                     test,
                     flagged,
                     kind);

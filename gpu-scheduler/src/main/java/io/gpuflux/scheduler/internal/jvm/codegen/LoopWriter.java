@@ -32,15 +32,25 @@ abstract sealed class LoopWriter permits ScalarLoopWriter, VectorLoopWriter {
     private final Local operands = code.parameter(2);
     private final Local offset = code.parameter(3);
 
+    /** With no register to index, the row runs from the offset on, which saves an addition in each. */
+    private final boolean hasOnlyColumns;
+
     LoopWriter(LoopCode loop) {
         this.loop = loop;
         this.nodes = loop.nodes();
+        hasOnlyColumns = loop.stores().isEmpty()
+                && nodes.stream()
+                        .allMatch(node -> !(node instanceof Node.Input input)
+                                || loop.arrays().get(input.column()).column());
     }
 
     /** Writes what comes before the first row, and returns how many rows an iteration takes. */
     abstract int open();
 
     abstract void iteration();
+
+    /** Writes what comes after the last row. */
+    void close() {}
 
     /** Pushes a long that is negative if any row has raised a flag. */
     abstract void pushFlag(int flag);
@@ -61,9 +71,17 @@ abstract sealed class LoopWriter permits ScalarLoopWriter, VectorLoopWriter {
             }
         }
         int stride = open();
-        code.push(0);
+        Local end = code.parameter(4);
+        if (hasOnlyColumns) {
+            code.load(offset, offset, end);
+            code.op(Opcodes.IADD);
+            code.store(end);
+        } else {
+            code.push(0);
+        }
         code.store(row);
-        code.loop(row, code.parameter(4), stride, this::iteration);
+        code.loop(row, end, stride, this::iteration);
+        close();
         for (int flag = 0; flag < loop.flags().size(); flag++) {
             pushScalarPlace(loop.scalars() + flag);
             pushFlag(flag);
@@ -75,7 +93,7 @@ abstract sealed class LoopWriter permits ScalarLoopWriter, VectorLoopWriter {
     /** Pushes an array, and the current row's index in it. */
     final void pushPlace(int array) {
         code.load(arrays.get(array), row);
-        if (loop.arrays().get(array).column()) {
+        if (loop.arrays().get(array).column() && !hasOnlyColumns) {
             code.load(offset);
             code.op(Opcodes.IADD);
         }

@@ -76,6 +76,10 @@ public final class Lowering {
         Dataflow flow = new Dataflow(vectors ? Predication.of(computation) : computation, vectors);
         List<Group> groups =
                 vectors ? VectorFission.of(flow, columns, form == LoopForm.VECTOR_API) : ScalarFission.of(flow);
+        if (!computation.counts().isEmpty() && (vectors || groups.isEmpty())) {
+            // The last loop counts, and it must be a scalar one that always runs.
+            groups.add(new Group(List.of(), LoopCode.Kind.SCALAR));
+        }
         return new Lowering(flow, columns, form, generator).schedule(LoopCut.all(flow, groups, columns));
     }
 
@@ -133,14 +137,15 @@ public final class Lowering {
             operands.add(flagOf.get(flag));
         }
         int[] places = operands.stream().mapToInt(Integer::intValue).toArray();
-        steps.add(new Schedule.Step(generator.apply(cut.code()), places, guard));
+        steps.add(new Schedule.Step(
+                generator.apply(cut.code()), places, guard, !cut.code().counts().isEmpty()));
     }
 
     /** Returns the register that holds a value. A column is copied into one when that is first needed. */
     private int register(int value) {
         if (!arrayOf.containsKey(value)) {
             int[] operands = {column(value), allocate(value)};
-            steps.add(new Schedule.Step(COPY, operands, Node.NONE));
+            steps.add(new Schedule.Step(COPY, operands, Node.NONE, false));
         }
         return Objects.requireNonNull(arrayOf.get(value));
     }

@@ -6,8 +6,8 @@ import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Turns conditions into integer arithmetic, which any SIMD instruction set has and C2 vectorises. A boolean becomes an
@@ -40,15 +40,26 @@ final class Predication {
             boolean shared = common[id] && node.type() != Type.BOOLEAN;
             branching[id] = shared ? predicated[id] : nodes.copy(node, branching);
         }
-        List<Integer> results = new ArrayList<>();
-        for (int result : computation.results()) {
-            int value = predicated[result];
-            boolean truth = old.get(result).type() == Type.BOOLEAN;
-            results.add(truth ? nodes.cast(Type.INT, shift(Op.SHIFT_RIGHT_UNSIGNED, value, signPlace(value))) : value);
-        }
-        int failed = computation.failed() == Node.NONE ? Node.NONE : predicated[computation.failed()];
-        Nodes.Live live = nodes.live(new Computation(List.of(), results, Node.NONE, failed).roots());
-        return new Computation(live.nodes(), live.positions(results), Node.NONE, live.position(failed));
+        IntUnaryOperator wanted = id -> old.get(id).type() == Type.BOOLEAN
+                ? nodes.cast(Type.INT, shift(Op.SHIFT_RIGHT_UNSIGNED, predicated[id], signPlace(predicated[id])))
+                : predicated[id];
+        Computation whole = new Computation(
+                List.of(),
+                computation.results().stream().map(wanted::applyAsInt).toList(),
+                computation.counts().stream()
+                        .map(count -> count.renumbered(wanted))
+                        .toList(),
+                Node.NONE,
+                computation.failed() == Node.NONE ? Node.NONE : predicated[computation.failed()]);
+        Nodes.Live live = nodes.live(whole.roots());
+        return new Computation(
+                live.nodes(),
+                live.positions(whole.results()),
+                whole.counts().stream()
+                        .map(count -> count.renumbered(live::position))
+                        .toList(),
+                Node.NONE,
+                live.position(whole.failed()));
     }
 
     private int predicate(Node node, int[] operands, int[] branching) {

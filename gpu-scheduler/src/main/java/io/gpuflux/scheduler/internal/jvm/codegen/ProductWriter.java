@@ -192,17 +192,9 @@ public final class ProductWriter {
         }
     }
 
-    /**
-     * Pushes a sum. C2 forgets the class of a vector that a loop carries, and would guess it from a profile that all
-     * species share; a wrong guess boxes it. A cast to the species' own class tells it again, and costs nothing.
-     */
     private void load(Local sum) {
         if (shape.access == Access.LANES) {
-            VectorApi.species(code, element.type(), lanes);
-            code.call(VectorApi.type("VectorSpecies"), "vectorType");
-            code.load(sum);
-            code.call(Class.class, "cast", Object.class);
-            code.cast(sumType);
+            VectorApi.loadCarried(code, sum, element.type(), lanes);
         } else {
             code.load(sum);
         }

@@ -46,6 +46,7 @@ final class ScalarFission {
         List<Integer> gated = new ArrayList<>();
         if (computation.gate() != Node.NONE) {
             gated.addAll(computation.results());
+            gated.addAll(computation.counted());
             roots.removeIf(root -> root != computation.gate() && root != computation.failed());
         }
         return new Placement(computation.nodes(), roots, gated);

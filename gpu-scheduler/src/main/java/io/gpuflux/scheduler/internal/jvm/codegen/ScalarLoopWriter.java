@@ -12,6 +12,7 @@ import org.objectweb.asm.Opcodes;
 /** Writes a loop as javac would, a row at a time. It can write any operation, and C2 vectorises the simple ones. */
 final class ScalarLoopWriter extends LoopWriter {
     private final List<Local> flags = new ArrayList<>();
+    private final List<CountWriter> counts = new ArrayList<>();
 
     ScalarLoopWriter(LoopCode loop) {
         super(loop);
@@ -23,11 +24,25 @@ final class ScalarLoopWriter extends LoopWriter {
             code.push(flagType(flag), 0);
             flags.add(code.declare(Assembler.primitive(flagType(flag))));
         }
+        for (int count = 0; count < loop.counts().size(); count++) {
+            code.entry(code.parameter(0), Schedule.COUNTERS);
+            code.cast(Counters[].class);
+            code.push(count);
+            code.op(Opcodes.AALOAD);
+            counts.add(new CountWriter(code, code.declare(Counters.class)));
+        }
+
         return 1;
     }
 
     @Override
+    void close() {
+        counts.forEach(CountWriter::close);
+    }
+
+    @Override
     void iteration() {
+
         Map<Integer, Local> leaves = new HashMap<>(arguments);
         for (int id = 0; id < nodes.size(); id++) {
             if (nodes.get(id) instanceof Node.Input input) {
@@ -39,6 +54,9 @@ final class ScalarLoopWriter extends LoopWriter {
         List<Integer> roots = new ArrayList<>(loop.flags());
         List<Integer> gatedRoots = new ArrayList<>();
         loop.stores().forEach(store -> (store.gated() ? gatedRoots : roots).add(store.node()));
+        for (Computation.Count count : loop.counts()) {
+            count.roots().forEach((loop.gate() == Node.NONE ? roots : gatedRoots)::add);
+        }
         if (loop.gate() != Node.NONE) {
             roots.add(loop.gate());
         }
@@ -47,10 +65,13 @@ final class ScalarLoopWriter extends LoopWriter {
             raise(writer, loop.flags().get(flag), flags.get(flag));
         }
         store(writer, false);
-        if (loop.gate() != Node.NONE) {
+        if (loop.gate() == Node.NONE) {
+            count(writer);
+        } else {
             writer.when(loop.gate(), () -> {
                 writer.enterGated();
                 store(writer, true);
+                count(writer);
             });
         }
     }
@@ -81,6 +102,25 @@ final class ScalarLoopWriter extends LoopWriter {
                 pushPlace(store.array());
                 writer.push(store.node());
                 code.op(stored(store.array()), Opcodes.IASTORE);
+            }
+        }
+    }
+
+    private void count(RowWriter writer) {
+        for (int index = 0; index < counts.size(); index++) {
+            Computation.Count count = loop.counts().get(index);
+            CountWriter counter = counts.get(index);
+            Runnable row = () -> {
+                writer.push(count.code());
+                Instructions.convert(code, nodes.get(count.code()).type(), Type.INT);
+                counter.count();
+                writer.push(count.sample());
+                counter.summarise();
+            };
+            if (count.mask() == Node.NONE) {
+                row.run();
+            } else {
+                writer.when(count.mask(), row);
             }
         }
     }

@@ -8,13 +8,13 @@ import java.util.List;
  * The loops that take a block of rows through a computation. They pass values on in <em>registers</em>, each an array
  * with an entry for every row of the block. It refers to no data.
  *
- * <p>The arrays that the loops are given are a {@link BitCopy}, the columns, the tables, and then the registers.
+ * <p>The arrays that the loops are given are a {@link BitCopy}, the {@link Counters},  the columns, the tables, and then the registers.
  *
  * @param uniform the nodes that are the same in every row. Scalar i is node i's value, and the flags come after them
  * @param position the array that must hold the rows' positions, or {@link Node#NONE}
  * @param results the array of each of the computation's results
  * @param failed the flag that is negative if Java would have thrown, or {@link Node#NONE}
- * @param rowMultiple what a block's rows must be a multiple of
+ * @param rowMultiple what a block's rows must be padded to a multiple of
  */
 public record Schedule(
         List<Node> uniform,
@@ -26,13 +26,17 @@ public record Schedule(
         List<Integer> results,
         int failed,
         int rowMultiple) {
-    public static final int FIRST_COLUMN = 1;
+    public static final int BIT_COPY = 0;
+    public static final int COUNTERS = 1;
+
+    public static final int FIRST_COLUMN = 2;
 
     /**
      * One call of a loop.
      *
      * @param guard the flag without which it is left out, or {@link Node#NONE}
+     * @param counts whether it counts rows, and so must not see the padding
      */
     @SuppressWarnings("ArrayRecordComponent")
-    public record Step(Loop loop, int[] operands, int guard) {}
+    public record Step(Loop loop, int[] operands, int guard, boolean counts) {}
 }

@@ -46,6 +46,18 @@ final class VectorApi {
         code.getStatic(vector(type), "SPECIES_" + lanes * Element.of(type).bytes() * Byte.SIZE);
     }
 
+    /**
+     * Pushes a vector that a loop carries. C2 forgets its class, and would guess it from a profile that all species share; a
+     * wrong guess boxes it. A cast to the species' own class tells it again, and costs nothing.
+     */
+    static void loadCarried(Assembler<?> code, Assembler.Local vector, Type type, int lanes) {
+        species(code, type, lanes);
+        code.call(type("VectorSpecies"), "vectorType");
+        code.load(vector);
+        code.call(Class.class, "cast", Object.class);
+        code.cast(vector.type());
+    }
+
     /** Returns the lanes of a type in the widest vector that the processor has for every type, up to {@link #MOST_BYTES}. */
     static int lanes(Type type) {
         try {

@@ -213,7 +213,12 @@ final class VectorFission {
     private int stores(Set<Integer> members) {
         int stores = 0;
         for (int member : members) {
-            stores += flow.isResult(member) || flow.isFlag(member) || !members.containsAll(flow.users(member)) ? 1 : 0;
+            stores += flow.isResult(member)
+                            || flow.isCounted(member)
+                            || flow.isFlag(member)
+                            || !members.containsAll(flow.users(member))
+                    ? 1
+                    : 0;
         }
         return stores;
     }

@@ -89,7 +89,9 @@ final class VectorLoopWriter extends LoopWriter {
         }
         for (int flag = 0; flag < flags.size(); flag++) {
             Local raised = flags.get(flag);
-            code.load(raised, vector(loop.flags().get(flag)));
+            int node = loop.flags().get(flag);
+            code.load(vector(node));
+            VectorApi.loadCarried(code, raised, type(node), lanes);
             code.call(raised.type(), "or", anyVector);
             code.store(raised);
         }
@@ -97,7 +99,7 @@ final class VectorLoopWriter extends LoopWriter {
 
     @Override
     void pushFlag(int flag) {
-        code.load(flags.get(flag));
+        VectorApi.loadCarried(code, flags.get(flag), type(loop.flags().get(flag)), lanes);
         code.getStatic(VectorApi.type("VectorOperators"), "OR");
         code.call(flags.get(flag).type(), "reduceLanes", VectorApi.type("VectorOperators$Associative"));
         Instructions.convert(code, type(loop.flags().get(flag)), Type.LONG);

@@ -80,7 +80,7 @@ class LoweringTest {
     private static List<LoopCode> loops(Expression expression, LoopForm form) {
         List<LoopCode> loops = new ArrayList<>();
         Computation computation =
-                new Computation(expression.nodes(), List.of(expression.result()), Node.NONE, Node.NONE);
+                new Computation(expression.nodes(), List.of(expression.result()), List.of(), Node.NONE, Node.NONE);
         Lowering.of(computation, List.of(Element.DOUBLE), form, code -> {
             loops.add(code);
             return code.generate();
