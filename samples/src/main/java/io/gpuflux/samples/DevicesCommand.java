@@ -1,7 +1,6 @@
 package io.gpuflux.samples;
-import reactor.core.publisher.Flux;
-import io.gpuflux.GpuOperators;
 
+import io.gpuflux.GpuOperators;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.GpuScheduler;
@@ -11,8 +10,11 @@ import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
+import reactor.core.publisher.Flux;
 
-@Command(name = "devices", description = "List the OpenCL devices, the form of the JVM's loops, and what was skipped and why.")
+@Command(
+        name = "devices",
+        description = "List the OpenCL devices, the form of the JVM's loops, and what was skipped and why.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class DevicesCommand implements Runnable {
     private static final String HOW_TO_GET_OPENCL = """
@@ -48,9 +50,15 @@ final class DevicesCommand implements Runnable {
             out.println("Device: the JVM, because there is no OpenCL device to use.");
         }
         // Any pipeline will do to ask how the JVM runs it.
-Flux<double[]> pipeline = Flux.<double[]>never().transform(GpuOperators.on(scheduler).doubles().fusedMap(x -> x + 1));
-GpuOperators.explain(pipeline).summary().lines().map(String::strip).filter(line -> line.startsWith("on the JVM")).forEach(line -> out.println("Batches run " + line + "."));
-scheduler.skipped().forEach(reason -> out.println("Skipped: " + reason));
+        Flux<double[]> pipeline = Flux.<double[]>never()
+                .transform(GpuOperators.on(scheduler).doubles().fusedMap(x -> x + 1));
+        GpuOperators.explain(pipeline)
+                .summary()
+                .lines()
+                .map(String::strip)
+                .filter(line -> line.startsWith("on the JVM"))
+                .forEach(line -> out.println("Batches run " + line + "."));
+        scheduler.skipped().forEach(reason -> out.println("Skipped: " + reason));
         if (scheduler.backend() != Backend.JVM && scheduler.devices().isEmpty()) {
             HOW_TO_GET_OPENCL.lines().forEach(out::println);
         }

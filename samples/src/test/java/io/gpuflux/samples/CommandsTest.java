@@ -42,7 +42,9 @@ class CommandsTest {
 
     @Test
     void devicesSaysWhyThereIsNone() {
-        assertThat(Outcome.of("devices").success()).startsWith("Device: the JVM, as asked").contains("Batches run on the JVM, in Vector API loops");
+        assertThat(Outcome.of("devices").success())
+                .startsWith("Device: the JVM, as asked")
+                .contains("Batches run on the JVM, in Vector API loops");
     }
 
     @Test

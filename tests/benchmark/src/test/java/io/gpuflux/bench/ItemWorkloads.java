@@ -68,7 +68,8 @@ final class ItemWorkloads {
     private static Job operatorsForEachRequest() {
         List<double[]> bodies = Data.arrays(VALUES_IN_REQUESTS, REQUEST_LENGTH);
         return operators -> {
-            DoubleOperators gpu = operators.inlineSmallBatches().doubles(); GpuOperator<double[], double[]> score = gpu.fusedMap(Data::score);
+            DoubleOperators gpu = operators.inlineSmallBatches().doubles();
+            GpuOperator<double[], double[]> score = gpu.fusedMap(Data::score);
             GpuOperator<double[], Histogram> bins = gpu.histogram(EvenCounts.bins(1));
             return forEachRequest(bodies, request -> request.transform(score).transform(bins));
         };
