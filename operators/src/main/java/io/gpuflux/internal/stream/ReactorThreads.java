@@ -37,12 +37,29 @@ final class ReactorThreads {
     private static final class Probe {
         final Scheduler scheduler;
         volatile boolean borrowsThreads;
+        private volatile boolean hasOwnThreads;
 
         Probe(Scheduler scheduler) {
             this.scheduler = scheduler;
-            Thread caller = Thread.currentThread();
-            scheduler.schedule(() ->
-                    borrowsThreads = Thread.currentThread().equals(caller) && !Schedulers.isInNonBlockingThread());
+        }
+
+        /**
+         * Only a task that runs inside the call shows borrowing, and only one that runs later on a non-blocking thread
+         * shows the opposite. Any other may have waited for a virtual clock to stop moving, so the question stays open.
+         */
+        void askUnlessKnown() {
+            if (borrowsThreads || hasOwnThreads) {
+                return;
+            }
+            AtomicReference<@Nullable Thread> caller = new AtomicReference<>(Thread.currentThread());
+            scheduler.schedule(() -> {
+                if (Thread.currentThread().equals(caller.get())) {
+                    borrowsThreads = true;
+                } else if (Schedulers.isInNonBlockingThread()) {
+                    hasOwnThreads = true;
+                }
+            });
+            caller.set(null);
         }
     }
 
@@ -57,6 +74,7 @@ final class ReactorThreads {
             known = new Probe(scheduler);
             probed = known;
         }
+        known.askUnlessKnown();
         return known;
     }
 
@@ -135,6 +153,7 @@ final class ReactorThreads {
 
     /** Reactor deals its threads out in turn. If the first of each pair always delivered, half of them never would. */
     private Workers newWorkers() {
+        probe.askUnlessKnown();
         Scheduler.Worker first = probe.scheduler.createWorker();
         if (probe.borrowsThreads) {
             return new Workers(TRAMPOLINE.createWorker(), TRAMPOLINE.createWorker(), first);
