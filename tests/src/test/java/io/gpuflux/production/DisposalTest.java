@@ -2,6 +2,7 @@ package io.gpuflux.production;
 
 import static io.gpuflux.production.Await.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.GpuOperators;
 import io.gpuflux.histogram.Bins;
@@ -22,6 +23,8 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -48,6 +51,31 @@ class DisposalTest {
     void everythingIsFreed() {
         scheduler.close();
         assertThat(scheduler.stats().bytesAllocated()).isZero();
+    }
+
+    @Test
+    void aSubscriberThatThrowsInOnSubscribeDoesNotHoldUpAGracefulDisposal() {
+        RuntimeException thrown = new IllegalStateException("a broken subscriber");
+        Flux<double[]> stream = Flux.<double[]>never().transform(Workload.map(gpu));
+        CoreSubscriber<double[]> broken = new CoreSubscriber<>() {
+            @Override
+            public void onSubscribe(Subscription subscription) {
+                throw thrown;
+            }
+
+            @Override
+            public void onNext(double[] array) {}
+
+            @Override
+            public void onError(Throwable error) {}
+
+            @Override
+            public void onComplete() {}
+        };
+
+        assertThatThrownBy(() -> stream.subscribe(broken)).isSameAs(thrown);
+
+        assertThat(scheduler.disposeGracefully().toFuture()).succeedsWithin(PATIENCE);
     }
 
     @Test

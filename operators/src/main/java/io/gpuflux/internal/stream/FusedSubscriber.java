@@ -109,11 +109,19 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     /** Subscribes downstream first, so that it can cancel, or be failed, while upstream is still connecting. */
     public void subscribeTo(Flux<? extends T> source) {
-        actual.onSubscribe(this);
+        try {
+            actual.onSubscribe(this);
+        } catch (Throwable thrownBySubscriber) {
+            state = State.CANCELLED;
+            terminate();
+            throw thrownBySubscriber;
+        }
         advanceTo(State.OPEN);
         // There are no results yet, so the requests so far need no drain.
         wip.set(0);
-        if (state != State.OPEN) {
+        if (state == State.CANCELLED) {
+            signalHere();
+        } else if (state != State.OPEN) {
             signal();
         }
         if (source instanceof Callable) {
@@ -188,10 +196,11 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         }
     }
 
+    /** A cancelled subscriber gets no more signals, so this thread can clean up, with no change of thread. */
     @Override
     public void cancel() {
         state = State.CANCELLED;
-        signal();
+        signalHere();
         stopInput();
     }
 
@@ -311,9 +320,8 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         }
     }
 
-    /** A cancelled subscriber gets no more signals, so the cancelling thread can clean up, with no change of thread. */
     private void scheduleDrain() {
-        if (state == State.CANCELLED || !threads.deliver(this::drain)) {
+        if (!threads.deliver(this::drain)) {
             drain();
         }
     }
