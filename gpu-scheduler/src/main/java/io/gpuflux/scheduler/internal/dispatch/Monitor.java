@@ -25,14 +25,23 @@ final class Monitor {
         coordinator = new Coordinator(this);
     }
 
-    /** Makes a change under the lock. Then this thread runs what the change {@link Coordinator#defer deferred}. */
+    /**
+     * Makes a change under the lock. Then this thread runs what the change {@link Coordinator#defer deferred}, even if
+     * it threw: the state already counts on those actions, and no other thread may come by.
+     */
     void update(Consumer<Coordinator> change) {
-        List<Runnable> actions;
-        synchronized (this) {
-            change.accept(coordinator);
-            actions = coordinator.takeDeferred();
+        List<Runnable> actions = List.of();
+        try {
+            synchronized (this) {
+                try {
+                    change.accept(coordinator);
+                } finally {
+                    actions = coordinator.takeDeferred();
+                }
+            }
+        } finally {
+            actions.forEach(action -> log.runOrWarn(action, "A callback of the scheduler's threw"));
         }
-        actions.forEach(action -> log.runOrWarn(action, "A callback of the scheduler's threw"));
     }
 
     /** Calls, under the lock, a function that defers nothing and returns none of the guarded objects. */

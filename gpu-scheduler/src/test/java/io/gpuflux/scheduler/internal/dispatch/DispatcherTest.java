@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
@@ -32,6 +33,23 @@ class DispatcherTest {
             assertThat(Rig.get(seen).deviceBatches()).isEqualTo(1);
             assertThat(Rig.get(seen).kernelLaunches()).isEqualTo(1);
             assertThat(Rig.get(seen).jvmBatches()).isZero();
+        }
+    }
+
+    @Test
+    void aChangeThatThrowsStillRunsWhatItDeferred() {
+        try (Rig rig = new Rig(Backend.JVM)) {
+            Monitor monitor = rig.scheduler.monitor;
+            List<Boolean> locked = new CopyOnWriteArrayList<>();
+            RuntimeException thrown = new IllegalStateException("half done");
+
+            assertThatThrownBy(() -> monitor.update(coordinator -> {
+                        coordinator.defer(() -> locked.add(Thread.holdsLock(monitor)));
+                        throw thrown;
+                    }))
+                    .isSameAs(thrown);
+
+            assertThat(locked).containsExactly(false);
         }
     }
 
