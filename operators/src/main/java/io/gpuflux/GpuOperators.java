@@ -77,10 +77,13 @@ public final class GpuOperators {
     /**
      * Returns a copy for short streams, such as one for each request. A batch that would cost less than a change of
      * thread, and has nothing ahead of it, runs on the JVM and is emitted on the thread that completed it, which is
-     * mostly upstream's. All other signals stay on {@link Schedulers#parallel()}. Results are the same.
+     * mostly upstream's. So is the end of the stream, if nothing is ahead of it. All other signals stay on
+     * {@link Schedulers#parallel()}. Results are the same.
      *
-     * <p>No code is generated on that thread, so a pipeline's first batch still goes to the scheduler's threads, unless
-     * it has had a {@link #warmUp}. So does every batch of a scheduler that may not use the JVM.
+     * <p>A pipeline's first batch still goes to the scheduler's threads, which generate its code, unless it has had a
+     * {@link #warmUp}. So does every batch of a scheduler that may not use the JVM. An inline batch generates code itself
+     * only if it needs loops that are missing: a histogram's other set, which {@code warmUp} would have made, or loops
+     * that have left the scheduler's cache.
      */
     public GpuOperators inlineSmallBatches() {
         return new GpuOperators(new Settings(

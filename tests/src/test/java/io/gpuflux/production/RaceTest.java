@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.GpuOperator;
 import io.gpuflux.GpuOperators;
+import io.gpuflux.LongOperators;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
@@ -15,6 +16,7 @@ import io.gpuflux.testing.Invariants;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
@@ -27,6 +29,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -48,6 +51,7 @@ class RaceTest {
     private static final int ITEMS = 5;
     private static final int MANY_ITEMS = 500_000;
     private static final int FAST_PATH_RACES = 50;
+    private static final int BURSTS = 200;
 
     /** On a busy machine the other thread may need this one's core. */
     private static final long LONGEST_SPIN_NANOS = 200_000;
@@ -189,6 +193,42 @@ class RaceTest {
         } finally {
             Schedulers.resetFrom(usual);
         }
+    }
+
+    /** Timers cut batches that items enter with no fence. After each burst the source is quiet until all has come. */
+    @Test
+    void timersRaceAFastStreamOfNumbers() {
+        LongOperators longs = Target.JVM
+                .operators()
+                .batching(1 << 16, Duration.ofNanos(100_000))
+                .longs();
+        Sinks.Many<Flux<Integer>> bursts = Sinks.many().unicast().onBackpressureBuffer();
+        AtomicInteger inOrder = new AtomicInteger();
+        CompletableFuture<?> end = bursts.asFlux()
+                .concatMap(burst -> burst)
+                .transform(longs.pack(Integer::longValue))
+                .transform(longs.fusedMap(x -> x + 1))
+                .doOnNext(array -> inOrder.addAndGet(requireCountingUp(array, inOrder.get() + 1)))
+                .then()
+                .toFuture();
+
+        for (int burst = 0; burst < BURSTS; burst++) {
+            int first = inOrder.get();
+            int items = random.nextInt(1, MANY_ITEMS / 5);
+            bursts.tryEmitNext(Flux.range(first, items));
+            Await.until("the burst has come", () -> inOrder.get() >= first + items || end.isDone());
+        }
+        bursts.tryEmitComplete();
+
+        assertThat(end).succeedsWithin(PATIENCE);
+    }
+
+    private static int requireCountingUp(long[] array, long first) {
+        assertThat(Arrays.mismatch(
+                        array, LongStream.range(first, first + array.length).toArray()))
+                .as("the first wrong place in the array from %d", first)
+                .isEqualTo(-1);
+        return array.length;
     }
 
     /** They share their compiled loops, which would cost far more than a race. */

@@ -102,6 +102,21 @@ class ShortStreamsTest {
         }
     }
 
+    /** The large batch is counted in its loops, and the small one returns buckets, which takes other loops. */
+    @Test
+    void anInlineBatchGeneratesTheLoopsThatItLacks() {
+        try (GpuScheduler scheduler = Target.JVM.builder().build()) {
+            GpuOperator<double[], Histogram> bins =
+                    GpuOperators.on(scheduler).inlineSmallBatches().doubles().histogram(BINS);
+            last(Flux.just(new double[1 << 16]).transform(bins));
+            threads.clear();
+
+            assertThat(last(Flux.just(new double[1]).transform(bins)).total()).isOne();
+
+            assertThat(threads).hasSize(2).containsOnly(Thread.currentThread());
+        }
+    }
+
     @OnEveryOpenClTarget
     void aSchedulerThatMayNotUseTheJvmRunsNothingInline(Target target) {
         Flux<double[]> request = warm(Flux.just(new double[] {1})

@@ -17,9 +17,9 @@ public final class ChainOperator<A, B> implements GpuOperator<A, B> {
     private final boolean positional;
 
     /**
-     * The chains that it last fused into, so that a pipeline that is assembled for each request is fused and planned
-     * once. They are held weakly, since they hold the operators before this one, with all that those captured. Threads
-     * that race may lose an entry, and then only fuse again.
+     * The chains that it last fused into, so that a pipeline that is assembled for each request is seldom fused and
+     * planned again. They are held weakly, since they hold the operators before this one, with all that those captured.
+     * The collector, or threads that race, may lose an entry, which only costs fusing again.
      */
     private volatile List<WeakReference<Chain<?, B>>> fusions = List.of();
 

@@ -51,7 +51,7 @@ final class Batcher implements Inlet.Feed {
     private volatile long lastArrival;
     private volatile boolean overdue;
 
-    /** An unfenced batch that another thread has sealed, until upstream's thread next takes the lock. */
+    /** An unfenced batch that was sealed for its delay. It and its columns stay until upstream next takes the lock. */
     @GuardedBy("this")
     private @Nullable OpenBatch unsettled;
 
@@ -337,7 +337,10 @@ final class Batcher implements Inlet.Feed {
         }
     }
 
-    /** Ends the watch. A thread sees all its own rows, so on upstream's none can be missed. */
+    /**
+     * Ends the watch. Upstream's signals are serial, so inside one no row can be missed. A graceful disposal comes from
+     * another thread, and misses the rows that are being added at that very moment. No row is taken after those.
+     */
     @GuardedBy("this")
     private void settle(List<Runnable> effects) {
         if (unsettled != null) {

@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * The arrays of batches that have been emitted, for later batches to fill again. The drain gives them, and upstream's
- * thread takes them. They are held weakly, so that a stream that falls idle keeps none.
+ * thread takes them. They are held weakly, so that the pool of a stream that falls idle empties.
  *
  * <p>A batch is emitted only after its last attempt, so no retry reads a reused array. An attempt that was given up may
  * still do so, but its result is ignored.

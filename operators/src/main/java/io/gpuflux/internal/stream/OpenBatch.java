@@ -21,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>For a fast stream of numbers, even the compare-and-set is half the cost. An <em>unfenced</em> batch only stores its
  * size, so a thread that seals it may miss the last few rows. These <em>stragglers</em> stay in their slots, and their
- * size overwrites the seal, which is how the batcher finds them later.
+ * size overwrites the seal, which is how the batcher finds them later. That needs no fence: all threads see the writes
+ * to one field in one order, so upstream's either reads the seal and is refused, or overwrites it; and each store of the
+ * size releases the rows before it.
  */
 final class OpenBatch {
     private static final int SEALED = Integer.MAX_VALUE;

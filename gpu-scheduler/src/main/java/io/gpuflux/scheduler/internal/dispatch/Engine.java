@@ -14,8 +14,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A scheduler, as the operators see it. No method blocks or compiles on the caller's thread, and only
- * {@link Channel#runInline} runs a batch there.
+ * A scheduler, as the operators see it. Only {@link Channel#runInline} runs a batch or generates loops on the
+ * caller's thread, and no other method blocks it.
  */
 public interface Engine {
     /** Returns the library that a plan's stages must be linked to. */
@@ -61,8 +61,9 @@ public interface Engine {
     /** One subscription's share of the devices. Channels take turns. */
     interface Channel {
         /**
-         * Runs a batch on the JVM on this thread, if that is allowed, its code is there, and it should cost less than a
-         * change of thread. Otherwise, or if an element fails, it returns null, and the batch is to be submitted.
+         * Runs a batch on the JVM on this thread, if that is allowed, the plan has been built there before, and it should
+         * cost less than a change of thread. Otherwise, or if an element fails, it returns null, and the batch is to be
+         * submitted. Loops that the earlier build did not make, or that have left the cache, are generated first.
          */
         @Nullable
         Result runInline(Batch batch);

@@ -30,7 +30,7 @@ final class Profile {
         }
     }
 
-    /** Whether the JVM has generated its loops. Only this field may be read without the scheduler's lock. */
+    /** Whether the JVM has ever built or run it. Only this field may be read without the scheduler's lock. */
     volatile boolean builtOnFallback;
 
     private final Map<Integer, Router> bySize = new HashMap<>();
