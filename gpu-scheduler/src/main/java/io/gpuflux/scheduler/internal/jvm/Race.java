@@ -30,20 +30,23 @@ final class Race {
     /** A run that was slower than the estimate may have lost its core, so the estimate rises only by this factor. */
     private static final double MOST_RISE = 1.1;
 
-    /** The leader changes only for a clear gain. */
+    /** A trial wins only by a clear gain. */
     private static final double LEAD = 0.95;
 
-    // What the same work is estimated to cost in the leader's way, and in the other.
+    /** One short trial is often lucky on a shared core, so the leader changes only after so many wins in a row. */
+    private static final int WINS_TO_LEAD = 4;
+
+    /** What work is estimated to cost in the leader's way. */
     @GuardedBy("this")
     private double leaderCost = Double.POSITIVE_INFINITY;
 
     @GuardedBy("this")
-    private double otherCost = Double.POSITIVE_INFINITY;
+    private int wins;
 
     @GuardedBy("this")
     private Way leader = Way.PLAIN;
 
-    /** The time that trials may take now. A slow trial makes it negative, and so puts the next one off. */
+    /** The time that trials may take now. A lost trial is paid from it, and so puts the next one off. */
     @GuardedBy("this")
     private long trialNanos = -HEAD_START;
 
@@ -66,15 +69,13 @@ final class Race {
         if (way == leader) {
             leaderCost = Math.min(cost, leaderCost * MOST_RISE);
             trialNanos += nanos / (leader == Way.PLAIN && vectorNanos < WARM_UP ? WARMING_SHARE : SETTLED_SHARE);
-        } else {
-            otherCost = Math.min(cost, otherCost * MOST_RISE);
+        } else if (cost >= LEAD * leaderCost) {
+            wins = 0;
             trialNanos -= nanos;
-        }
-        if (otherCost < LEAD * leaderCost) {
-            double beaten = leaderCost;
-            leaderCost = otherCost;
-            otherCost = beaten;
-            leader = other(leader);
+        } else if (++wins == WINS_TO_LEAD) {
+            leader = way;
+            leaderCost = cost;
+            wins = 0;
             trialNanos = 0;
         }
     }

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Random;
 import java.util.function.LongUnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -55,6 +56,18 @@ class RaceTest {
 
         run(20 * MILLI, PLAIN, spent -> 2 * PLAIN);
         assertThat(race.leader()).isEqualTo(Race.Way.PLAIN);
+    }
+
+    @Test
+    void slowerCodeGetsLittleTimeThoughSomeOfItsTrialsAreLucky() {
+        Random random = new Random(1);
+        LongUnaryOperator lucky = spent -> random.nextInt(5) == 0 ? PLAIN / 2 : PLAIN * 13 / 10;
+        run(5000 * MILLI, PLAIN, lucky);
+        long before = vectorNanos;
+
+        run(10_000 * MILLI, PLAIN, lucky);
+
+        assertThat(vectorNanos - before).isBetween(1L, 200 * MILLI);
     }
 
     /** The vector code's time for a piece of work is a function of how long it has run. */
