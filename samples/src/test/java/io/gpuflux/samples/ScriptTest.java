@@ -2,7 +2,9 @@ package io.gpuflux.samples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import org.junit.jupiter.api.condition.OS;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
@@ -68,6 +70,24 @@ class ScriptTest {
                         .asInt())
                 .isEqualTo(2);
         assertThat(run("spmv", "my data.csv").failure()).startsWith("my data.csv");
+    }
+
+    /** {@code script} gives it a terminal. Java's note on the variable comes before its warning. */
+    @Test
+    void hidingTheIncubatorWarningHidesNeitherTheTerminalNorOtherLines() throws Exception {
+        assumeTrue(OS.LINUX.isCurrentOs() && Files.isExecutable(Path.of("/usr/bin/script")));
+        // The pause lets the filter of standard error finish before the terminal closes.
+        String command = "JDK_JAVA_OPTIONS=-XshowSettings:properties 'my clone/samples/run' --help; sleep 0.5";
+        Process process = new ProcessBuilder("/usr/bin/script", "-qec", command, "/dev/null")
+                .directory(home.toFile())
+                .start();
+        try {
+            assertThat(new String(process.getInputStream().readAllBytes(), UTF_8))
+                    .contains("Picked up JDK_JAVA_OPTIONS", "samples.terminal = true")
+                    .doesNotContain("Using incubator modules");
+        } finally {
+            Machine.end(process);
+        }
     }
 
     @Test
