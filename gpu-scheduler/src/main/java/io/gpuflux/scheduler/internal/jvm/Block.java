@@ -37,11 +37,17 @@ final class Block implements AutoCloseable {
     private int lastPiece;
     private boolean failed;
 
+    /**
+     * Starts before the first block.
+     *
+     * @param pieceBase the number by which the collectors know the batch's first piece
+     * @param resultNodes the nodes whose registers are a schedule's results
+     */
     Block(Batch batch, int pieceBase, List<Integer> resultNodes, Counters[] counters, Scratch scratch) {
-        this.counters = counters;
         this.batch = batch;
         this.pieceBase = pieceBase;
         this.resultNodes = resultNodes;
+        this.counters = counters;
         this.scratch = scratch;
     }
 
@@ -104,19 +110,18 @@ final class Block implements AutoCloseable {
     public void close() {
         if (schedule != null) {
             List<Element> registers = schedule.registers();
+            schedule = null;
             for (int register = registers.size() - 1; register >= 0; register--) {
                 scratch.giveBackRegister(registers.get(register), arrays[arrays.length - registers.size() + register]);
             }
             for (int column = 0; column < gathered.length; column++) {
                 scratch.giveBackRegister(batch.columns().get(column).element(), gathered[column]);
             }
-            schedule = null;
         }
     }
 
     private void bind(Schedule next) {
         close();
-        schedule = next;
         int firstTable = Schedule.FIRST_COLUMN + batch.columns().size();
         arrays = new Object[firstTable + next.tables() + next.registers().size()];
         arrays[Schedule.BIT_COPY] = scratch.bitCopy;
@@ -138,6 +143,8 @@ final class Block implements AutoCloseable {
         for (int node = 0; node < next.uniform().size(); node++) {
             scalars[node] = uniform.value(node);
         }
+        // This comes last, so that after a failure above no register is given back twice.
+        schedule = next;
     }
 
     private void advance() {

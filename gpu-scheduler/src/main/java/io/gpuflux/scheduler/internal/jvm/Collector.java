@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 sealed interface Collector permits ValuesCollector, SurvivorsCollector, CountsCollector, BucketsCollector {
     /** Returns the nodes whose registers a terminal's collector reads. Some may be {@link Node#NONE}. */
     static List<Integer> reads(Terminal terminal) {
-        // A summand is quicker to make from the sample than in the loops.
+        // The collector makes the code and the summand itself, which is quicker than selecting them in the loops.
         return terminal instanceof Terminal.Histogram histogram
                 ? List.of(histogram.mask(), histogram.bucket(), histogram.sample())
                 : terminal.roots();

@@ -1,5 +1,7 @@
 package io.gpuflux.scheduler.internal.jvm;
 
+import java.util.concurrent.Executor;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.jvm.codegen.Computation;
@@ -31,6 +33,8 @@ final class CompiledBody {
     // A race is timed over stretches of so many blocks, so that the clock and the lock cost nothing.
     private static final int LEADER_BLOCKS = 32;
     private static final int TRIAL_BLOCKS = 4;
+
+    private static final Executor GENERATOR = task -> new Daemon("jvm-compiler", task).start();
 
     final Body body;
 
@@ -86,7 +90,7 @@ final class CompiledBody {
         return new Computation(body.nodes(), List.copyOf(results), List.copyOf(counted), gate, body.failed());
     }
 
-    /** Returns the same body with loops that count its histograms, where these give each row's bucket. */
+    /** Returns the same body with loops that count its histograms. This one's loops give each row's bucket. */
     CompiledBody counting() {
         return counting.get();
     }
@@ -125,21 +129,22 @@ final class CompiledBody {
             }
         }
         try (Block block = new Block(batch, firstPiece, computation.results(), counters, scratch)) {
-            run(block, batch.size() < FEWEST_VECTOR_ROWS ? null : vector, collectors);
+            if (vector == null || batch.size() < FEWEST_VECTOR_ROWS) {
+                block.run(plain(), Integer.MAX_VALUE, collectors);
+            } else {
+                race(block, vector, collectors);
+            }
             return block.failed();
         }
     }
 
-    private void run(Block block, @Nullable Lazy<Schedule> rival, List<? extends Collector> collectors) {
+    private void race(Block block, Lazy<Schedule> rival, List<? extends Collector> collectors) {
 
-        if (rival == null) {
-            block.run(plain(), Integer.MAX_VALUE, collectors);
-        }
-        while (rival != null && block.hasNext()) {
+        while (block.hasNext()) {
             Race.Way way = race.next();
             int blocks = way == race.leader() ? LEADER_BLOCKS : TRIAL_BLOCKS;
             // Generating the vector loops takes milliseconds, for which no batch should wait.
-            Schedule ready = way == Race.Way.VECTOR ? rival.getSoon() : plain();
+            Schedule ready = way == Race.Way.VECTOR ? rival.getSoon(GENERATOR) : plain();
             Schedule schedule = ready == null ? plain() : ready;
             long start = System.nanoTime();
             int rows = block.run(schedule, blocks, collectors);

@@ -46,10 +46,11 @@ public final class JvmCompiler {
 
     /** Says which form a plan's loops take, and why. */
     String explain(Plan plan) {
-        if (vector != null && !plan.bodies().stream().allMatch(CompiledBody::isWorthVectors)) {
+        LoopForm best = vector == null ? plain : vector;
+        if (best != LoopForm.SCALAR && !plan.bodies().stream().allMatch(CompiledBody::isWorthVectors)) {
             return "scalar loops, since the expression is too large for the JIT to compile as vectors";
         }
-        return (vector == null ? plain : vector).explanation();
+        return best.explanation();
     }
 
     /** Builds what a plan's batches will need. */

@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.jvm;
 
-import io.gpuflux.scheduler.internal.support.Daemon;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,14 +21,26 @@ final class Lazy<T> {
         return made != null ? made : make();
     }
 
-    /** Returns the value if it is there. Otherwise it sees to it, once, that another thread makes it. */
+    /**
+     * Returns the value if it is there. Otherwise it asks an executor, once, to make it. The caller can do without the
+     * value, so a failure to start or to finish that is only logged.
+     */
     @Nullable
-    T getSoon() {
+    T getSoon(Executor executor) {
         T made = value;
         if (made == null && started.compareAndSet(false, true)) {
-            new Daemon("jvm-compiler", this::make).start();
+            logFailure(() -> executor.execute(() -> logFailure(this::make)));
         }
         return made;
+    }
+
+    private static void logFailure(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error failure) {
+            System.getLogger(Lazy.class.getName())
+                    .log(Level.WARNING, "gpuflux could not generate faster loops, and keeps those it has", failure);
+        }
     }
 
     private synchronized T make() {

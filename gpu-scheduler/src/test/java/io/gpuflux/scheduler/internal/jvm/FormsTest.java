@@ -2,6 +2,10 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.Collections;
+import java.util.stream.IntStream;
+import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.EvenBinning;
 import io.gpuflux.scheduler.internal.bins.EvenEdges;
 import io.gpuflux.scheduler.internal.bins.ExponentialBinning;
@@ -81,6 +85,42 @@ class FormsTest {
         values[2000] = 1e-9;
         values[3000] = -1e9;
         assertThat(Oracle.check(runner, plan, Oracle.batchOf((Object) values)).output(0))
+                .isInstanceOf(Output.Counted.class);
+    }
+
+    /** A rare arm makes a function many times longer than it is in a usual row. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void manyFunctionsAreCutIntoLoopsThatCanBeWritten(boolean conditional) {
+        Nodes nodes = new Nodes();
+        int x = nodes.input(Type.DOUBLE, 0);
+        int value = x;
+        for (int call = 0; call < (conditional ? 20 : 100); call++) {
+            int sine = nodes.apply(Op.SIN, value);
+            value = conditional ? nodes.select(nodes.apply(Op.LESS, nodes.constant(call - 9.0), x), sine, value) : sine;
+        }
+        Plan plan = fuse(new Stage.Map(PortableMath.expand(nodes.build(value, List.of()))));
+
+        Oracle.check(new JvmRunner(new JvmCompiler()), plan, Oracle.batchOf((Object) UNUSUAL));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theMostChannelsAreCountedBehindAFilter(LoopForm form) {
+        int channels = 16;
+        Nodes nodes = new Nodes();
+        int positive = nodes.apply(Op.LESS, nodes.constant(0.0), nodes.input(Type.DOUBLE, 0));
+        List<Binning> binnings = IntStream.range(0, channels)
+                .<Binning>mapToObj(channel -> new EvenBinning(new EvenEdges(-4, channel + 1, 32)))
+                .toList();
+        Plan plan = Fusion.fuse(
+                Collections.nCopies(channels, Element.DOUBLE),
+                List.of(new Stage.Filter(nodes.build(positive, List.of())), new Stage.Bin(binnings)));
+        Object[][] columns = new Object[channels][];
+        Arrays.setAll(columns, channel -> new Object[] {RandomExpressions.array(random, Element.DOUBLE, 530)});
+
+        assertThat(Oracle.check(new JvmRunner(new JvmCompiler(form)), plan, Batches.ofArrays(columns, 1, true))
+                        .output(channels - 1))
                 .isInstanceOf(Output.Counted.class);
     }
 

@@ -1,7 +1,13 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
+import io.gpuflux.scheduler.internal.jvm.codegen.Counters;
+import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
+import io.gpuflux.scheduler.internal.expr.Node;
+import java.util.IdentityHashMap;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
@@ -92,6 +98,39 @@ class JvmCompilerTest {
         scratch.arrays(Scratch.Use.VECTORS, Element.BYTE, 1, (int) Scratch.BUDGET_BYTES);
         scratch.trim();
         assertThat(scratch.bytes()).isZero();
+    }
+
+    @Test
+    void aFailureBetweenTwoFormsGivesNoRegisterBackTwice() {
+        Plan plan = affine(2, 1);
+        Batch batch = Batches.bound(plan, Oracle.batchOf((Object) new int[] {3}));
+        Schedule good = compiler.bodies(plan).get(0).plain();
+        Schedule tooLarge = new Schedule(
+                List.of(), 0, Integer.MAX_VALUE - 4, good.registers(), Node.NONE, List.of(), List.of(), Node.NONE, 1);
+        Scratch scratch = new Scratch();
+        try (Block block = new Block(batch, 0, List.of(), new Counters[0], scratch)) {
+            block.run(good, 1, List.of());
+            assertThatThrownBy(() -> block.run(tooLarge, 1, List.of())).isInstanceOf(OutOfMemoryError.class);
+        }
+
+        Set<Object> distinct = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (int register = 0; register < 8; register++) {
+            assertThat(distinct.add(scratch.borrowRegister(Element.INT))).isTrue();
+        }
+    }
+
+    @Test
+    void anExpressionTooLargeForVectorsSaysSo() {
+        Nodes nodes = new Nodes();
+        int sum = nodes.input(Type.INT, 0);
+        for (int term = 0; term < 4000; term++) {
+            sum = nodes.apply(Op.ADD, sum, nodes.constant(1));
+        }
+        Plan large = Fusion.fuse(List.of(Element.INT), List.of(new Stage.Map(nodes.build(sum, List.of()))));
+        JvmCompiler vectors = new JvmCompiler(LoopForm.AUTO_VECTORISED);
+
+        assertThat(vectors.explain(large)).startsWith("scalar loops, since the expression is too large");
+        assertThat(vectors.explain(affine(2, 1))).startsWith("small loops");
     }
 
     private WeakReference<Csr> multiplyOnce(JvmRunner runner) {

@@ -20,18 +20,27 @@ final class Assembler<T> {
     /** HotSpot only ever interprets a method that is longer. */
     private static final int LONGEST_COMPILED_METHOD = 8000;
 
+    /** To compute frames, ASM takes some bytes for each slot in each basic block, and it gives up at 10 MiB. */
+    private static final long MOST_FRAME_SLOTS = 500_000;
+
     private static final String OBJECT = name(Object.class);
 
     record Local(int slot, Class<?> type) {}
 
     private final Class<T> contract;
-    private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_FRAMES);
+    private final ClassWriter writer;
     private final MethodVisitor code;
     private final List<Local> parameters = new ArrayList<>();
     private int nextSlot = 1;
+    private int basicBlocks = 1;
 
     Assembler(Class<T> contract) {
+        this(contract, new ClassWriter(ClassWriter.COMPUTE_FRAMES));
+    }
+
+    private Assembler(Class<T> contract, ClassWriter writer) {
         this.contract = contract;
+        this.writer = writer;
         String[] interfaces = {name(contract)};
         writer.visit(Opcodes.V17, Opcodes.ACC_FINAL, name(contract) + "$Generated", null, OBJECT, interfaces);
         MethodVisitor constructor = writer.visitMethod(0, "<init>", "()V", null, null);
@@ -44,6 +53,11 @@ final class Assembler<T> {
         for (Class<?> type : method.getParameterTypes()) {
             parameters.add(allocate(type));
         }
+    }
+
+    /** Returns an assembler that takes a method of any size, only to say whether it is {@link #compilable}. */
+    static <T> Assembler<T> measuring(Class<T> contract) {
+        return new Assembler<>(contract, new ClassWriter(0));
     }
 
     /** Returns the class that holds a type on the operand stack. */
@@ -170,10 +184,12 @@ final class Assembler<T> {
 
     void jump(int opcode, Label target) {
         code.visitJumpInsn(opcode, target);
+        basicBlocks++;
     }
 
     void mark(Label label) {
         code.visitLabel(label);
+        basicBlocks++;
     }
 
     /** Writes a block that is skipped if the jump instruction, on what is on the stack, is taken. */
@@ -200,11 +216,11 @@ final class Assembler<T> {
         });
     }
 
-    /** Whether HotSpot will compile the method if it ends here. */
+    /** Whether ASM can write the method, and HotSpot will compile it, if it ends here. */
     boolean compilable() {
         Label end = new Label();
         mark(end);
-        return end.getOffset() < LONGEST_COMPILED_METHOD;
+        return end.getOffset() < LONGEST_COMPILED_METHOD && (long) basicBlocks * nextSlot <= MOST_FRAME_SLOTS;
     }
 
     /** Ends the method, and returns an instance of its class. */

@@ -10,10 +10,8 @@ import java.util.List;
  * and is generated and compiled once.
  *
  * @param nodes in which an input's column and a lookup's table are positions among the arrays
- * @param gate the boolean without which a row's {@link Store#gated} stores and its counts are left out, or {@link Node#NONE}
+ * @param gate the boolean without which a row's gated stores and its counts are left out, or {@link Node#NONE}
  * @param flags the nodes for which it notes whether any row has them true or, if they are integers, negative
- *
- *
  */
 public record LoopCode(
         List<Node> nodes,
@@ -61,7 +59,7 @@ public record LoopCode(
 
     public Loop generate() {
         return switch (kind) {
-            case SCALAR, AUTO_VECTORISED -> new ScalarLoopWriter(this).write().define();
+            case SCALAR, AUTO_VECTORISED -> new ScalarLoopWriter(this, new Assembler<>(Loop.class)).write().define();
             case VECTOR_API -> new VectorLoopWriter(this).write().define();
             case BIT_COPY -> BitCopy.loop(nodes.get(0).type(), arrays.get(0).column());
         };
@@ -69,9 +67,8 @@ public record LoopCode(
 
     /** Whether HotSpot will compile it, and not only interpret it. */
     boolean isCompilable() {
-        // No node takes more than 40 bytes, nor a count more than eight nodes, so a short loop need not be written to
-        // find out.
+        // A short loop need not be measured: a node takes at most 40 bytes, and a count as much as eight nodes.
         return nodes.size() + stores.size() + 8 * counts.size() < 150
-                || new ScalarLoopWriter(this).write().compilable();
+                || new ScalarLoopWriter(this, Assembler.measuring(Loop.class)).write().compilable();
     }
 }

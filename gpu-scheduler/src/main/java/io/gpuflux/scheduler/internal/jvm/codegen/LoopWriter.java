@@ -19,25 +19,30 @@ import org.objectweb.asm.Opcodes;
  * }</pre>
  */
 abstract sealed class LoopWriter permits ScalarLoopWriter, VectorLoopWriter {
-    final Assembler<Loop> code = new Assembler<>(Loop.class);
+    final Assembler<Loop> code;
     final LoopCode loop;
     final List<Node> nodes;
     final List<Local> arrays = new ArrayList<>();
-    final Local row = code.allocate(int.class);
+    final Local row;
 
     /** The locals of the arguments, by node. */
     final Map<Integer, Local> arguments = new HashMap<>();
 
-    private final Local scalars = code.parameter(1);
-    private final Local operands = code.parameter(2);
-    private final Local offset = code.parameter(3);
+    private final Local scalars;
+    private final Local operands;
+    private final Local offset;
 
     /** With no register to index, the row runs from the offset on, which saves an addition in each. */
     private final boolean hasOnlyColumns;
 
-    LoopWriter(LoopCode loop) {
+    LoopWriter(LoopCode loop, Assembler<Loop> code) {
+        this.code = code;
         this.loop = loop;
         this.nodes = loop.nodes();
+        scalars = code.parameter(1);
+        operands = code.parameter(2);
+        offset = code.parameter(3);
+        row = code.allocate(int.class);
         hasOnlyColumns = loop.stores().isEmpty()
                 && nodes.stream()
                         .allMatch(node -> !(node instanceof Node.Input input)

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  *   <li>for vectors, {@link Predication} takes the branches out;
  *   <li>{@link Dataflow} finds what is uniform and what is rare;
  *   <li>{@link VectorFission} or {@link ScalarFission} splits the rest into loops;
- *   <li>a {@link LoopCut} makes each loop's code, and the values that cross between them get registers.
+ *   <li>{@link LoopCutter} makes each loop's code, and the values that cross between them get registers.
  * </ol>
  */
 public final class Lowering {
@@ -80,7 +80,7 @@ public final class Lowering {
             // The last loop counts, and it must be a scalar one that always runs.
             groups.add(new Group(List.of(), LoopCode.Kind.SCALAR));
         }
-        return new Lowering(flow, columns, form, generator).schedule(LoopCut.all(flow, groups, columns));
+        return new Lowering(flow, columns, form, generator).schedule(LoopCutter.cut(flow, groups, columns));
     }
 
     private Schedule schedule(List<LoopCut> cuts) {

@@ -14,8 +14,8 @@ final class ScalarLoopWriter extends LoopWriter {
     private final List<Local> flags = new ArrayList<>();
     private final List<CountWriter> counts = new ArrayList<>();
 
-    ScalarLoopWriter(LoopCode loop) {
-        super(loop);
+    ScalarLoopWriter(LoopCode loop, Assembler<Loop> code) {
+        super(loop, code);
     }
 
     @Override

@@ -8,7 +8,8 @@ import java.util.List;
  * The loops that take a block of rows through a computation. They pass values on in <em>registers</em>, each an array
  * with an entry for every row of the block. It refers to no data.
  *
- * <p>The arrays that the loops are given are a {@link BitCopy}, the {@link Counters},  the columns, the tables, and then the registers.
+ * <p>The arrays that the loops are given are a {@link BitCopy}, the {@link Counters}, the columns, the tables,
+ * and then the registers.
  *
  * @param uniform the nodes that are the same in every row. Scalar i is node i's value, and the flags come after them
  * @param position the array that must hold the rows' positions, or {@link Node#NONE}

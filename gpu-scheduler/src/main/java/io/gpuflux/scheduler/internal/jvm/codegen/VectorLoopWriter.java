@@ -11,8 +11,9 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Writes a loop with the Vector API. Its vectors all have as many lanes as its widest type, and it has only the operations that {@link #writes}
- * accepts, whose results the API defines as Java's. The rows are a whole number of vectors.
+ * Writes a loop with the Vector API. Its vectors all have as many lanes as its widest type, and it has only casts
+ * and the operations that {@link #writes} accepts, whose results the API defines as Java's. The rows are a whole
+ * number of vectors.
  */
 final class VectorLoopWriter extends LoopWriter {
     private static final Map<Op, String> OPERATORS = Map.ofEntries(
@@ -40,7 +41,7 @@ final class VectorLoopWriter extends LoopWriter {
     private final List<Local> flags = new ArrayList<>();
 
     VectorLoopWriter(LoopCode loop) {
-        super(loop);
+        super(loop, new Assembler<>(Loop.class));
         lanes = nodes.stream()
                 .mapToInt(node -> VectorApi.lanes(node.type()))
                 .min()

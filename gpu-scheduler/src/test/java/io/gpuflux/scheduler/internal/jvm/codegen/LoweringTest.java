@@ -77,6 +77,19 @@ class LoweringTest {
         assertThat(loops.stream().distinct().count()).isLessThanOrEqualTo(loops.size() / 4);
     }
 
+    @Test
+    void aLoopOfALongChainDoesNotRepeatTheLoopsBeforeIt() {
+        int value = x;
+        for (int call = 0; call < 80; call++) {
+            value = nodes.apply(Op.EXP, value);
+        }
+        Expression expression = PortableMath.expand(nodes.build(value, List.of()));
+
+        assertThat(loops(expression, LoopForm.SCALAR).stream().flatMap(LoweringTest::ops))
+                .filteredOn(op -> op == Op.USUALLY)
+                .hasSize(80);
+    }
+
     private static List<LoopCode> loops(Expression expression, LoopForm form) {
         List<LoopCode> loops = new ArrayList<>();
         Computation computation =
