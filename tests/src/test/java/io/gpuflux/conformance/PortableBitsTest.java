@@ -3,6 +3,8 @@ package io.gpuflux.conformance;
 import static io.gpuflux.conformance.Pipelines.results;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import io.gpuflux.Columns;
 import io.gpuflux.DoubleOperators;
 import io.gpuflux.Explanation;
@@ -92,6 +94,20 @@ class PortableBitsTest {
         double[] expected = target.isOpenCl() ? everyFunction(GpuOperators.on(PORTABLE_JVM)) : everyFunctionInJava();
 
         assertSameBits(everyFunction(target.operators()), expected);
+    }
+
+    /** The first test holds the devices to the same bits. */
+    @ParameterizedTest
+    @CsvSource({"JVM_SCALAR, scalar loops", "JVM_AUTO_VECTORISED, small loops", "JVM_VECTOR_API, Vector API loops"})
+    void everyFormOfTheJvmGivesThePortableBits(Target target, String loops) {
+        try (GpuScheduler scheduler = target.builder().portableMath().build()) {
+            GpuOperators gpu = GpuOperators.on(scheduler);
+            Flux<double[]> longest =
+                    Flux.just(Columns.of(X, Y, WHICH)).transform(gpu.doubles().fusedMapColumns(OF_DOUBLES));
+
+            assertThat(GpuOperators.explain(longest).summary()).contains(loops);
+            assertSameBits(everyFunction(gpu), everyFunction(GpuOperators.on(PORTABLE_JVM)));
+        }
     }
 
     /** A device compiles the rare arm of a repeated function only once, and calls it. */

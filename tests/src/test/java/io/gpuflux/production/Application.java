@@ -25,6 +25,7 @@ final class Application {
             case "without-opencl" -> withoutOpenCl();
             case "cold-and-forgotten" -> coldAndForgotten();
             case "growing-batches" -> growingBatches();
+            case "explain" -> explain();
             default -> throw new IllegalArgumentException(arguments[0]);
         }
     }
@@ -41,6 +42,13 @@ final class Application {
         System.out.println("native code "
                 + Files.readAllLines(Path.of("/proc/self/maps")).stream()
                         .anyMatch(line -> line.matches(".*/(libJOCL|libOpenCL|libjnidispatch|jna\\d).*")));
+    }
+
+    private static void explain() {
+        try (GpuScheduler scheduler = GpuScheduler.builder().backend(Backend.JVM).build()) {
+            Flux<double[]> mapped = Flux.<double[]>never().transform(Workload.map(GpuOperators.on(scheduler)));
+            System.out.println(GpuOperators.explain(mapped).summary());
+        }
     }
 
     private static void withoutOpenCl() {

@@ -65,6 +65,20 @@ class ProcessTest {
                 .contains("sum 256.0", "launched 0", "native code false");
     }
 
+    /** A fork has no C2 unless it is told otherwise, and only {@code _JAVA_OPTIONS} overrides its command line. */
+    @Test
+    void explainSaysWhichLoopsThisJvmHasAndWhichFlagGivesFasterOnes() throws Exception {
+        String withC2 = "-XX:TieredStopAtLevel=4";
+        String vectorApi = "--add-modules=jdk.incubator.vector";
+
+        assertThat(run(Map.of("JDK_JAVA_OPTIONS", vectorApi), "explain"))
+                .contains("scalar loops, since the C2 compiler is off; start Java without -XX:TieredStopAtLevel");
+        assertThat(run(Map.of("_JAVA_OPTIONS", withC2), "explain"))
+                .contains("small loops that the JIT vectorises", "start Java with --add-modules jdk.incubator.vector");
+        assertThat(run(Map.of("_JAVA_OPTIONS", withC2, "JDK_JAVA_OPTIONS", vectorApi), "explain"))
+                .contains("Vector API loops, since jdk.incubator.vector is present");
+    }
+
     @Test
     void withNoLoaderAutoRunsOnTheJvmAndSaysWhyEachTime() throws Exception {
         Files.createFile(folder.resolve("libOpenCL.so"));
