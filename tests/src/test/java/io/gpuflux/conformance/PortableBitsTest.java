@@ -3,8 +3,6 @@ package io.gpuflux.conformance;
 import static io.gpuflux.conformance.Pipelines.results;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import io.gpuflux.Columns;
 import io.gpuflux.DoubleOperators;
 import io.gpuflux.Explanation;
@@ -25,6 +23,8 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.publisher.Flux;
 import reactor.test.StepVerifier;
 

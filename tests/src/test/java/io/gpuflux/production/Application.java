@@ -45,7 +45,8 @@ final class Application {
     }
 
     private static void explain() {
-        try (GpuScheduler scheduler = GpuScheduler.builder().backend(Backend.JVM).build()) {
+        try (GpuScheduler scheduler =
+                GpuScheduler.builder().backend(Backend.JVM).build()) {
             Flux<double[]> mapped = Flux.<double[]>never().transform(Workload.map(GpuOperators.on(scheduler)));
             System.out.println(GpuOperators.explain(mapped).summary());
         }

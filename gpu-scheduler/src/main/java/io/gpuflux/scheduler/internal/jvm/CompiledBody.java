@@ -1,7 +1,5 @@
 package io.gpuflux.scheduler.internal.jvm;
 
-import java.util.concurrent.Executor;
-import io.gpuflux.scheduler.internal.support.Daemon;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.jvm.codegen.Computation;
@@ -14,11 +12,13 @@ import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Terminal;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

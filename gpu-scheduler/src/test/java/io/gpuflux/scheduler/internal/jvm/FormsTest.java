@@ -2,9 +2,6 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Collections;
-import java.util.stream.IntStream;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.EvenBinning;
 import io.gpuflux.scheduler.internal.bins.EvenEdges;
@@ -24,12 +21,15 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds the forms of loops to the same bits, on the code that has rare arms: portable math and binning. */
 class FormsTest {

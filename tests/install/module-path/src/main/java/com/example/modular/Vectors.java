@@ -24,12 +24,14 @@ public final class Vectors {
         Instant deadline = Instant.now().plusSeconds(60);
         boolean ran = false;
         boolean right = true;
-        try (GpuScheduler scheduler = GpuScheduler.builder().backend(Backend.JVM).build()) {
+        try (GpuScheduler scheduler =
+                GpuScheduler.builder().backend(Backend.JVM).build()) {
             Flux<double[]> squares = Flux.just(values)
                     .transform(GpuOperators.on(scheduler).doubles().fusedMap(x -> x * x + 1));
             while (!ran && Instant.now().isBefore(deadline)) {
                 right &= Arrays.equals(squares.blockLast(), expected);
-                ran = Files.readString(Path.of(arguments[0])).contains("Initializing 'jdk/incubator/vector/DoubleVector'");
+                ran = Files.readString(Path.of(arguments[0]))
+                        .contains("Initializing 'jdk/incubator/vector/DoubleVector'");
             }
         }
         System.out.println("ran the Vector API: " + ran);

@@ -59,7 +59,8 @@ public record LoopCode(
 
     public Loop generate() {
         return switch (kind) {
-            case SCALAR, AUTO_VECTORISED -> new ScalarLoopWriter(this, new Assembler<>(Loop.class)).write().define();
+            case SCALAR, AUTO_VECTORISED ->
+                new ScalarLoopWriter(this, new Assembler<>(Loop.class)).write().define();
             case VECTOR_API -> new VectorLoopWriter(this).write().define();
             case BIT_COPY -> BitCopy.loop(nodes.get(0).type(), arrays.get(0).column());
         };
@@ -69,6 +70,8 @@ public record LoopCode(
     boolean isCompilable() {
         // A short loop need not be measured: a node takes at most 40 bytes, and a count as much as eight nodes.
         return nodes.size() + stores.size() + 8 * counts.size() < 150
-                || new ScalarLoopWriter(this, Assembler.measuring(Loop.class)).write().compilable();
+                || new ScalarLoopWriter(this, Assembler.measuring(Loop.class))
+                        .write()
+                        .compilable();
     }
 }

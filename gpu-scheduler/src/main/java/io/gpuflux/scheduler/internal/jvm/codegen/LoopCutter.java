@@ -2,18 +2,10 @@ package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
-import io.gpuflux.scheduler.internal.expr.Nodes;
-import io.gpuflux.scheduler.internal.expr.Op;
-import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntPredicate;
-import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 
 /** Decides what the loop of each group stores, counts and flags, and so which values cross from one loop to another. */
 final class LoopCutter {
@@ -81,9 +73,8 @@ final class LoopCutter {
      * along, and so on back to the input, until each loop of a long chain held all those before it.
      */
     private void storeFunctionsForRareArms(int index) {
-        IntPredicate earlier = id -> flow.isScheduled(id)
-                && groupOf[id] != index
-                && (stored[id] || Dataflow.hasRareArm(flow.nodes.get(id)));
+        IntPredicate earlier = id ->
+                flow.isScheduled(id) && groupOf[id] != index && (stored[id] || Dataflow.hasRareArm(flow.nodes.get(id)));
         for (int id : flow.reach(groups.get(index).members(), earlier.or(flow::isUniform))) {
             stored[id] |= earlier.test(id);
         }
@@ -91,8 +82,8 @@ final class LoopCutter {
 
     private LoopCut cut(int index) {
         List<Integer> members = groups.get(index).members();
-        LoopBuilder loop = new LoopBuilder(
-                flow, columns, groups.get(index).kind(), id -> stored[id] && groupOf[id] != index);
+        LoopBuilder loop =
+                new LoopBuilder(flow, columns, groups.get(index).kind(), id -> stored[id] && groupOf[id] != index);
         if (members.size() == 1 && flow.isMendedInPlace(members.get(0))) {
             return loop.mending(members.get(0));
         }
