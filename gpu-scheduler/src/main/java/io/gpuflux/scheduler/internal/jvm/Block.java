@@ -60,15 +60,16 @@ final class Block implements AutoCloseable {
         return failed;
     }
 
-    /** Runs up to so many more blocks, and returns how many rows they had. */
+    /** Runs about so many more rows, in whole blocks, and returns how many those had. */
     @SuppressWarnings("ReferenceEquality") // A body has one schedule for each form.
-    int run(Schedule next, int blocks, List<? extends Collector> collectors) {
+    int run(Schedule next, int wanted, List<? extends Collector> collectors) {
         if (next != schedule) {
             bind(next);
         }
         int from = start + rows;
-        for (int left = blocks; left > 0 && hasNext(); left--) {
-            advance();
+        boolean stores = stores(next);
+        for (int left = wanted; left > 0 && hasNext(); left -= rows) {
+            advance(stores ? MOST_ROWS : left);
             compute(next);
             for (Collector collector : collectors) {
                 collector.add(this);
@@ -147,13 +148,23 @@ final class Block implements AutoCloseable {
         schedule = next;
     }
 
-    private void advance() {
+    /** Loops that only count store nothing for each row, and are faster for going through an array in one call. */
+    private boolean stores(Schedule loops) {
+        boolean stores = !resultNodes.isEmpty() || !loops.registers().isEmpty() || loops.rowMultiple() > 1;
+        for (Counters histogram : counters) {
+            stores |= histogram.strays.length > 0;
+        }
+        return stores;
+    }
+
+    private void advance(int mostInPlace) {
         start += rows;
-        rows = Math.min(MOST_ROWS, batch.size() - start);
         firstPiece = lastPiece;
         while (batch.start(firstPiece + 1) <= start) {
             firstPiece++;
         }
+        int inPlace = Math.min(mostInPlace, batch.start(firstPiece + 1) - start);
+        rows = Math.max(inPlace, Math.min(MOST_ROWS, batch.size() - start));
         lastPiece = firstPiece;
         while (batch.start(lastPiece + 1) < start + rows) {
             lastPiece++;

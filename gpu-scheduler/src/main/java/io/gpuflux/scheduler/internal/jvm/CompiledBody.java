@@ -30,9 +30,9 @@ final class CompiledBody {
     /** With fewer rows, starting many small loops costs more than vectors save. */
     private static final int FEWEST_VECTOR_ROWS = 64;
 
-    // A race is timed over stretches of so many blocks, so that the clock and the lock cost nothing.
-    private static final int LEADER_BLOCKS = 32;
-    private static final int TRIAL_BLOCKS = 4;
+    // A race is timed over stretches of so many rows, so that the clock and the lock cost nothing.
+    private static final int LEADER_ROWS = 32 * Block.MOST_ROWS;
+    private static final int TRIAL_ROWS = 4 * Block.MOST_ROWS;
 
     private static final Executor GENERATOR = task -> new Daemon("jvm-compiler", task).start();
 
@@ -142,12 +142,12 @@ final class CompiledBody {
 
         while (block.hasNext()) {
             Race.Way way = race.next();
-            int blocks = way == race.leader() ? LEADER_BLOCKS : TRIAL_BLOCKS;
+            int stretch = way == race.leader() ? LEADER_ROWS : TRIAL_ROWS;
             // Generating the vector loops takes milliseconds, for which no batch should wait.
             Schedule ready = way == Race.Way.VECTOR ? rival.getSoon(GENERATOR) : plain();
             Schedule schedule = ready == null ? plain() : ready;
             long start = System.nanoTime();
-            int rows = block.run(schedule, blocks, collectors);
+            int rows = block.run(schedule, stretch, collectors);
             if (ready != null && rows >= FEWEST_VECTOR_ROWS) {
                 race.record(way, rows, System.nanoTime() - start);
             }
