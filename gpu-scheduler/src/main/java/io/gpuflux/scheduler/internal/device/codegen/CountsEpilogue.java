@@ -38,7 +38,7 @@ final class CountsEpilogue extends TerminalEpilogue {
 
     @Override
     long localBytes(Geometry geometry, int counterSlots) {
-        long local = geometry.counters() == Counters.LOCAL ? (long) histograms * counterSlots * Integer.BYTES : 0;
+        long local = (long) histograms * geometry.localWords(counterSlots) * Integer.BYTES;
         return (long) geometry.groupSize() * SUMMARY_BYTES + local;
     }
 
@@ -54,6 +54,9 @@ final class CountsEpilogue extends TerminalEpilogue {
     @Override
     public String open(BodyWriter kernel) {
         kernel.include("summary.cl");
+        if (kernel.geometry().packed()) {
+            kernel.include("packed-counters.cl");
+        }
         kernel.addParameter("local long *shared, const int ring, const int firstGroup");
         if (kernel.geometry().counters() == Counters.PRIVATE) {
             kernel.addParameter("global uint *restrict privateCounters");
@@ -78,6 +81,7 @@ final class CountsEpilogue extends TerminalEpilogue {
                 .with("histograms", histograms)
                 .with("private", geometry.counters() == Counters.PRIVATE)
                 .with("local", geometry.counters() == Counters.LOCAL)
+                .with("packed", geometry.packed())
                 .with("copies", geometry.copies())
                 .with("value", kernel.value(terminal.summand()))
                 .with("code", kernel.value(terminal.code()))

@@ -89,8 +89,8 @@ public final class DevicePlan {
                 .map(Node.Lookup::table)
                 .distinct()
                 .toList();
-        // A group clears and merges all its local counters, so it should count at least as many values.
-        int localCounters = geometry.counters() == Counters.LOCAL ? ring / geometry.groupSize() : 0;
+        // A group clears and merges every word of its local counters, so it should count at least as many values.
+        int localCounters = geometry.localWords(ring) / geometry.groupSize();
         int usual = geometry.shape() == Shape.CPU ? CPU_ITEMS : GPU_ITEMS;
         items = tuning.itemsPerWorkItem().orElse(Math.max(localCounters, usual));
         forcesCounters = tuning.counters().isPresent();

@@ -18,9 +18,11 @@ import java.util.Optional;
  * @param width the rows in a vector, or before a matrix the vectors that share a pass over it
  * @param counters {@link Counters#HOST} where the plan has no histogram too
  * @param copies how many copies of each private counter there are
+ * @param packed whether local counters have 16 bits, two to a word, because those of 32 do not fit
  * @param products the kernel of each matrix
  */
-public record Geometry(Shape shape, int groupSize, int width, Counters counters, int copies, List<Product> products) {
+public record Geometry(
+        Shape shape, int groupSize, int width, Counters counters, int copies, boolean packed, List<Product> products) {
     private static final int GPU_GROUP_SIZE = 256;
     private static final int CPU_GROUP_SIZE_FOR_LANES = 8;
 
@@ -51,7 +53,7 @@ public record Geometry(Shape shape, int groupSize, int width, Counters counters,
                 .map(matrix -> Product.choose(matrix, shape, groupSize, tuning, device))
                 .toList();
         int width = plan.grain().vector() ? vectors : tuning.vectorWidth().orElse(mapWidth(plan, shape));
-        Geometry uncounted = new Geometry(shape, groupSize, width, Counters.HOST, 1, products);
+        Geometry uncounted = new Geometry(shape, groupSize, width, Counters.HOST, 1, false, products);
         Geometry chosen = hasHistogram(plan) ? uncounted.counting(plan, tuning, limits) : uncounted;
         long local = chosen.localBytes(plan);
         if (local > limits.localMemory()) {
@@ -70,6 +72,11 @@ public record Geometry(Shape shape, int groupSize, int width, Counters counters,
 
     public static boolean hasHistogram(Plan plan) {
         return TerminalEpilogue.histograms(plan.last()) > 0;
+    }
+
+    /** Returns the words of local memory that hold so many counters. */
+    int localWords(int counterSlots) {
+        return counters != Counters.LOCAL ? 0 : packed ? counterSlots / 2 : counterSlots;
     }
 
     /** Returns the local memory that a kernel with these epilogues is given as an argument. */
@@ -105,16 +112,22 @@ public record Geometry(Shape shape, int groupSize, int width, Counters counters,
 
     private Geometry counting(Plan plan, Tuning tuning, DeviceLimits limits) {
         int ring = ring(plan);
+        // Leave some local memory to the driver, which may keep a kernel's arguments there.
+        long room = limits.localMemory() * 7 / 8;
+        boolean tight = withLocalCounters(false).localBytes(plan) > room;
         Counters usual;
         if (shape == Shape.CPU) {
             usual = ring <= MOST_PRIVATE_COUNTERS ? Counters.PRIVATE : Counters.HOST;
         } else {
-            // Leave some local memory to the driver, which may keep a kernel's arguments there.
-            long needed = new Geometry(shape, groupSize, width, Counters.LOCAL, 1, products).localBytes(plan);
-            usual = needed <= limits.localMemory() * 7 / 8 ? Counters.LOCAL : Counters.GLOBAL;
+            usual = withLocalCounters(tight).localBytes(plan) <= room ? Counters.LOCAL : Counters.GLOBAL;
         }
+        Counters chosen = tuning.counters().orElse(usual);
         int copied = ring <= MOST_COUNTERS_TO_COPY ? Math.min(COPIES, width) : 1;
-        return new Geometry(shape, groupSize, width, tuning.counters().orElse(usual), copied, products);
+        return new Geometry(shape, groupSize, width, chosen, copied, tight && chosen == Counters.LOCAL, products);
+    }
+
+    private Geometry withLocalCounters(boolean inPairs) {
+        return new Geometry(shape, groupSize, width, Counters.LOCAL, 1, inPairs, products);
     }
 
     private static int mapWidth(Plan plan, Shape shape) {

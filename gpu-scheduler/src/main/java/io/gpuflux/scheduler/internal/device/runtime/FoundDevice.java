@@ -23,6 +23,11 @@ public record FoundDevice(
         return new FoundDevice(info, limits, version, simulator, other, platform, device);
     }
 
+    /** Returns the same device with other limits: so a GPU's choices can be tested on a CPU. */
+    public FoundDevice withLimits(DeviceLimits other) {
+        return new FoundDevice(info, other, version, simulator, transfer, platform, device);
+    }
+
     DeviceException failure(String what) {
         return new DeviceException(label() + what);
     }

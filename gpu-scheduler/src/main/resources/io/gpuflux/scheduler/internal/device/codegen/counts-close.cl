@@ -16,13 +16,22 @@
     }
 #else
     if (runLength${c} > 0) {
+#if ${packed}
+        add_packed(mine${c}, counts${c}, runSlot${c}, runLength${c});
+#else
         atomic_add(mine${c} + runSlot${c}, runLength${c});
+#endif
     }
 #if ${local}
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int slot = get_local_id(0); slot < counterSlots; slot += GROUP_SIZE) {
-        if (mine${c}[slot] > 0) {
-            atomic_add(counts${c} + slot, mine${c}[slot]);
+#if ${packed}
+        const uint count = packed_count(mine${c}, slot);
+#else
+        const uint count = mine${c}[slot];
+#endif
+        if (count > 0) {
+            atomic_add(counts${c} + slot, count);
         }
     }
 #endif

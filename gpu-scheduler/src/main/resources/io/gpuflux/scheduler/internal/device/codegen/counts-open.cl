@@ -22,8 +22,9 @@ int waitingVectors${c} = 0;
 int runSlot${c} = DROPPED;
 uint runLength${c} = 0;
 #if ${local}
-local uint *mine${c} = (local uint *) ((local Summary *) shared + GROUP_SIZE) + ${c} * counterSlots;
-for (int i = get_local_id(0); i < counterSlots; i += GROUP_SIZE) {
+const int words${c} = ${packed} ? counterSlots / 2 : counterSlots;
+local uint *mine${c} = (local uint *) ((local Summary *) shared + GROUP_SIZE) + ${c} * words${c};
+for (int i = get_local_id(0); i < words${c}; i += GROUP_SIZE) {
     mine${c}[i] = 0;
 }
 barrier(CLK_LOCAL_MEM_FENCE);

@@ -41,7 +41,11 @@
     for (int lane = 0; lane < ${W}; lane++) {
         const int slot = LANE(int, slots, lane);
         if (slot != runSlot${c} && runLength${c} > 0) {
+#if ${packed}
+            add_packed(mine${c}, counts${c}, runSlot${c}, runLength${c});
+#else
             atomic_add(mine${c} + runSlot${c}, runLength${c});
+#endif
             runLength${c} = 0;
         }
         runSlot${c} = slot;

@@ -12,9 +12,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.Tuning.Counters;
 import io.gpuflux.scheduler.Tuning.SpmvKernel;
+import io.gpuflux.scheduler.internal.bins.ExponentialBinning;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
+import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Csr;
+import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Stage;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -78,10 +82,21 @@ class GeometryTest {
     @Test
     void countersLiveAsCloseAsTheyFit() {
         assertThat(choose(histogram(8192), USUAL, GPU).counters()).isEqualTo(Counters.LOCAL);
-        assertThat(choose(histogram(8193), USUAL, GPU).counters()).isEqualTo(Counters.GLOBAL);
+        assertThat(choose(histogram(8192), USUAL, GPU).packed()).isFalse();
+        assertThat(choose(histogram(16_384), USUAL, GPU).counters()).isEqualTo(Counters.LOCAL);
+        assertThat(choose(histogram(16_385), USUAL, GPU).counters()).isEqualTo(Counters.GLOBAL);
         assertThat(choose(histogram(8192), USUAL, SMALL_GPU).counters()).isEqualTo(Counters.GLOBAL);
         assertThat(choose(histogram(65_536), USUAL, CPU).counters()).isEqualTo(Counters.PRIVATE);
         assertThat(choose(histogram(65_537), USUAL, CPU).counters()).isEqualTo(Counters.HOST);
+    }
+
+    @Test
+    void theDefaultExponentialBinsFit48KibWithAllTheirOctaves() {
+        Plan plan = Fusion.fuse(List.of(Element.DOUBLE), List.of(new Stage.Bin(List.of(ExponentialBinning.of(8, 0)))));
+        DevicePlan on = new DevicePlan(plan, USUAL, GPU);
+        assertThat(on.geometry.counters()).isEqualTo(Counters.LOCAL);
+        assertThat(on.sharedBytes(true)).isLessThan(48 << 10);
+        assertThat(on.ring).isEqualTo(2 * 32 * 256);
     }
 
     @Test
@@ -95,7 +110,7 @@ class GeometryTest {
     @Test
     void whatADeviceCannotRunIsRefusedWithItsLimit() {
         refused(histogram(4), USUAL.withGroupSize(2048), "has 1024");
-        refused(histogram(16_384), USUAL.withCounters(Counters.LOCAL), "has 49152");
+        refused(histogram(32_768), USUAL.withCounters(Counters.LOCAL), "has 49152");
         refused(product(LONG_ROWS), USUAL.withLanesPerRow(2048), "has 1024");
         refused(product(LONG_ROWS), USUAL.withGroupSize(1024).withVectorWidth(16), "has 49152");
         refused(product(LONG_ROWS), USUAL.withGroupSize(8).withLanesPerRow(16), "more lanes");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.device.opencl.Discovery;
 import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
@@ -32,6 +33,16 @@ public final class Rig implements AutoCloseable {
                 out[get_global_id(0)] += tile[get_local_size(0) - 1 - i] + (int) (shift >> 32);
             }
             """;
+
+    public static final Device.Watch UNWATCHED = new Device.Watch() {
+        @Override
+        public void started() {}
+
+        @Override
+        public boolean answered() {
+            return true;
+        }
+    };
 
     static final String SCRATCH = "scratch";
 
