@@ -48,7 +48,10 @@ public final class Explanation {
             }
             segment.loops.ifPresent(loops -> text.append("  on the JVM, in " + loops + "\n"));
             for (Kernel kernel : segment.kernels()) {
-                text.append("  on " + kernel.device().name() + ", with " + kernel.tuning() + "\n");
+                String device = kernel.device().name();
+                kernel.dormant.ifPresent(why -> text.append("  nothing is built on " + device + ": " + why + "\n"));
+                text.append(kernel.dormant.isPresent() ? "  it would run on " : "  on ");
+                text.append(device + ", with " + kernel.tuning() + "\n");
                 kernel.launches().forEach(launch -> text.append(launch.indent(4)));
                 text.append(withSource ? kernel.source().indent(6) : "");
             }
@@ -76,7 +79,10 @@ public final class Explanation {
             kernels = plan.stages().isEmpty()
                     ? List.of()
                     : settings.engine().describe(plan, settings.tuning()).entrySet().stream()
-                            .map(entry -> new Kernel(entry.getKey(), entry.getValue()))
+                            .map(entry -> new Kernel(
+                                    entry.getKey(),
+                                    entry.getValue(),
+                                    settings.engine().whyDormant(entry.getKey())))
                             .toList();
         }
 
@@ -105,8 +111,10 @@ public final class Explanation {
     public static final class Kernel {
         private final DeviceInfo device;
         private final Device.Kernels code;
+        private final Optional<String> dormant;
 
-        private Kernel(DeviceInfo device, Device.Kernels code) {
+        private Kernel(DeviceInfo device, Device.Kernels code, Optional<String> dormant) {
+            this.dormant = dormant;
             this.device = device;
             this.code = code;
         }

@@ -4,7 +4,8 @@ package io.gpuflux.scheduler;
 public enum Backend {
     /**
      * Wherever each batch is measured to be fastest: on an OpenCL device or on the JVM. It works without OpenCL, and
-     * carries on when a device fails.
+     * carries on when a device fails. A CPU runtime is listed, but nothing is built on it unless {@link
+     * GpuScheduler.Builder#devices} names it or the JDK's libjsig is loaded: its compiler can crash the process.
      */
     AUTO,
 

@@ -30,7 +30,10 @@ public sealed interface GpuScheduler extends Disposable, AutoCloseable permits D
     /** Returns the back end that was asked for, by the builder or from outside. */
     Backend backend();
 
-    /** Returns the OpenCL devices in use; none if everything runs on the JVM. */
+    /**
+     * Returns the OpenCL devices that were chosen; none if there is only the JVM. {@link Backend#AUTO} lists a CPU runtime
+     * even if it builds nothing there.
+     */
     List<DeviceInfo> devices();
 
     /**
@@ -85,7 +88,8 @@ public sealed interface GpuScheduler extends Disposable, AutoCloseable permits D
         /**
          * Uses only the devices that pass a test. The default is the system property {@code gpuflux.device}, or else
          * the environment variable {@code GPUFLUX_DEVICE}, or else all devices. Those two hold a comma-separated list
-         * of {@link DeviceInfo#id ids}, {@link DeviceInfo.Kind kinds} and parts of a name, vendor or driver.
+         * of {@link DeviceInfo#id ids}, {@link DeviceInfo.Kind kinds} and parts of a name, vendor or driver. A CPU runtime
+         * that passes such a test or list counts as named, so {@link Backend#AUTO} builds on it.
          */
         Builder devices(Predicate<DeviceInfo> filter);
 

@@ -56,8 +56,8 @@ final class DevicesCommand implements Runnable {
                 .summary()
                 .lines()
                 .map(String::strip)
-                .filter(line -> line.startsWith("on the JVM"))
-                .forEach(line -> out.println("Batches run " + line + "."));
+                .filter(line -> line.startsWith("on the JVM") || line.startsWith("nothing is built"))
+                .forEach(line -> out.println((line.startsWith("on") ? "Batches run " : "By default ") + line + "."));
         scheduler.skipped().forEach(reason -> out.println("Skipped: " + reason));
         if (scheduler.backend() != Backend.JVM && scheduler.devices().isEmpty()) {
             HOW_TO_GET_OPENCL.lines().forEach(out::println);

@@ -5,6 +5,7 @@ import static io.gpuflux.conformance.Pipelines.batches;
 import static io.gpuflux.conformance.Pipelines.scale;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
 
 import io.gpuflux.GpuOperators;
 import io.gpuflux.scheduler.Backend;
@@ -13,6 +14,7 @@ import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.SchedulerStats;
 import io.gpuflux.testing.Invariants;
+import io.gpuflux.testing.SharedSchedulers;
 import io.gpuflux.testing.Target;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -72,6 +74,26 @@ class BackendChoiceTest {
                 assertThat(scheduler.stats().jvmBatches()).isEqualTo(200);
                 assertThat(scheduler.skipped()).isNotEmpty();
             }
+        }
+    }
+
+    @Test
+    void autoListsACpuRuntimeButBuildsNothingOnItAndSaysSo() {
+        SharedSchedulers.requireOpenCl();
+        try (GpuScheduler scheduler =
+                GpuScheduler.builder().backend(Backend.AUTO).noKernelCache().build()) {
+            assumeThat(scheduler.devices()).allMatch(device -> device.kind() == DeviceInfo.Kind.CPU);
+            Flux<double[]> flux =
+                    Flux.just(new double[1 << 19]).repeat(9).transform(scale(GpuOperators.on(scheduler), 3));
+
+            assertThat(GpuOperators.warmUp(flux).then(flux.count()).block()).isEqualTo(10);
+
+            assertThat(scheduler.devices()).isNotEmpty();
+            assertThat(scheduler.stats().kernelCompilations()).isZero();
+            assertThat(scheduler.stats().deviceBatches()).isZero();
+            assertThat(GpuOperators.explain(flux).summary())
+                    .contains(
+                            "nothing is built on " + scheduler.devices().get(0).name(), "GPUFLUX_DEVICE", "libjsig");
         }
     }
 

@@ -22,8 +22,10 @@ final class NonBlockingApplication {
         BlockHound.install(builder -> builder.allowBlockingCallsInside(Throwable.class.getName(), "printStackTrace")
                 .blockingMethodCallback(method -> new Error("BLOCKED in " + method).printStackTrace()));
         for (String name : arguments) {
-            GpuScheduler scheduler =
-                    GpuScheduler.builder().backend(Backend.valueOf(name)).build();
+            GpuScheduler scheduler = GpuScheduler.builder()
+                    .backend(Backend.valueOf(name))
+                    .devices(device -> true)
+                    .build();
             for (int time = 0; time < 2; time++) {
                 nonBlocking(() -> streams(GpuOperators.on(scheduler)));
                 nonBlocking(() -> streams(GpuOperators.on(scheduler).inlineSmallBatches()));

@@ -96,7 +96,9 @@ class ProcessTest {
     @Test
     void aColdPipelineStartsOnTheJvmAndAForgottenSchedulerLetsTheProcessExit() throws Exception {
         SharedSchedulers.requireOpenCl();
-        assertThat(run(Map.of(), "cold-and-forgotten"))
+        // With libjsig, the default scheduler builds on a CPU runtime too.
+        Path libjsig = Path.of(System.getProperty("java.home"), "lib", "libjsig.so");
+        assertThat(run(Map.of("LD_PRELOAD", libjsig.toString()), "cold-and-forgotten"))
                 .contains("first batch on the JVM true", "a later one on the device", "division throws");
     }
 

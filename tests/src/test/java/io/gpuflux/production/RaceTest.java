@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -234,7 +235,14 @@ class RaceTest {
     /** They share their compiled loops, which would cost far more than a race. */
     private GpuScheduler newScheduler() {
         return new Dispatcher(new Setup(
-                Backend.JVM, MathLibrary.JAVA, List.of(), List.of(), loops, Long.MAX_VALUE, Setup.Timing.of(PATIENCE)));
+                Backend.JVM,
+                MathLibrary.JAVA,
+                List.of(),
+                Map.of(),
+                List.of(),
+                loops,
+                Long.MAX_VALUE,
+                Setup.Timing.of(PATIENCE)));
     }
 
     /** The first starts up to 65 us after the second, so that over many rounds it meets each of the second's steps. */

@@ -185,6 +185,7 @@ final class Soak {
     private GpuScheduler scheduler(Backend backend) {
         return GpuScheduler.builder()
                 .backend(backend)
+                .devices(device -> true)
                 .memoryLimit(16 << 20)
                 .kernelCache(kernels)
                 .build();

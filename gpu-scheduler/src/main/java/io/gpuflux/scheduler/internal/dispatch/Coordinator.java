@@ -55,7 +55,7 @@ final class Coordinator {
         queues = setup.all().stream().map(DeviceQueue::new).toList();
         queues.forEach(queue -> pools.put(queue.device, new WorkerPool(monitor, this, queue)));
         fallback = pool(setup.fallback()).queue;
-        usable = setup.mayFallBack() ? queues : queues.subList(0, queues.size() - 1);
+        usable = queues.stream().filter(queue -> setup.uses(queue.device)).toList();
         lastTrim = now();
     }
 

@@ -105,6 +105,11 @@ public final class Dispatcher implements GpuScheduler, Engine {
     }
 
     @Override
+    public Optional<String> whyDormant(DeviceInfo device) {
+        return Optional.ofNullable(setup.dormant().get(device));
+    }
+
+    @Override
     public Optional<String> describeLoops(Plan plan, Tuning tuning) {
         return setup.mayFallBack() && setup.fallback().describe(plan, tuning) instanceof Device.Loops loops
                 ? Optional.of(loops.summary())

@@ -31,10 +31,13 @@ public interface Engine {
      */
     Map<DeviceInfo, Device.Kernels> describe(Plan plan, Tuning tuning);
 
+    /** Says why nothing is built on one of the listed devices; nothing if it is in use. */
+    Optional<String> whyDormant(DeviceInfo device);
+
     /** Says which form a plan's loops take on the JVM, and why; nothing if its batches never run there. */
     Optional<String> describeLoops(Plan plan, Tuning tuning);
 
-    /** Builds a plan's kernels on every device, and its loops where the JVM may run it. */
+    /** Builds a plan's kernels on every device in use, and its loops where the JVM may run it. */
     CompletableFuture<?> warmUp(Plan plan, Tuning tuning);
 
     /** A plan on this engine, for any number of subscriptions. */

@@ -1,11 +1,13 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
@@ -13,11 +15,13 @@ import java.util.stream.Stream;
  * Everything that a {@link Dispatcher} is made from. The dispatcher takes over the devices.
  *
  * @param devices those that users see listed
+ * @param dormant those of them on which nothing is built or run, each with the reason
  */
 public record Setup(
         Backend backend,
         MathLibrary math,
         List<Device> devices,
+        Map<DeviceInfo, String> dormant,
         List<String> skipped,
         FallbackDevice fallback,
         long memoryLimit,
@@ -25,6 +29,12 @@ public record Setup(
     /** Whether the fallback runs batches. Even if not, it finds the exceptions behind flagged ones. */
     boolean mayFallBack() {
         return backend == Backend.AUTO || backend == Backend.JVM;
+    }
+
+    /** Whether a device, which may be the fallback, is given batches. */
+    boolean uses(Device device) {
+        DeviceInfo info = device.traits().info();
+        return info == null ? mayFallBack() : !dormant.containsKey(info);
     }
 
     /** Returns the devices, and then the fallback. */

@@ -31,7 +31,7 @@ final class Sizing {
         int cpuWorkers = 0;
         int cores = 0;
         int rows = 1;
-        for (Device device : setup.mayFallBack() ? setup.all() : setup.devices()) {
+        for (Device device : setup.all().stream().filter(setup::uses).toList()) {
             Traits traits = device.traits();
             rows = Math.max(rows, traits.batchRows());
             if (!traits.onHostCores()) {
@@ -56,10 +56,14 @@ final class Sizing {
     int largestBatch(Plan plan, Tuning tuning) {
         int largest = Integer.MAX_VALUE;
         for (Device device : setup.devices()) {
+            boolean used = setup.uses(device);
+            if (!used && tuning.equals(Tuning.defaults())) {
+                continue;
+            }
             try {
                 int fitting = device.largestBatch(plan, tuning);
                 // Work that does not fit at all goes to the fallback, which gains nothing from small batches.
-                if (fitting > 0 || !setup.mayFallBack()) {
+                if (used && (fitting > 0 || !setup.mayFallBack())) {
                     largest = Math.min(largest, Math.max(1, fitting));
                 }
             } catch (UnfitException unfit) {

@@ -4,11 +4,16 @@ import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceInfo;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** The devices that a scheduler uses, out of those that were found, and a sentence for each of the others. */
 record DeviceChoice(List<DeviceInfo> chosen, List<String> skipped) {
     private static final long SMALLEST_DEFAULT_LIMIT = 64 << 20;
+    private static final String WHY_DORMANT = "a CPU runtime's compiler can crash the process, and the JVM is about as"
+            + " fast; to use it, name it with GPUFLUX_DEVICE=cpu or the builder's devices, or preload libjsig";
 
     /** The user's choice of devices, and where it was set, to tell them why a device was left out. */
     record Filter(Predicate<DeviceInfo> accepts, String origin) {
@@ -34,6 +39,17 @@ record DeviceChoice(List<DeviceInfo> chosen, List<String> skipped) {
             }
         }
         return new DeviceChoice(List.copyOf(chosen), List.copyOf(skipped));
+    }
+
+    /**
+     * Returns the chosen devices on which nothing is to be built, with the reason. A CPU runtime compiles inside the
+     * process, where it replaces signal handlers and aborts if its linker fails. Nobody gets that without asking.
+     */
+    Map<DeviceInfo, String> dormant(Backend backend, Filter filter, BooleanSupplier chainsSignals) {
+        return chosen.stream()
+                .filter(device -> backend == Backend.AUTO && device.kind() == DeviceInfo.Kind.CPU)
+                .filter(device -> filter.equals(Filter.ALL) && !chainsSignals.getAsBoolean())
+                .collect(Collectors.toUnmodifiableMap(device -> device, device -> WHY_DORMANT));
     }
 
     /** A CPU device reports the whole machine's memory, even in a container, so the heap's limit bounds its share. */

@@ -16,6 +16,7 @@ import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +33,10 @@ record OpenClHardware(
         boolean diskCache,
         @Nullable Path cacheDirectory) {
 
-    /** The devices that were opened, why the others were not, and the limit on their memory. */
-    record Opened(List<Device> devices, List<String> skipped, long memoryLimit) {
+    /** The devices that were opened, which of them are dormant, why the others were not, and the limit on their memory. */
+    record Opened(List<Device> devices, Map<DeviceInfo, String> dormant, List<String> skipped, long memoryLimit) {
         static Opened none(List<String> reasons) {
-            return new Opened(List.of(), reasons, Long.MAX_VALUE);
+            return new Opened(List.of(), Map.of(), reasons, Long.MAX_VALUE);
         }
     }
 
@@ -67,6 +68,7 @@ record OpenClHardware(
                 devices.add(new OpenClDevice(runtime, found, limit, meters));
             }
         }
-        return new Opened(List.copyOf(devices), List.copyOf(skipped), limit);
+        Map<DeviceInfo, String> dormant = choice.dormant(backend, filter, OpenCl::chainsSignals);
+        return new Opened(List.copyOf(devices), dormant, List.copyOf(skipped), limit);
     }
 }

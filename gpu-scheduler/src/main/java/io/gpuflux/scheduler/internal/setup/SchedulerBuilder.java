@@ -122,6 +122,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
                 chosen,
                 chosen == Backend.JVM && !portableMath ? MathLibrary.JAVA : MathLibrary.PORTABLE,
                 hardware.devices(),
+                hardware.dormant(),
                 hardware.skipped(),
                 new JvmDevice(
                         Runtime.getRuntime().availableProcessors(),

@@ -13,6 +13,7 @@ import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
@@ -45,6 +46,7 @@ public final class Rig implements AutoCloseable {
                 backend,
                 MathLibrary.PORTABLE,
                 List.of(devices),
+                Map.of(),
                 List.of(),
                 jvm,
                 memoryLimit,

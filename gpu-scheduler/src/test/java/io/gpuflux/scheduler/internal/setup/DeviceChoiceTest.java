@@ -51,6 +51,20 @@ class DeviceChoiceTest {
     }
 
     @Test
+    void aCpuRuntimeIsDormantUnlessItIsAskedForOrSignalsAreChained() {
+        DeviceChoice choice = DeviceChoice.of(FOUND, Backend.AUTO, DeviceChoice.Filter.ALL);
+        DeviceChoice.Filter named = new Environment(name -> null, name -> "cpu").devices();
+
+        assertThat(choice.dormant(Backend.AUTO, DeviceChoice.Filter.ALL, () -> false))
+                .containsOnlyKeys(FOUND.get(0));
+        assertThat(choice.dormant(Backend.AUTO, DeviceChoice.Filter.ALL, () -> true))
+                .isEmpty();
+        assertThat(choice.dormant(Backend.AUTO, named, () -> false)).isEmpty();
+        assertThat(choice.dormant(Backend.OPENCL, DeviceChoice.Filter.ALL, () -> false))
+                .isEmpty();
+    }
+
+    @Test
     void theDefaultLimitCountsTheHostOnceAndWithinTheHeapsLimit() {
         DeviceChoice all = new DeviceChoice(FOUND.subList(0, 3), List.of());
 

@@ -50,7 +50,6 @@ final class JoclDriver implements Driver {
             if (!JoclCalls.anyFound("clGetPlatformIDs", () -> CL.clGetPlatformIDs(0, null, count)) || count[0] == 0) {
                 return List.of();
             }
-            guard.disarmCompilers();
             cl_platform_id[] ids = new cl_platform_id[count[0]];
             JoclCalls.check("clGetPlatformIDs", () -> CL.clGetPlatformIDs(ids.length, ids, null));
             return Arrays.stream(ids).<Handle>map(Platform::new).toList();
@@ -75,7 +74,6 @@ final class JoclDriver implements Driver {
                     || count[0] == 0) {
                 return List.of();
             }
-            guard.disarmCompilers();
             cl_device_id[] ids = new cl_device_id[count[0]];
             JoclCalls.check(
                     "clGetDeviceIDs", () -> CL.clGetDeviceIDs(id, CL.CL_DEVICE_TYPE_ALL, ids.length, ids, null));
@@ -98,6 +96,11 @@ final class JoclDriver implements Driver {
         cl_context_properties properties = new cl_context_properties();
         properties.addProperty(CL.CL_CONTEXT_PLATFORM, ((Platform) platform).id());
         cl_device_id[] devices = {device(device)};
+        // Listing devices leaves LLVM alone, and so does a vendor's GPU driver, though PoCL may have loaded it.
+        if ((number(device, DeviceProperty.TYPE) & CL.CL_DEVICE_TYPE_CPU) != 0
+                || platformName(platform).startsWith("Portable")) {
+            guard.disarmCompilers();
+        }
         return guard.call(() -> new Context(JoclCalls.create(
                 "clCreateContext", status -> CL.clCreateContext(properties, 1, devices, null, null, status))));
     }

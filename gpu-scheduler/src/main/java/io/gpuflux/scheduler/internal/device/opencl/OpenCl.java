@@ -52,6 +52,11 @@ public final class OpenCl {
         return driver;
     }
 
+    /** Returns whether the JDK's libjsig is loaded, which keeps other libraries from replacing the JVM's handlers. */
+    public static boolean chainsSignals() {
+        return !Platform.isWindows() && Posix.isDefined("JVM_begin_signal_setting");
+    }
+
     /** Returns the id of the user that the process acts as. Not for Windows. */
     public static int userId() {
         return Posix.userId();

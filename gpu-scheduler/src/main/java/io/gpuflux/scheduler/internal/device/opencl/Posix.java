@@ -47,6 +47,16 @@ final class Posix {
                 != null;
     }
 
+    /** Returns whether a library of the process's exports a function to all the others. */
+    static boolean isDefined(String function) {
+        try {
+            NativeLibrary.getProcess().getFunction(function);
+            return true;
+        } catch (UnsatisfiedLinkError absent) {
+            return false;
+        }
+    }
+
     /** Finds a function in a library that is loaded already. JNA's own flags would make all its symbols global. */
     static Function function(String library, String name) {
         return NativeLibrary.getInstance(library, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_LAZY | RTLD_NOLOAD))

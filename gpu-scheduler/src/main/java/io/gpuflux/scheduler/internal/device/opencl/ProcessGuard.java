@@ -79,10 +79,14 @@ final class ProcessGuard {
         }
     }
 
-    /** To be called, inside {@link #call}, when a runtime may have loaded its compiler. */
+    /** To be called before the first build of a runtime that compiles with the process's LLVM. */
     void disarmCompilers() {
-        if (handlers != null) {
-            handlers.disarmLlvm();
+        SignalHandlers signals = handlers;
+        if (signals != null) {
+            call(() -> {
+                signals.disarmLlvm();
+                return true;
+            });
         }
     }
 
