@@ -136,6 +136,8 @@ class CommandsTest {
                     histogram FILE --column ms      | line 1: no column "ms" among "timestamp", "host", "value"
                     spmv FILE                       | line 1
                     serve --port 70000              | --port must be
+                    serve --scale 1                 | --scale must be from 2 to 10
+                    serve --public-url example.com  | --public-url must be a URL
                     frobnicate                      | frobnicate
                     """)
     void badArgumentsEndInOneLine(String command, String message) throws IOException {

@@ -1,7 +1,5 @@
 package io.gpuflux.samples.read;
 
-import java.io.BufferedInputStream;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -9,7 +7,6 @@ import java.io.Reader;
 import java.nio.charset.Charset;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
@@ -36,27 +33,11 @@ final class Lines {
 
     static Lines of(InputStream input, Charset encoding, Tally tally) throws IOException {
         BOMInputStream bytes = BOMInputStream.builder()
-                .setInputStream(unzipped(new BufferedInputStream(input)))
+                .setInputStream(Gzip.unzipped(input))
                 .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                 .get();
         Charset charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : encoding;
         return new Lines(new InputStreamReader(bytes, charset), tally);
-    }
-
-    private static InputStream unzipped(BufferedInputStream input) throws IOException {
-        input.mark(2);
-        boolean gzip = (input.read() | input.read() << 8) == GZIPInputStream.GZIP_MAGIC;
-        input.reset();
-        if (!gzip) {
-            return input;
-        }
-        // GZIPInputStream looks for a further member only if bytes are available, which on a pipe is down to luck.
-        return new GZIPInputStream(new FilterInputStream(input) {
-            @Override
-            public int available() {
-                return 1;
-            }
-        });
     }
 
     /** Returns the number of the line last returned. */

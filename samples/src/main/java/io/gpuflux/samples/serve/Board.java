@@ -1,5 +1,6 @@
 package io.gpuflux.samples.serve;
 
+import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Bucket;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.KeyedHistograms;
@@ -15,9 +16,11 @@ import org.jspecify.annotations.Nullable;
 /** What the page shows. The pipeline writes it, and browsers read an immutable view, so they never hold ingest up. */
 final class Board {
     static final int SECONDS = 120;
+    static final int COARSEST_SCALE = 2;
     private static final int KEY_SECONDS = 10;
-    private static final int CELLS_PER_OCTAVE = 4;
+    private static final int CELLS_PER_OCTAVE = 1 << COARSEST_SCALE;
 
+    private final Bins bins;
     private final Deque<Second> seconds = new ArrayDeque<>();
     private final Map<String, History> histories = new TreeMap<>();
     private long total;
@@ -42,7 +45,7 @@ final class Board {
         }
     }
 
-    private static final class History {
+    private final class History {
         private final TreeMap<Long, Histogram> recent = new TreeMap<>();
         private Key summary = new Key("", 0, 0, new Percentiles(null, null, null));
 
@@ -51,6 +54,11 @@ final class Board {
             recent.headMap(time - KEY_SECONDS, true).clear();
             summary = new Key(name, summary.total() + histogram.total(), time, Percentiles.of(merge(recent.values())));
         }
+    }
+
+    /** Takes exponential bins that are at least as fine as the heat map's cells. */
+    Board(Bins bins) {
+        this.bins = bins;
     }
 
     /** Takes the pipeline's windows, one at a time. */
@@ -88,8 +96,8 @@ final class Board {
         return new Second(time, histogram.total(), notPositive, cells, Percentiles.of(histogram));
     }
 
-    private static Histogram merge(Iterable<Histogram> histograms) {
-        Histogram merged = Histogram.empty(Pipeline.FINE_BINS);
+    private Histogram merge(Iterable<Histogram> histograms) {
+        Histogram merged = Histogram.empty(bins);
         for (Histogram histogram : histograms) {
             merged = merged.merge(histogram);
         }

@@ -1,5 +1,6 @@
 package io.gpuflux.samples.serve;
 
+import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -21,8 +22,15 @@ final class Body extends InputStream {
     static final class CutOff extends IOException {
         private static final long serialVersionUID = 1;
 
-        CutOff(String reason) {
+        private final int status;
+
+        CutOff(HttpResponseStatus status, String reason) {
             super(reason);
+            this.status = status.code();
+        }
+
+        HttpResponseStatus status() {
+            return HttpResponseStatus.valueOf(status);
         }
     }
 

@@ -27,7 +27,6 @@ import reactor.core.scheduler.Schedulers;
  * blocks through a short, fair queue: when it falls behind, the posts wait in turn and stop reading their sockets.
  */
 final class Pipeline {
-    static final Bins FINE_BINS = Bins.exponential(5).maxBuckets(1024);
     private static final int QUEUED_BLOCKS = 16;
 
     /** An empty element ends the stream. */
@@ -37,7 +36,12 @@ final class Pipeline {
     private final String plan;
     private volatile KeyedHistograms<String> totals;
 
-    Pipeline(GpuScheduler scheduler, Bins bounds, int maxKeys, Consumer<Windowed<KeyedHistograms<String>>> eachSecond) {
+    Pipeline(
+            GpuScheduler scheduler,
+            Bins fine,
+            Bins bounds,
+            int maxKeys,
+            Consumer<Windowed<KeyedHistograms<String>>> eachSecond) {
         SampleOperators gpu = GpuOperators.on(scheduler).samples();
         Window second = Window.time(Duration.ofSeconds(1));
         // A thread of its own: a task that shared it in the common pool would wait behind take() for ever.
@@ -46,7 +50,7 @@ final class Pipeline {
                 .subscribeOn(feeder)
                 .publish(QUEUED_BLOCKS)
                 .refCount(2);
-        Flux<Windowed<KeyedHistograms<String>>> recent = samples.transform(gpu.histogram(FINE_BINS, second, maxKeys));
+        Flux<Windowed<KeyedHistograms<String>>> recent = samples.transform(gpu.histogram(fine, second, maxKeys));
         Flux<Windowed<KeyedHistograms<String>>> running =
                 samples.transform(gpu.histogram(bounds, second.cumulative(), maxKeys));
 

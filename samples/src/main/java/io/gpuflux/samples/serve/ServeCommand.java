@@ -6,8 +6,12 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.stream.DoubleStream;
@@ -24,6 +28,8 @@ import reactor.netty.ChannelBindException;
 @Command(name = "serve", description = "Run a telemetry service with a live page and /metrics.", sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ServeCommand implements Callable<Integer> {
+    static final int DEFAULT_SCALE = 7;
+    private static final int FINEST_SCALE = 10;
     private static final Duration GRACE = Duration.ofSeconds(10);
     private static final int MOST_KEYS = 100_000;
 
@@ -35,6 +41,12 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Option(names = "--host", paramLabel = "ADDRESS", description = "Where to listen. Default: 127.0.0.1.")
     String host = "127.0.0.1";
+
+    @Option(
+            names = "--public-url",
+            paramLabel = "URL",
+            description = "Where a proxy offers the service, whose Host and Origin are then taken. May be repeated.")
+    List<URI> publicUrls = new ArrayList<>();
 
     @Option(names = "--demo", description = "Feed it generated traffic, with an incident every 45 seconds.")
     boolean demo;
@@ -48,6 +60,12 @@ public final class ServeCommand implements Callable<Integer> {
             split = ",",
             description = "The buckets of /metrics. Default: 0, and ten to a decade from 0.0001 to 1e9.")
     double[] bounds;
+
+    @Option(
+            names = "--scale",
+            paramLabel = "N",
+            description = "The page's percentiles use 2^N buckets for each doubling, from 2 to 10. Default: 7.")
+    int scale = DEFAULT_SCALE;
 
     ServeCommand() {}
 
@@ -92,8 +110,19 @@ public final class ServeCommand implements Callable<Integer> {
             if (maxKeys < 1 || maxKeys > MOST_KEYS) {
                 throw new IllegalArgumentException("--max-keys must be from 1 to " + MOST_KEYS + ", not " + maxKeys);
             }
+            if (scale < Board.COARSEST_SCALE || scale > FINEST_SCALE) {
+                throw new IllegalArgumentException(
+                        "--scale must be from " + Board.COARSEST_SCALE + " to " + FINEST_SCALE + ", not " + scale);
+            }
+            for (URI url : publicUrls) {
+                if (!url.toString().matches("(?i)https?://[^/?#@]+(/.*)?")) {
+                    throw new IllegalArgumentException(
+                            "--public-url must be a URL such as https://stats.example.com, not " + url);
+                }
+            }
+            InetSocketAddress address = new InetSocketAddress(InetAddress.getByName(host), port);
             Bins bins = bounds == null ? defaultBounds() : Bins.upperBounds(bounds);
-            return new Service.Settings(InetAddress.getByName(host).getHostAddress(), port, bins, maxKeys, demo);
+            return new Service.Settings(address, publicUrls, scale, bins, maxKeys, demo);
         } catch (IllegalArgumentException | UnknownHostException e) {
             throw new ParameterException(spec.commandLine(), e.getMessage(), e);
         }

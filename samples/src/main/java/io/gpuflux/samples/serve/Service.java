@@ -11,11 +11,12 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,21 +24,18 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.apache.commons.io.IOUtils;
-import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
-import reactor.netty.http.server.HttpServerResponse;
-import reactor.netty.http.server.HttpServerRoutes;
 
 /** The routes, and the order in which the parts start and stop. */
 final class Service {
     private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
     private static final Duration TIME_FOR_LAST_REPLIES = Duration.ofSeconds(2);
     private static final Duration TIME_TO_END_A_REFUSED_UPLOAD = Duration.ofSeconds(30);
 
     private final GpuScheduler scheduler;
-    private final Board board = new Board();
+    private final Board board;
     private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
     private final Pipeline pipeline;
@@ -45,7 +43,8 @@ final class Service {
     private final Thread demo;
     private final DisposableServer server;
 
-    record Settings(String host, int port, Bins bounds, int maxKeys, boolean demo) {}
+    record Settings(
+            InetSocketAddress address, List<URI> publicUrls, int scale, Bins bounds, int maxKeys, boolean demo) {}
 
     record State(
             long now,
@@ -60,8 +59,11 @@ final class Service {
         this.scheduler = scheduler;
         Keys keys = new Keys(settings.maxKeys());
         int keysWithOther = settings.maxKeys() + 1;
-        pipeline = new Pipeline(scheduler, settings.bounds(), keysWithOther, board::add);
-        ingest = new Ingest(pipeline, keys, TIME_TO_END_A_REFUSED_UPLOAD);
+        // With a limit on buckets, one stray tiny or huge value would coarsen all of them.
+        Bins fine = Bins.exponential(settings.scale());
+        board = new Board(fine);
+        pipeline = new Pipeline(scheduler, fine, settings.bounds(), keysWithOther, board::add);
+        ingest = new Ingest(pipeline, keys, LONGEST_SILENCE);
         demo = new Thread(new DemoTraffic(pipeline, keys), "demo");
 
         new GpuSchedulerMetrics(scheduler).bindTo(metrics);
@@ -70,43 +72,33 @@ final class Service {
                                 "samples", settings.bounds(), pipeline::totals, key -> Labels.of("key", key))
                         .help("The values posted to /samples"));
 
+        Routes routes = new Routes(
+                        new OriginCheck(settings.address(), settings.publicUrls()), TIME_TO_END_A_REFUSED_UPLOAD)
+                .post("/samples", ingest::read)
+                .get("/metrics", "text/plain; version=0.0.4", () -> utf8(metrics.scrape()))
+                .get("/state", "application/json", () -> JSON.writeValueAsBytes(state()))
+                .get("/", "text/html", resource("page.html"))
+                .get("/page.css", "text/css", resource("page.css"))
+                .get("/page.js", "text/javascript", resource("page.js"));
         server = HttpServer.create()
-                .host(settings.host())
-                .port(settings.port())
+                .bindAddress(settings::address)
+                .idleTimeout(LONGEST_SILENCE)
                 .channelGroup(connections)
-                .route(this::route)
+                .handle(routes::handle)
                 .bindNow();
         if (settings.demo()) {
             demo.start();
         }
     }
 
-    private void route(HttpServerRoutes routes) {
-        routes.post("/samples", ingest::handle)
-                .get("/metrics", (in, out) -> send(out, "text/plain; version=0.0.4", () -> utf8(metrics.scrape())))
-                .get("/state", (in, out) -> send(out, "application/json", () -> JSON.writeValueAsBytes(state())));
-        file(routes, "/", "page.html", "text/html");
-        file(routes, "/page.css", "page.css", "text/css");
-        file(routes, "/page.js", "page.js", "text/javascript");
-    }
-
-    private static void file(HttpServerRoutes routes, String path, String name, String type) {
+    /** Reads a file now, so that a build while the service runs cannot take it away. */
+    private static Callable<byte[]> resource(String name) {
         try {
             byte[] content = IOUtils.toByteArray(Service.class.getResource(name));
-            routes.get(path, (in, out) -> send(out, type, () -> content));
+            return () -> content;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** Makes the body off the event loop: with many keys, a scrape is megabytes of text. */
-    private static Mono<Void> send(HttpServerResponse response, String type, Callable<byte[]> body) {
-        return response.header(HttpHeaderNames.CONTENT_TYPE, type + "; charset=utf-8")
-                .header(HttpHeaderNames.CACHE_CONTROL, "no-store")
-                .header(HttpHeaderNames.CONTENT_SECURITY_POLICY, "default-src 'self'; img-src data:")
-                .header("x-content-type-options", "nosniff")
-                .sendByteArray(Mono.fromCallable(body).subscribeOn(Schedulers.boundedElastic()))
-                .then();
     }
 
     static byte[] utf8(String text) {

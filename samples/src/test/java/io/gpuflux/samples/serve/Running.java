@@ -8,6 +8,7 @@ import io.gpuflux.samples.Machine;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -15,6 +16,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -23,6 +25,7 @@ import java.util.concurrent.TimeoutException;
 final class Running implements AutoCloseable {
     static final ObjectMapper JSON = new ObjectMapper();
     static final int PATIENCE_MILLIS = 60_000;
+    static final InetSocketAddress LOOPBACK = new InetSocketAddress("127.0.0.1", 0);
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -34,8 +37,12 @@ final class Running implements AutoCloseable {
     }
 
     Running(Backend backend, Bins bounds, int maxKeys, boolean demo) {
+        this(backend, new Service.Settings(LOOPBACK, List.of(), ServeCommand.DEFAULT_SCALE, bounds, maxKeys, demo));
+    }
+
+    Running(Backend backend, Service.Settings settings) {
         scheduler = GpuScheduler.builder().backend(backend).build();
-        service = new Service(scheduler, new Service.Settings("127.0.0.1", 0, bounds, maxKeys, demo));
+        service = new Service(scheduler, settings);
     }
 
     static String get(String url) throws IOException, InterruptedException {

@@ -2,6 +2,7 @@ package io.gpuflux.samples.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gpuflux.histogram.Bins;
@@ -22,6 +23,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 
@@ -93,7 +96,9 @@ class ServiceTest {
             running.awaitMetrics(500_000);
             assertThat(running.service.stop(Duration.ZERO)).isEqualTo(500_000);
             for (Socket post : posts) {
-                assertThat(readToEnd(post)).contains("\"taken\":5000,", "the service is stopping");
+                assertThat(readToEnd(post))
+                        .startsWith("HTTP/1.1 503")
+                        .contains("\"taken\":5000,", "the service is stopping");
             }
         } finally {
             for (Socket post : posts) {
@@ -108,11 +113,11 @@ class ServiceTest {
         CompletableFuture<Void> stalled = new CompletableFuture<>();
         try (GpuScheduler scheduler =
                 GpuScheduler.builder().backend(Backend.JVM).build()) {
-            Pipeline pipeline = new Pipeline(scheduler, Bins.upperBounds(1), 1, window -> {
+            Pipeline pipeline = new Pipeline(scheduler, Bins.exponential(), Bins.upperBounds(1), 1, window -> {
                 stalled.complete(null);
                 release.join();
             });
-            Ingest ingest = new Ingest(pipeline, new Keys(1), Duration.ZERO);
+            Ingest ingest = new Ingest(pipeline, new Keys(1), Duration.ofMinutes(5));
             DisposableServer server = serve(ingest);
             try (SocketChannel post = SocketChannel.open(new InetSocketAddress("127.0.0.1", server.port()))) {
                 long length = 64 << 20;
@@ -163,13 +168,18 @@ class ServiceTest {
     }
 
     @Test
-    void aRefusedUploadThatNeverEndsIsClosed() throws Exception {
+    void aRefusedUploadThatNeverEndsIsClosedAndASilentOneTimesOut() throws Exception {
         try (GpuScheduler scheduler =
                 GpuScheduler.builder().backend(Backend.JVM).build()) {
-            Pipeline pipeline = new Pipeline(scheduler, Bins.upperBounds(1), 1, window -> {});
-            Ingest ingest = new Ingest(pipeline, new Keys(1), Duration.ofMillis(100));
+            Pipeline pipeline = new Pipeline(scheduler, Bins.exponential(), Bins.upperBounds(1), 1, window -> {});
+            Ingest ingest = new Ingest(pipeline, new Keys(1), Duration.ofSeconds(1));
             DisposableServer server = serve(ingest);
-            try (Socket post = connect(server.port())) {
+            try (Socket post = connect(server.port());
+                    Socket silent = connect(server.port())) {
+                silent.getOutputStream().write(Service.utf8(new String(head(1000, "text/csv"), UTF_8) + "value\n7\n8"));
+                assertThat(readToEnd(silent))
+                        .startsWith("HTTP/1.1 408")
+                        .contains("connection: close", "\"taken\":1,", "nothing came for");
                 post.getOutputStream().write(head(1000, "multipart/form-data"));
                 assertThat(readToEnd(post)).startsWith("HTTP/1.1 415").endsWith("}\n");
             } finally {
@@ -191,7 +201,8 @@ class ServiceTest {
             running.post(longKeys.toString());
             running.awaitMetrics(100);
             // The replies, megabytes each for /metrics, are more than the sockets' buffers hold.
-            String polls = "GET /state HTTP/1.1\r\nHost: test\r\n\r\nGET /metrics HTTP/1.1\r\nHost: test\r\n\r\n";
+            String polls =
+                    "GET /state HTTP/1.1\r\nHost: localhost\r\n\r\nGET /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n";
             browser.getOutputStream().write(Service.utf8(polls.repeat(4)));
             Machine.await(browser.getInputStream()::available, bytes -> bytes > 0);
 
@@ -205,6 +216,23 @@ class ServiceTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"7, 5.6e-17, 0.55", "10, 1e300, 0.07"})
+    void aStrayValueLeavesThePercentilesAccurate(int scale, double stray, double percent) throws Exception {
+        // The first value is far from the rest too, so that the extremes cannot rescue an estimate.
+        StringBuilder csv = new StringBuilder("value\n20\n" + stray + "\n900\n");
+        csv.append("130.03\n".repeat(900)).append("171.7\n".repeat(97));
+        try (Running running = new Running(
+                Backend.JVM, new Service.Settings(Running.LOOPBACK, List.of(), scale, Bins.upperBounds(1), 1, false))) {
+            running.post(csv.toString());
+            awaitOnPage(running, 1000);
+            JsonNode percentiles =
+                    Running.JSON.readTree(Running.get(running.url("/state"))).at("/board/keys/0/percentiles");
+            assertThat(percentiles.get("p50").asDouble()).isCloseTo(130.03, withinPercentage(percent));
+            assertThat(percentiles.get("p99").asDouble()).isCloseTo(171.7, withinPercentage(percent));
+        }
+    }
+
     private static void awaitOnPage(Running running, long samples) throws Exception {
         Machine.await(
                 () -> Running.JSON
@@ -215,10 +243,12 @@ class ServiceTest {
     }
 
     private static DisposableServer serve(Ingest ingest) {
+        Routes routes = new Routes(new OriginCheck(Running.LOOPBACK, List.of()), Duration.ofMillis(100))
+                .post("/samples", ingest::read);
         return HttpServer.create()
                 .host("127.0.0.1")
                 .port(0)
-                .handle(ingest::handle)
+                .handle(routes::handle)
                 .bindNow();
     }
 
@@ -253,8 +283,8 @@ class ServiceTest {
     }
 
     private static byte[] head(long length, String type) {
-        return Service.utf8("POST /samples HTTP/1.1\r\nHost: test\r\nContent-Type: " + type + "\r\nContent-Length: "
-                + length + "\r\n\r\n");
+        return Service.utf8("POST /samples HTTP/1.1\r\nHost: localhost\r\nContent-Type: " + type
+                + "\r\nContent-Length: " + length + "\r\n\r\n");
     }
 
     private static void assertRefused(JsonNode reply, int status, String cause) {
