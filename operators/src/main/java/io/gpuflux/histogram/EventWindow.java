@@ -2,6 +2,7 @@ package io.gpuflux.histogram;
 
 import io.gpuflux.internal.window.EventTimeWindow;
 import java.time.Duration;
+import java.time.ZonedDateTime;
 
 /**
  * Windows that go by the times of {@link Samples}; see {@link Window#eventTime(Duration)}. Immutable.
@@ -34,4 +35,7 @@ public sealed interface EventWindow permits EventTimeWindow {
      * @throws IllegalArgumentException for sliding windows
      */
     EventWindow cumulative();
+
+    /** Returns a copy with its boundaries at the origin plus whole steps, as {@link Window#alignedTo} describes. */
+    EventWindow alignedTo(ZonedDateTime origin);
 }

@@ -5,6 +5,7 @@ import io.gpuflux.internal.window.EventTimeWindow;
 import io.gpuflux.internal.window.TimeGrid;
 import io.gpuflux.internal.window.TimeWindow;
 import java.time.Duration;
+import java.time.ZonedDateTime;
 
 /**
  * How a stream is cut into histograms. Immutable. Windows come in order, empty ones do not come, and those that are open
@@ -53,4 +54,13 @@ public sealed interface Window permits CountWindow, TimeWindow {
      * @throws IllegalArgumentException for sliding windows
      */
     Window cumulative();
+
+    /**
+     * Returns these time windows with their boundaries at the origin plus whole steps, before it and after. Steps of
+     * whole days follow the calendar of the origin's zone, so a day may have 23 or 25 hours. Any part of a millisecond
+     * in the origin is ignored.
+     *
+     * @throws IllegalArgumentException for count windows, or a year outside -9999 to 9999
+     */
+    Window alignedTo(ZonedDateTime origin);
 }

@@ -11,13 +11,18 @@ public sealed interface Trigger {
     /** A window closes after so many samples. */
     record Count(long samples) implements Trigger {}
 
-    /** The clock ticks at each multiple of a step, for as long as a window of this size holds an element. */
-    record Clock(long stepMillis, long sizeMillis) implements Trigger {
-        long stepStart(long millis) {
-            return millis - Math.floorMod(millis, stepMillis);
-        }
-    }
+    /** The clock ticks at the start of each pane, for as long as a window of so many panes holds an element. */
+    record Clock(Steps steps, int panes) implements Trigger {}
 
     /** The clock ticks once when upstream has been quiet for so long, although it was asked for more. */
     record Idle(long millis) implements Trigger {}
+
+    /** Cuts time into consecutively numbered panes. */
+    interface Steps {
+        /** Returns the number of the pane that holds a time. */
+        long pane(long epochMillis);
+
+        /** Returns the first millisecond of a pane, since the epoch. */
+        long firstMillis(long pane);
+    }
 }

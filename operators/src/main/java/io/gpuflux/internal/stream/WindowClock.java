@@ -47,7 +47,7 @@ final class WindowClock {
         now = Math.max(now, millis);
         boolean ticks = lastArrival != NOT_YET
                 && trigger instanceof Trigger.Clock clock
-                && clock.stepStart(now) != clock.stepStart(Math.max(lastArrival, lastTick));
+                && clock.steps().pane(now) != clock.steps().pane(Math.max(lastArrival, lastTick));
         lastTick = ticks ? now : lastTick;
         lastArrival = now;
         return ticks;
@@ -67,8 +67,9 @@ final class WindowClock {
     /** Returns when the next tick is due unless an element comes first, or {@link #NEVER}. */
     long nextTick() {
         if (trigger instanceof Trigger.Clock clock) {
-            long next = clock.stepStart(Math.max(lastArrival, lastTick)) + clock.stepMillis();
-            return next <= clock.stepStart(lastArrival) + clock.sizeMillis() ? next : NEVER;
+            Trigger.Steps steps = clock.steps();
+            long next = steps.pane(Math.max(lastArrival, lastTick)) + 1;
+            return next <= steps.pane(lastArrival) + clock.panes() ? steps.firstMillis(next) : NEVER;
         }
         return trigger instanceof Trigger.Idle idle && lastTick <= lastArrival ? lastArrival + idle.millis() : NEVER;
     }

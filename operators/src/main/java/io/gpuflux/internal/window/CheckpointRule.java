@@ -5,7 +5,6 @@ import io.gpuflux.histogram.Checkpoint;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.Trigger;
-import java.time.Duration;
 import java.util.Objects;
 
 /** What partial histograms count, and when they are emitted. */
@@ -38,9 +37,8 @@ public record CheckpointRule(Bins bins, TimeGrid grid, Window checkpoints, int m
     }
 
     private static boolean isTumbling(Window window) {
-        return window.equals(
-                window instanceof TimeWindow time
-                        ? Window.time(Duration.ofMillis(time.grid().stepMillis()))
-                        : Window.count(((CountWindow) window).samples()));
+        return window instanceof TimeWindow time
+                ? time.grid().steps() == 1 && !time.grid().cumulative()
+                : !((CountWindow) window).accumulates();
     }
 }

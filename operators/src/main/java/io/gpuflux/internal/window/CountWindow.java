@@ -6,6 +6,7 @@ import io.gpuflux.internal.aggregate.Aggregation;
 import io.gpuflux.internal.aggregate.Span;
 import io.gpuflux.internal.stream.Trigger;
 import java.time.Instant;
+import java.time.ZonedDateTime;
 import org.jspecify.annotations.Nullable;
 
 /** Windows of so many samples. */
@@ -19,6 +20,11 @@ public record CountWindow(long samples, boolean accumulates) implements Window, 
     @Override
     public Window cumulative() {
         return new CountWindow(samples, true);
+    }
+
+    @Override
+    public Window alignedTo(ZonedDateTime origin) {
+        throw new IllegalArgumentException("Only windows of time can be aligned, not " + this);
     }
 
     @Override

@@ -50,12 +50,13 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
             return from + 1;
         }
         // No sample can close its own pane, so none in a run is late.
-        long start = index * grid.stepMillis();
+        long start = grid.firstMillis(index);
+        long end = grid.firstMillis(index + 1);
         long newest = time;
         int to = from + 1;
         for (; to < span.size(); to++) {
             long next = clamp(times[offset + to]);
-            if (next < start || next >= start + grid.stepMillis() || !believe(next, span, to)) {
+            if (next < start || next >= end || !believe(next, span, to)) {
                 break;
             }
             newest = Math.max(newest, next);

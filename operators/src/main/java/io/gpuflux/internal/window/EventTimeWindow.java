@@ -5,6 +5,7 @@ import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
 import io.gpuflux.internal.stream.Trigger;
 import java.time.Duration;
+import java.time.ZonedDateTime;
 
 /** Windows by the samples' own times. An idle timeout or a jump of 0 means that there is none. */
 public record EventTimeWindow(TimeGrid grid, long latenessMillis, long idleMillis, long jumpMillis)
@@ -27,6 +28,11 @@ public record EventTimeWindow(TimeGrid grid, long latenessMillis, long idleMilli
     @Override
     public EventWindow cumulative() {
         return new EventTimeWindow(grid.accumulated(), latenessMillis, idleMillis, jumpMillis);
+    }
+
+    @Override
+    public EventWindow alignedTo(ZonedDateTime origin) {
+        return new EventTimeWindow(grid.alignedTo(origin), latenessMillis, idleMillis, jumpMillis);
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -16,19 +15,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Sliding<V> implements PaneMerger<V> {
     private final Aggregation<V> aggregation;
-    private final Duration size;
-    private final Duration step;
+    private final TimeGrid grid;
     private final long blockMillis;
     private final TreeMap<Long, V> blocks = new TreeMap<>();
     private final Queue<WindowValue<V>> panes = new ArrayDeque<>();
     private Instant nextEnd = Instant.MIN;
     private Instant closedUntil = Instant.MIN;
 
-    Sliding(Aggregation<V> aggregation, Duration size, Duration step) {
+    Sliding(Aggregation<V> aggregation, TimeGrid grid) {
         this.aggregation = aggregation;
-        this.size = size;
-        this.step = step;
-        this.blockMillis = step.toMillis() * (long) Math.sqrt((double) size.dividedBy(step));
+        this.grid = grid;
+        this.blockMillis = grid.stepMillis() * (long) Math.sqrt(grid.steps());
     }
 
     @Override
@@ -44,7 +41,7 @@ final class Sliding<V> implements PaneMerger<V> {
 
     @Override
     public @Nullable Windowed<V> poll() {
-        while (!panes.isEmpty() && panes.element().start().plus(size).isBefore(nextEnd)) {
+        while (!panes.isEmpty() && moved(panes.element().start(), grid.steps()).isBefore(nextEnd)) {
             panes.remove();
         }
         if (panes.isEmpty()) {
@@ -54,13 +51,13 @@ final class Sliding<V> implements PaneMerger<V> {
         if (end.isAfter(closedUntil)) {
             return null;
         }
-        nextEnd = end.plus(step);
+        nextEnd = moved(end, 1);
         List<WindowValue<V>> inside =
                 panes.stream().takeWhile(pane -> !pane.end().isAfter(end)).toList();
         // Samples that were left out are reported once, by the first window with their pane.
         WindowValue<V> newest = inside.get(inside.size() - 1);
         boolean first = newest.end().equals(end);
-        Instant start = end.minus(size);
+        Instant start = moved(end, -grid.steps());
         V merged = merge(inside, start.toEpochMilli(), end.toEpochMilli());
         return new WindowValue<>(merged, start, end, first ? newest.late() : 0, first ? newest.ahead() : 0);
     }
@@ -89,6 +86,10 @@ final class Sliding<V> implements PaneMerger<V> {
             from = to;
         }
         return merged;
+    }
+
+    private Instant moved(Instant boundary, int steps) {
+        return grid.start(grid.pane(boundary.toEpochMilli()) + steps);
     }
 
     private long blockOf(WindowValue<V> pane) {

@@ -1,17 +1,25 @@
 package io.gpuflux.internal.window;
 
 import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.stream.Trigger;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 
 /**
- * How time is cut. Samples are counted in <em>panes</em> of one step each, aligned to the epoch; a window is one pane,
- * the last few, or all so far.
+ * How time is cut. Samples are counted in <em>panes</em> of one step each, numbered from the origin; a window is one
+ * pane, the last few, or all so far. Immutable, so any thread may use it.
  */
-public record TimeGrid(long sizeMillis, long stepMillis, boolean cumulative) {
+public record TimeGrid(long sizeMillis, long stepMillis, ZonedDateTime origin, boolean cumulative)
+        implements Trigger.Steps {
+    private static final ZonedDateTime EPOCH = Instant.EPOCH.atZone(ZoneOffset.UTC);
     private static final Duration LONGEST = Duration.ofDays(365_000);
+    private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
     private static final int MOST_PANES = 3600;
+    private static final int LAST_YEAR = 9999;
 
     public TimeGrid {
         if (sizeMillis % stepMillis != 0 || sizeMillis / stepMillis > MOST_PANES) {
@@ -21,10 +29,15 @@ public record TimeGrid(long sizeMillis, long stepMillis, boolean cumulative) {
         if (cumulative && sizeMillis != stepMillis) {
             throw new IllegalArgumentException("A window cannot be both sliding and cumulative");
         }
+        if (Math.abs(Objects.requireNonNull(origin, "origin").getYear()) > LAST_YEAR) {
+            throw new IllegalArgumentException(
+                    "A window's origin must be in the years -" + LAST_YEAR + " to " + LAST_YEAR + ", not " + origin);
+        }
+        origin = origin.truncatedTo(ChronoUnit.MILLIS);
     }
 
     public static TimeGrid of(Duration size, Duration step) {
-        return new TimeGrid(millis("A window's size", size, 1), millis("A window's step", step, 1), false);
+        return new TimeGrid(millis("A window's size", size, 1), millis("A window's step", step, 1), EPOCH, false);
     }
 
     static long millis(String name, Duration duration, long least) {
@@ -39,27 +52,63 @@ public record TimeGrid(long sizeMillis, long stepMillis, boolean cumulative) {
     }
 
     TimeGrid accumulated() {
-        return new TimeGrid(sizeMillis, stepMillis, true);
+        return new TimeGrid(sizeMillis, stepMillis, origin, true);
     }
 
-    long pane(long epochMillis) {
-        return Math.floorDiv(epochMillis, stepMillis);
+    TimeGrid alignedTo(ZonedDateTime newOrigin) {
+        return new TimeGrid(sizeMillis, stepMillis, newOrigin, cumulative);
+    }
+
+    /** Returns how many panes a window has. */
+    int steps() {
+        return (int) (sizeMillis / stepMillis);
+    }
+
+    /** Unless the origin is the epoch, the time must be within 2^62 ms of it. By a calendar, this is slow for each row. */
+    @Override
+    public long pane(long epochMillis) {
+        long pane = Math.floorDiv(epochMillis - originMillis(), stepMillis);
+        if (followsCalendar()) {
+            // The zone's offset has moved since the origin, by a day at the very most.
+            while (firstMillis(pane) > epochMillis) {
+                pane--;
+            }
+            while (firstMillis(pane + 1) <= epochMillis) {
+                pane++;
+            }
+        }
+        return pane;
+    }
+
+    /** A day that its zone skipped, as Samoa did in 2011, begins when the next one does. */
+    @Override
+    public long firstMillis(long pane) {
+        return followsCalendar()
+                ? origin.plusDays(pane * (stepMillis / DAY_MILLIS)).toInstant().toEpochMilli()
+                : originMillis() + pane * stepMillis;
     }
 
     Instant start(long pane) {
-        return Instant.ofEpochMilli(pane * stepMillis);
+        return Instant.ofEpochMilli(firstMillis(pane));
     }
 
     <V> PaneMerger<V> merger(Aggregation<V> aggregation) {
-        return sizeMillis == stepMillis
-                ? new Tumbling<>(aggregation, cumulative)
-                : new Sliding<>(aggregation, Duration.ofMillis(sizeMillis), Duration.ofMillis(stepMillis));
+        return sizeMillis == stepMillis ? new Tumbling<>(aggregation, cumulative) : new Sliding<>(aggregation, this);
     }
 
     @Override
     public String toString() {
         return Duration.ofMillis(sizeMillis)
                 + (sizeMillis == stepMillis ? "" : " every " + Duration.ofMillis(stepMillis))
+                + (origin.equals(EPOCH) ? "" : " from " + origin)
                 + (cumulative ? ", cumulative" : "");
+    }
+
+    private boolean followsCalendar() {
+        return !(origin.getZone() instanceof ZoneOffset) && stepMillis % DAY_MILLIS == 0;
+    }
+
+    private long originMillis() {
+        return origin.toEpochSecond() * 1000 + origin.getNano() / 1_000_000;
     }
 }

@@ -6,6 +6,7 @@ import io.gpuflux.internal.aggregate.Aggregation;
 import io.gpuflux.internal.aggregate.Span;
 import io.gpuflux.internal.stream.Trigger;
 import java.time.Instant;
+import java.time.ZonedDateTime;
 import org.jspecify.annotations.Nullable;
 
 /** Windows by time of arrival. The batcher sees to it that a span lies in one pane. */
@@ -16,8 +17,13 @@ public record TimeWindow(TimeGrid grid) implements Window, WindowRule {
     }
 
     @Override
+    public Window alignedTo(ZonedDateTime origin) {
+        return new TimeWindow(grid.alignedTo(origin));
+    }
+
+    @Override
     public Trigger trigger() {
-        return new Trigger.Clock(grid.stepMillis(), grid.sizeMillis());
+        return new Trigger.Clock(grid, grid.steps());
     }
 
     @Override

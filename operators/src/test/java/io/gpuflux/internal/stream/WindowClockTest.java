@@ -1,7 +1,10 @@
 package io.gpuflux.internal.stream;
 
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuflux.histogram.Window;
+import io.gpuflux.internal.window.WindowRule;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -9,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class WindowClockTest {
     @Test
     void ticksGoOnForAsLongAsASlidingWindowHoldsAnElement() {
-        WindowClock clock = new WindowClock(new Trigger.Clock(10, 30));
+        WindowClock clock = new WindowClock(((WindowRule) Window.time(ofMillis(30), ofMillis(10))).trigger());
         clock.arrive(14);
 
         List<Long> ticks = new ArrayList<>();
@@ -24,7 +27,7 @@ class WindowClockTest {
 
     @Test
     void anElementThatOvertakesTheTimerBringsTheTickItself() {
-        WindowClock clock = new WindowClock(new Trigger.Clock(10, 10));
+        WindowClock clock = new WindowClock(((WindowRule) Window.time(ofMillis(10), ofMillis(10))).trigger());
 
         assertThat(clock.arrive(9)).isFalse();
         assertThat(clock.arrive(10)).isTrue();
@@ -33,7 +36,7 @@ class WindowClockTest {
 
     @Test
     void aClockThatIsSetBackStandsStill() {
-        WindowClock clock = new WindowClock(new Trigger.Clock(10, 10));
+        WindowClock clock = new WindowClock(((WindowRule) Window.time(ofMillis(10), ofMillis(10))).trigger());
         clock.arrive(25);
 
         assertThat(clock.arrive(3)).isFalse();
