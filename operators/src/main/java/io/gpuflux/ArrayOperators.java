@@ -82,9 +82,34 @@ public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, L
      * Reads the remaining bytes of each buffer as values, and emits an array of those that it completes. A value may
      * straddle buffers; a stream that ends inside one fails. A buffer is copied before {@code onNext} returns, so it may
      * be pooled, and its position and byte order are left as they are.
+     *
+     * <p><b>The arrays end where the buffers do.</b> If a buffer ends inside a frame, the next array starts in the middle
+     * of it, and an operator that goes by position, such as {@code fusedMapIndexed}, takes each value for another
+     * channel's. For frames use {@link #decode(ByteOrder, int)}.
      */
     public final GpuOperator<ByteBuffer, A> decode(ByteOrder order) {
         return factory.decode(order);
+    }
+
+    /**
+     * Reads buffers as {@link #decode(ByteOrder)} does, and emits frames: arrays of one length, wherever the buffers are
+     * cut. A stream that ends inside a frame fails with an {@link IllegalArgumentException}, after the whole ones.
+     *
+     * @param length the values in a frame
+     * @throws IllegalArgumentException if the length is not positive
+     */
+    public final GpuOperator<ByteBuffer, A> decode(ByteOrder order, int length) {
+        return factory.decode(order, length);
+    }
+
+    /** Casts every value to a float, as Java does. It fuses, so values cross to a device in their own size. */
+    public final GpuOperator<A, float[]> toFloats() {
+        return factory.cast("toFloats", ArrayKind.FLOATS);
+    }
+
+    /** Casts every value to a double, as Java does. It fuses, so values cross to a device in their own size. */
+    public final GpuOperator<A, double[]> toDoubles() {
+        return factory.cast("toDoubles", ArrayKind.DOUBLES);
     }
 
     private <R> GpuOperator<A, R> channels(

@@ -15,6 +15,8 @@ import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Nodes;
+import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Stage;
@@ -79,6 +81,22 @@ public final class OperatorFactory<A> {
     public GpuOperator<ByteBuffer, A> decode(ByteOrder order) {
         Inlet<ByteBuffer> inlet = Inlets.bytes(element, Objects.requireNonNull(order, "order"));
         return operator("decode(" + order + ")", inlet, List.of(), arraysOut());
+    }
+
+    public GpuOperator<ByteBuffer, A> decode(ByteOrder order, int length) {
+        Inlet<ByteBuffer> inlet = Inlets.frames(element, Objects.requireNonNull(order, "order"), length);
+        return operator("decode(" + order + ", " + length + ")", inlet, List.of(), arraysOut());
+    }
+
+    /** Makes the operator of Java's cast. An unsigned value is first widened to the int that it stands for. */
+    public <B> GpuOperator<A, B> cast(String name, ArrayKind<B> result) {
+        Nodes nodes = new Nodes();
+        int value = nodes.input(element.type(), 0);
+        if (values.unsigned()) {
+            value = nodes.apply(Op.AND, value, nodes.constant((1 << (element.bytes() * Byte.SIZE)) - 1));
+        }
+        Stage stage = new Stage.Map(nodes.build(nodes.cast(result.element().type(), value), List.of()));
+        return operator(name, arraysIn(), List.of(stage), ArrayOutlet.of(result.arrayType()));
     }
 
     public <R> GpuOperator<A, R> unpack(ItemOutlet.Boxer<A, R> boxer) {

@@ -9,37 +9,29 @@ import java.nio.ByteOrder;
 final class ByteDecoder implements Inlet.Reader<ByteBuffer> {
     private final Element element;
     private final Inlet.Feed feed;
-    private final ByteBuffer partial;
+    private final ValueReader values;
 
     ByteDecoder(Element element, ByteOrder order, Inlet.Feed feed) {
         this.element = element;
         this.feed = feed;
-        this.partial = ByteBuffer.allocate(element.bytes()).order(order);
+        this.values = new ValueReader(element, order);
     }
 
     @Override
     public boolean read(ByteBuffer buffer) {
-        ByteBuffer bytes = buffer.slice().order(partial.order());
-        int length = (int) (((long) partial.position() + bytes.remaining()) / element.bytes());
+        values.open(buffer);
+        int length = values.available();
         Object array = feed.newArray(element, length);
-        int completed = 0;
-        if (partial.position() > 0 && length > 0) {
-            while (partial.hasRemaining()) {
-                partial.put(bytes.get());
-            }
-            element.reader(partial.clear()).copy(array, 0, 1);
-            completed = 1;
-        }
-        element.reader(bytes).copy(array, completed, length - completed);
-        partial.put(bytes.position(bytes.position() + (length - completed) * element.bytes()));
+        values.read(array, 0, length);
+        values.close();
         return feed.addArray(array, length);
     }
 
     @Override
     public void finish() {
-        if (partial.position() > 0) {
-            throw new IllegalArgumentException(
-                    "The stream ended " + partial.position() + " bytes into a value of " + element.bytes() + " bytes");
+        if (values.partialBytes() > 0) {
+            throw new IllegalArgumentException("The stream ended " + values.partialBytes() + " bytes into a value of "
+                    + element.bytes() + " bytes");
         }
     }
 }

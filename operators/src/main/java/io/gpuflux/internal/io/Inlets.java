@@ -54,6 +54,12 @@ public final class Inlets {
         return new Inlet<>(Kind.BLOCKS, List.of(element), Kept.NOTHING, feed -> new ByteDecoder(element, order, feed));
     }
 
+    public static Inlet<ByteBuffer> frames(Element element, ByteOrder order, int length) {
+        requirePositive(length);
+        return new Inlet<>(
+                Kind.BLOCKS, List.of(element), Kept.NOTHING, feed -> new FrameDecoder(element, order, length, feed));
+    }
+
     public static <A> Inlet<A> channels(Element element, ChannelLayout layout) {
         List<Element> columns = Collections.nCopies(layout.counted().size(), element);
         return new Inlet<>(Kind.BLOCKS, columns, Kept.NOTHING, feed -> new ChannelSeparator<>(element, layout, feed));
@@ -90,9 +96,7 @@ public final class Inlets {
 
     /** Gathers a value of each item into arrays of one length. */
     public static <T> Inlet<T> gathered(Element element, ToLongFunction<T> value, int length) {
-        if (length < 1) {
-            throw new IllegalArgumentException("length must be positive, not " + length);
-        }
+        requirePositive(length);
         return new Inlet<T>(Kind.GATHERED_ITEMS, List.of(element), Kept.NOTHING, length, feed -> new Inlet.Reader<T>() {
             private Object array = element.newArray(0);
             private int filled;
@@ -115,5 +119,11 @@ public final class Inlets {
                 }
             }
         });
+    }
+
+    private static void requirePositive(int length) {
+        if (length < 1) {
+            throw new IllegalArgumentException("length must be positive, not " + length);
+        }
     }
 }

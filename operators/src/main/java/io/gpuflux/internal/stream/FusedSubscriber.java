@@ -100,8 +100,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         prefetch = new Prefetch(
                 upstream,
                 () -> state == State.OPEN
-                        ? budget.room(batcher.intake(), backlog.releasedWeight(), backlog.held())
-                                * inlet.elementsInAnArray()
+                        ? budget.room(intake(), backlog.releasedWeight(), backlog.held()) * inlet.elementsInAnArray()
                         : 0,
                 kind == Inlet.Kind.ARRAYS || kind == Inlet.Kind.BLOCKS ? Prefetch.MOST_ARRAYS : Prefetch.MOST_ITEMS,
                 threads::request);
@@ -254,6 +253,14 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         return parent instanceof FusedSubscriber<?, ?> other
                 && other.chain.settings().engine().equals(chain.settings().engine())
                 && !other.hasReached(State.TERMINATED);
+    }
+
+    /** Demand counts upstream's elements, and a block of values may become many arrays, or a part of one. */
+    private Batcher.Intake intake() {
+        Batcher.Intake arrays = batcher.intake();
+        return chain.inlet().kind() == Inlet.Kind.BLOCKS
+                ? new Batcher.Intake(prefetch.received(), arrays.weight())
+                : arrays;
     }
 
     private boolean isUpstreamPaused() {

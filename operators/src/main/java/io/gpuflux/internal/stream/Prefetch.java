@@ -86,6 +86,10 @@ final class Prefetch {
         }
     }
 
+    long received() {
+        return received.get();
+    }
+
     /** Whether upstream is silent only because nothing has been requested of it. */
     boolean isPaused() {
         return requested == received.get();
