@@ -1,12 +1,12 @@
 package io.gpuflux.scheduler;
 
-import io.gpuflux.scheduler.internal.dispatch.Stats;
+import io.gpuflux.scheduler.internal.dispatch.StatsSnapshot;
 
 /**
  * An immutable snapshot of what a scheduler has done since it was built. A batch is counted before its results are
  * emitted, and only once, where it succeeded.
  */
-public sealed interface SchedulerStats permits Stats {
+public sealed interface SchedulerStats permits StatsSnapshot {
     /** Returns how many OpenCL programs were built from source. */
     long kernelCompilations();
 

@@ -61,8 +61,7 @@ final class Boundaries {
                 return "the matrices' sizes do not match, so the first vector will fail";
             }
         }
-        List<Expression> functions =
-                stages.stream().flatMap(Boundaries::function).toList();
+        List<Expression> functions = stages.stream().flatMap(Stage::functions).toList();
         if (functions.stream().mapToInt(f -> f.captures().tables().size()).sum() > Lambdas.MAX_TABLES) {
             return "one kernel takes at most " + Lambdas.MAX_TABLES + " captured arrays";
         } else if (functions.stream()
@@ -76,12 +75,5 @@ final class Boundaries {
 
     private static boolean continues(Chain<?, ?> previous, Chain<?, ?> next) {
         return previous.outlet().passesArrays() && next.inlet().kind() == Inlet.Kind.ARRAYS;
-    }
-
-    private static Stream<Expression> function(Stage stage) {
-        if (stage instanceof Stage.Map map) {
-            return Stream.of(map.function());
-        }
-        return stage instanceof Stage.Filter filter ? Stream.of(filter.predicate()) : Stream.empty();
     }
 }

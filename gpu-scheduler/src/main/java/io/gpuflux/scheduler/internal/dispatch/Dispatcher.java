@@ -67,14 +67,14 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
     @Override
     public SchedulerStats stats() {
-        return monitor.call(coordinator -> Stats.of(coordinator.queues, coordinator.waiting.size()));
+        return monitor.call(coordinator -> StatsSnapshot.of(coordinator.queues, coordinator.waiting.size()));
     }
 
     /** Returns the share of one of the {@link #devices}, or with null that of the JVM. */
     public SchedulerStats stats(@Nullable DeviceInfo info) {
         Device device =
                 info == null ? setup.fallback() : setup.devices().get(devices().indexOf(info));
-        return monitor.call(coordinator -> Stats.of(List.of(coordinator.pool(device).queue), 0));
+        return monitor.call(coordinator -> StatsSnapshot.of(List.of(coordinator.pool(device).queue), 0));
     }
 
     @Override

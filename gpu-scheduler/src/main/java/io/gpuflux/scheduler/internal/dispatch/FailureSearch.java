@@ -118,7 +118,7 @@ final class FailureSearch {
         Plan probe = probes[stages];
         if (probe == null) {
             List<Stage> checked = new ArrayList<>(plan.stages().subList(0, stages));
-            checked.removeIf(Stage.Bin.class::isInstance);
+            checked.removeIf(Stage.Aggregate.class::isInstance);
             checked.add(new Stage.Map(zero(Type.INT)));
             checked.add(new Stage.Filter(zero(Type.BOOLEAN)));
             probe = Fusion.fuse(plan.inputs(), checked);

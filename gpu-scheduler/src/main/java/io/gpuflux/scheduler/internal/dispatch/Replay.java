@@ -8,6 +8,7 @@ import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import java.util.BitSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan's stages one after another, as unfused operators would, to see what Java throws first. It is slow. */
@@ -17,7 +18,7 @@ final class Replay {
 
     private final Plan plan;
     private final int firstPosition;
-    private final BitSet dropped = new BitSet();
+    private BitSet dropped = new BitSet();
     private long[][] columns;
     private Type type;
 
@@ -40,15 +41,7 @@ final class Replay {
 
     private @Nullable Thrown run() {
         for (int index = 0; index < plan.stages().size(); index++) {
-            Stage stage = plan.stages().get(index);
-            RuntimeException exception = null;
-            if (stage instanceof Stage.Map map) {
-                exception = apply(map.function(), false);
-            } else if (stage instanceof Stage.Filter filter) {
-                exception = apply(filter.predicate(), true);
-            } else if (stage instanceof Stage.Spmv spmv) {
-                multiply(spmv.matrix());
-            }
+            RuntimeException exception = run(plan.stages().get(index));
             if (exception != null) {
                 return new Thrown(index, exception);
             }
@@ -56,9 +49,38 @@ final class Replay {
         return null;
     }
 
+    private @Nullable RuntimeException run(Stage stage) {
+        if (stage instanceof Stage.Map map) {
+            return apply(map.function(), false);
+        } else if (stage instanceof Stage.Filter filter) {
+            return apply(filter.predicate(), true);
+        } else if (stage instanceof Stage.Branch branch) {
+            return runAside(branch.stages());
+        } else if (stage instanceof Stage.Spmv spmv) {
+            multiply(spmv.matrix());
+        }
+        return null;
+    }
+
+    private @Nullable RuntimeException runAside(List<Stage> stages) {
+        long[][] columnsBefore = columns;
+        BitSet droppedBefore = dropped;
+        Type typeBefore = type;
+        dropped = (BitSet) dropped.clone();
+        RuntimeException exception = null;
+        for (int index = 0; index < stages.size() && exception == null; index++) {
+            exception = run(stages.get(index));
+        }
+        columns = columnsBefore;
+        dropped = droppedBefore;
+        type = typeBefore;
+        return exception;
+    }
+
     private @Nullable RuntimeException apply(Expression function, boolean filters) {
         Interpreter interpreter = new Interpreter(function.nodes(), function.captures());
         long[] arguments = new long[columns.length];
+        long[] values = new long[filters ? 0 : columns[0].length];
         for (int row = dropped.nextClearBit(0); row < columns[0].length; row = dropped.nextClearBit(row + 1)) {
             for (int column = 0; column < arguments.length; column++) {
                 arguments[column] = columns[column][row];
@@ -73,11 +95,11 @@ final class Replay {
             if (filters) {
                 dropped.set(row, value == 0);
             } else {
-                columns[0][row] = value;
+                values[row] = value;
             }
         }
         if (!filters) {
-            columns = new long[][] {columns[0]};
+            columns = new long[][] {values};
             type = function.type();
         }
         return null;

@@ -12,10 +12,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one terminal's output from the blocks of one batch. */
-sealed interface Collector permits ValuesCollector, SurvivorsCollector, CountsCollector, BucketsCollector {
+sealed interface Collector
+        permits ValuesCollector,
+                SurvivorsCollector,
+                CountsCollector,
+                BucketsCollector,
+                RowsCollector,
+                StatsCollector,
+                SamplesCollector {
     /** Returns the nodes whose registers a terminal's collector reads. Some may be {@link Node#NONE}. */
     static List<Integer> reads(Terminal terminal) {
         // The collector makes the code and the summand itself, which is quicker than selecting them in the loops.
+        if (terminal instanceof Terminal.Stats stats) {
+            return List.of(stats.mask(), stats.sample());
+        }
         return terminal instanceof Terminal.Histogram histogram
                 ? List.of(histogram.mask(), histogram.bucket(), histogram.sample())
                 : terminal.roots();
@@ -41,8 +51,15 @@ sealed interface Collector permits ValuesCollector, SurvivorsCollector, CountsCo
         } else if (terminal instanceof Terminal.Survivors survivors) {
             return new SurvivorsCollector(survivors, plan.last().element(survivors.value()), batch.pieces(), scratch);
         }
-        Terminal.Histogram histogram = (Terminal.Histogram) terminal;
         int rows = plan.outputSize(batch);
+        if (terminal instanceof Terminal.Count count) {
+            return new RowsCollector(count, batch.aggregable(), rows);
+        } else if (terminal instanceof Terminal.Stats stats) {
+            return stats.ofEach() || batch.aggregable()
+                    ? new StatsCollector(stats, batch.pieces(), scratch)
+                    : new SamplesCollector(stats, rows);
+        }
+        Terminal.Histogram histogram = (Terminal.Histogram) terminal;
         return counts
                 ? new CountsCollector(plan.binnings().get(histogram.slot()), batch, rows)
                 : new BucketsCollector(histogram, rows);

@@ -45,6 +45,13 @@ public final class Batch {
         }
     }
 
+    /** Sorts a batch's rows into cells, on the thread of the worker that asks. */
+    public interface Grouping {
+        /** Returns the same every time: null if the cells cannot be known before the batch has run. */
+        @Nullable
+        Cells cells();
+    }
+
     private final List<Column> columns;
     private final Captures captures;
     private final int[] starts;
@@ -53,6 +60,7 @@ public final class Batch {
     private final boolean itemwise;
     private final boolean aggregable;
     private final @Nullable SlicedArray whole;
+    private final @Nullable Grouping grouping;
 
     private Batch(
             List<Column> columns,
@@ -62,7 +70,8 @@ public final class Batch {
             int offset,
             boolean itemwise,
             boolean aggregable,
-            @Nullable SlicedArray whole) {
+            @Nullable SlicedArray whole,
+            @Nullable Grouping grouping) {
         this.columns = columns;
         this.captures = captures;
         this.starts = starts;
@@ -71,23 +80,24 @@ public final class Batch {
         this.itemwise = itemwise;
         this.aggregable = aggregable;
         this.whole = whole;
+        this.grouping = grouping;
     }
 
     /** Returns a batch of arrays. Piece i has the rows from {@code starts[i]} up to {@code starts[i + 1]}. */
     public static Batch ofArrays(
             List<Column> columns, Captures captures, int[] starts, int pieces, boolean aggregable) {
-        return new Batch(columns, captures, starts, pieces, 0, false, aggregable, null);
+        return new Batch(columns, captures, starts, pieces, 0, false, aggregable, null, null);
     }
 
     /** Returns a part of one array. */
     public static Batch ofSlice(
             List<Column> columns, Captures captures, int offset, int size, boolean aggregable, SlicedArray whole) {
-        return new Batch(columns, captures, new int[] {0, size}, 1, offset, false, aggregable, whole);
+        return new Batch(columns, captures, new int[] {0, size}, 1, offset, false, aggregable, whole, null);
     }
 
     /** Returns a batch of one piece, each of whose rows is an element of the stream. */
     public static Batch ofItems(List<Column> columns, Captures captures, int size, boolean aggregable) {
-        return new Batch(columns, captures, new int[] {0, size}, 1, 0, true, aggregable, null);
+        return new Batch(columns, captures, new int[] {0, size}, 1, 0, true, aggregable, null, null);
     }
 
     public List<Column> columns() {
@@ -101,7 +111,17 @@ public final class Batch {
 
     /** Returns the same rows with other captured values. */
     public Batch with(Captures other) {
-        return new Batch(columns, other, starts, pieces, offset, itemwise, aggregable, whole);
+        return new Batch(columns, other, starts, pieces, offset, itemwise, aggregable, whole, grouping);
+    }
+
+    /** Returns the same rows, which a back end may aggregate by cell. Their {@link #head} has no cells. */
+    public Batch groupedBy(Grouping cells) {
+        return new Batch(columns, captures, starts, pieces, offset, itemwise, aggregable, whole, cells);
+    }
+
+    /** Returns the rows' cells, which the first call works out. If it is null, aggregates are wanted for each row. */
+    public @Nullable Cells cells() {
+        return grouping == null ? null : grouping.cells();
     }
 
     public int pieces() {

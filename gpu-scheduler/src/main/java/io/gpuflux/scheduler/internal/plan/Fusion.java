@@ -11,6 +11,7 @@ import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Turns stages into a plan: a pure function, with one body for each run of stages between matrices. */
 public final class Fusion {
@@ -19,7 +20,8 @@ public final class Fusion {
     private final List<Csr> matrices = new ArrayList<>();
     private final int always = nodes.constant(true);
     private final int never = nodes.constant(false);
-    private List<Binning> binnings = List.of();
+    private final List<Binning> binnings = new ArrayList<>();
+    private final List<Terminal> branches = new ArrayList<>();
     private List<Integer> values;
 
     private int kept = always;
@@ -34,14 +36,35 @@ public final class Fusion {
     /** Fuses stages that the caller has found to fit: no filter stands before a matrix or an indexed map. */
     public static Plan fuse(List<Element> inputs, List<Stage> stages) {
         Fusion fusion = new Fusion(inputs);
-        stages.forEach(fusion::add);
-        fusion.endBody(fusion.terminals());
+        List<Terminal> main = fusion.line(stages);
+        fusion.endBody(Stream.concat(main.stream(), fusion.branches.stream()).toList());
         return new Plan(
                 List.copyOf(stages),
-                new Plan.Code(List.copyOf(inputs), List.copyOf(fusion.bodies)),
+                new Plan.Code(
+                        List.copyOf(inputs),
+                        List.copyOf(fusion.bodies),
+                        stages.stream().anyMatch(Stage.Group.class::isInstance)),
                 List.copyOf(fusion.matrices),
-                fusion.binnings,
+                List.copyOf(fusion.binnings),
                 fusion.nodes.captures());
+    }
+
+    /** Adds the stages of the main line or of a branch, and returns the terminals that they end in. */
+    private List<Terminal> line(List<Stage> stages) {
+        stages.forEach(this::add);
+        Stage last = stages.isEmpty() ? null : stages.get(stages.size() - 1);
+        int mask = kept == always ? Node.NONE : kept;
+        if (last instanceof Stage.Bin bin) {
+            return IntStream.range(0, bin.binnings().size())
+                    .mapToObj(column -> histogram(bin, column, mask))
+                    .toList();
+        } else if (last instanceof Stage.Summarize summarize) {
+            return List.of(stats(mask, summarize.ofEach()));
+        } else if (last instanceof Stage.Count) {
+            return List.of(new Terminal.Count(mask));
+        }
+        return List.of(
+                mask == Node.NONE ? new Terminal.Values(values.get(0)) : new Terminal.Survivors(mask, values.get(0)));
     }
 
     private void add(Stage stage) {
@@ -50,18 +73,17 @@ public final class Fusion {
         } else if (stage instanceof Stage.Filter filter) {
             kept = nodes.apply(Op.AND, kept, call(filter.predicate(), values));
         } else if (stage instanceof Stage.Spmv spmv) {
-            endBody(terminals());
+            endBody(List.of(new Terminal.Values(values.get(0))));
             matrices.add(spmv.matrix());
             values = List.of(nodes.input(nodes.type(values.get(0)), 0));
             failed = never;
-        } else if (stage instanceof Stage.Bin bin) {
-            binnings = bin.binnings();
-            if (bin.unsignedBits() > 0) {
-                int mask = nodes.constant((1 << bin.unsignedBits()) - 1);
-                values = values.stream()
-                        .map(value -> nodes.apply(Op.AND, value, mask))
-                        .toList();
-            }
+        } else if (stage instanceof Stage.Branch branch) {
+            List<Integer> before = values;
+            int keptBefore = kept;
+            // A branch's own terminals come before those of the branches inside it.
+            branches.addAll(branches.size(), line(branch.stages()));
+            values = before;
+            kept = keptBefore;
         }
     }
 
@@ -73,21 +95,19 @@ public final class Fusion {
         return moved[function.result()];
     }
 
-    private List<Terminal> terminals() {
-        int mask = kept == always ? Node.NONE : kept;
-        if (binnings.isEmpty()) {
-            return List.of(
-                    mask == Node.NONE
-                            ? new Terminal.Values(values.get(0))
-                            : new Terminal.Survivors(mask, values.get(0)));
-        }
-        return IntStream.range(0, binnings.size())
-                .mapToObj(slot -> histogram(slot, mask))
-                .toList();
+    private Terminal stats(int mask, boolean ofEach) {
+        int sample = nodes.cast(Type.DOUBLE, values.get(0));
+        int number =
+                nodes.select(nodes.apply(Op.EQUAL, sample, sample), sample, nodes.constant(Double.POSITIVE_INFINITY));
+        return new Terminal.Stats(mask, sample, nodes.select(kept, number, nodes.constant(Double.NaN)), ofEach);
     }
 
-    private Terminal histogram(int slot, int mask) {
-        int sample = values.get(slot);
+    private Terminal histogram(Stage.Bin bin, int column, int mask) {
+        int slot = binnings.size();
+        binnings.add(bin.binnings().get(column));
+        int sample = bin.unsignedBits() == 0
+                ? values.get(column)
+                : nodes.apply(Op.AND, values.get(column), nodes.constant((1 << bin.unsignedBits()) - 1));
         int bucket = nodes.cast(Type.LONG, call(binnings.get(slot).code(nodes.type(sample)), List.of(sample)));
         int code = nodes.select(kept, nodes.cast(Type.INT, bucket), nodes.constant(Binning.DROPPED));
         int value = nodes.cast(Type.DOUBLE, sample);

@@ -12,8 +12,8 @@ import java.util.List;
  * body's terminals. Plans are compared by identity; their {@link Code} is compared by value.
  */
 public final class Plan {
-    /** The part of a plan that decides its kernels and loops. It refers to no data. */
-    public record Code(List<Element> inputs, List<Body> bodies) {}
+    /** The part of a plan that decides its kernels and loops. It refers to no data. It is grouped if it has a {@link Stage.Group}. */
+    public record Code(List<Element> inputs, List<Body> bodies, boolean grouped) {}
 
     private final List<Stage> stages;
     private final Code code;

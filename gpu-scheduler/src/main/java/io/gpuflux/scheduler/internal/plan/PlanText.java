@@ -10,13 +10,19 @@ public final class PlanText {
     private PlanText() {}
 
     public static String of(Plan plan) {
-        StringBuilder text = new StringBuilder();
+
         List<String> columns = plan.inputs().size() == 1
                 ? List.of("x")
                 : IntStream.range(0, plan.inputs().size())
                         .mapToObj(column -> "x" + column)
                         .toList();
-        for (Stage stage : plan.stages()) {
+        return of(plan.stages(), columns);
+    }
+
+    private static String of(List<Stage> stages, List<String> inputs) {
+        StringBuilder text = new StringBuilder();
+        List<String> columns = inputs;
+        for (Stage stage : stages) {
             if (stage instanceof Stage.Map map) {
                 text.append(ExpressionText.of(map.function().asWritten(), columns, "x = "));
                 columns = List.of("x");
@@ -24,6 +30,15 @@ public final class PlanText {
                 text.append(ExpressionText.of(filter.predicate().asWritten(), columns, "keep if "));
             } else if (stage instanceof Stage.Spmv spmv) {
                 text.append("x = A x, where A is " + spmv.matrix() + "\n");
+            } else if (stage instanceof Stage.Branch branch) {
+                text.append("on the side:\n")
+                        .append(of(branch.stages(), columns).indent(2));
+            } else if (stage instanceof Stage.Group group) {
+                text.append("group by " + group.by() + "\n");
+            } else if (stage instanceof Stage.Count) {
+                text.append("count the rows\n");
+            } else if (stage instanceof Stage.Summarize summarize) {
+                text.append(summarize.ofEach() ? "stats of x, for each array\n" : "stats of x\n");
             } else {
                 text.append(columns.stream().map(name -> "count " + name + "\n").collect(Collectors.joining()));
             }

@@ -3,24 +3,97 @@ package io.gpuflux.scheduler.internal.plan;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** What one operator asks of a device. */
 public sealed interface Stage {
+    /** Returns the user's functions that it applies, in order. */
+    default Stream<Expression> functions() {
+        return Stream.empty();
+    }
+
+    /** Returns the same stage with each of its {@link #functions} replaced. */
+    default Stage rewritten(UnaryOperator<Expression> rewrite) {
+        return this;
+    }
+
     /** Replaces all columns by one. */
-    record Map(Expression function) implements Stage {}
+    record Map(Expression function) implements Stage {
+        @Override
+        public Stream<Expression> functions() {
+            return Stream.of(function);
+        }
+
+        @Override
+        public Stage rewritten(UnaryOperator<Expression> rewrite) {
+            return new Map(rewrite.apply(function));
+        }
+    }
 
     /** Drops the rows for which a boolean expression is false. */
-    record Filter(Expression predicate) implements Stage {}
+    record Filter(Expression predicate) implements Stage {
+        @Override
+        public Stream<Expression> functions() {
+            return Stream.of(predicate);
+        }
+
+        @Override
+        public Stage rewritten(UnaryOperator<Expression> rewrite) {
+            return new Filter(rewrite.apply(predicate));
+        }
+    }
 
     /** Multiplies a matrix by each array. */
     record Spmv(Csr matrix) implements Stage {}
 
     /**
-     * Counts each column into its own bins. Always the last stage.
+     * Makes a side result of the rows as they are here, and leaves them to the next stage unchanged. Its terminals
+     * follow those of the main line, in the order of the branches. No matrix stands in it, or after it.
+     */
+    record Branch(List<Stage> stages) implements Stage {
+        public Branch {
+            stages = List.copyOf(stages);
+        }
+
+        @Override
+        public Stream<Expression> functions() {
+            return stages.stream().flatMap(Stage::functions);
+        }
+
+        @Override
+        public Stage rewritten(UnaryOperator<Expression> rewrite) {
+            return new Branch(
+                    stages.stream().map(stage -> stage.rewritten(rewrite)).toList());
+        }
+    }
+
+    /**
+     * Says that batches may bring {@link Cells}, by which every aggregate of the plan is to be made.
+     *
+     * @param by what the rows of a cell share, for people
+     */
+    record Group(String by) implements Stage {}
+
+    /** Makes one result of many rows. It is the last stage of the main line, or of a branch. */
+    sealed interface Aggregate extends Stage {}
+
+    /** Counts the rows. */
+    record Count() implements Aggregate {}
+
+    /**
+     * Takes the {@link Moments} of the only column.
+     *
+     * @param ofEach whether each array has its own
+     */
+    record Summarize(boolean ofEach) implements Aggregate {}
+
+    /**
+     * Counts each column into its own bins.
      *
      * @param unsignedBits if not 0, the columns are ints of which only this many low bits count
      */
-    record Bin(List<Binning> binnings, int unsignedBits) implements Stage {
+    record Bin(List<Binning> binnings, int unsignedBits) implements Aggregate {
         public Bin(List<Binning> binnings) {
             this(binnings, 0);
         }

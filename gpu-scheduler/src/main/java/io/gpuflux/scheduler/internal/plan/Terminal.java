@@ -49,7 +49,7 @@ public sealed interface Terminal {
     }
 
     /**
-     * A column counted into bins, as {@link Output.Counted} or {@link Output.Bucketed}.
+     * A column counted into bins, as {@link Output.Counted}, {@link Output.Tallied} or {@link Output.Bucketed}.
      *
      * @param slot which of the plan's binnings it uses. Binnings are data, so they are no part of the code
      * @param sample the value that is counted, as a double
@@ -72,6 +72,38 @@ public sealed interface Terminal {
                     moved.applyAsInt(bucket),
                     moved.applyAsInt(code),
                     moved.applyAsInt(summand));
+        }
+    }
+
+    /** How many rows count, as {@link Output.Totalled} or {@link Output.Marked}. */
+    record Count(int mask) implements Terminal {
+        @Override
+        public List<Integer> roots() {
+            return List.of(mask);
+        }
+
+        @Override
+        public Terminal renumbered(IntUnaryOperator moved) {
+            return new Count(moved.applyAsInt(mask));
+        }
+    }
+
+    /**
+     * The {@link Moments} of a column, as {@link Output.Summarized} or {@link Output.Sampled}.
+     *
+     * @param sample the value, as a double
+     * @param marked the sample as {@link Output.Sampled} holds it
+     * @param ofEach whether each piece has its own moments, which then always come as {@link Output.Summarized}
+     */
+    record Stats(int mask, int sample, int marked, boolean ofEach) implements Terminal {
+        @Override
+        public List<Integer> roots() {
+            return List.of(mask, sample, marked);
+        }
+
+        @Override
+        public Terminal renumbered(IntUnaryOperator moved) {
+            return new Stats(moved.applyAsInt(mask), moved.applyAsInt(sample), moved.applyAsInt(marked), ofEach);
         }
     }
 }

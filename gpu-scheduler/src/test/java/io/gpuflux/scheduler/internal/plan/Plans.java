@@ -24,6 +24,6 @@ public final class Plans {
                         .map(terminal -> terminal.renumbered(live::position))
                         .toList(),
                 live.position(failed)));
-        return new Plan(List.of(), new Plan.Code(inputs, bodies), matrices, binnings, nodes.captures());
+        return new Plan(List.of(), new Plan.Code(inputs, bodies, false), matrices, binnings, nodes.captures());
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 
 /** The one implementation of {@link SchedulerStats}, for one device or for all. */
-public record Stats(
+public record StatsSnapshot(
         long kernelCompilations,
         long memoryCacheHits,
         long diskCacheHits,
@@ -24,8 +24,8 @@ public record Stats(
         long setAsides)
         implements SchedulerStats {
     /** Adds up what the devices have counted. */
-    static Stats of(List<DeviceQueue> queues, long waitingForKernels) {
-        return new Stats(
+    static StatsSnapshot of(List<DeviceQueue> queues, long waitingForKernels) {
+        return new StatsSnapshot(
                 sum(queues, queue -> queue.device.meters().kernelCompilations.get()),
                 sum(queues, queue -> queue.device.meters().memoryCacheHits.get()),
                 sum(queues, queue -> queue.device.meters().diskCacheHits.get()),
