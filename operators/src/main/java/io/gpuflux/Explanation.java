@@ -8,6 +8,7 @@ import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.PlanText;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -47,6 +48,7 @@ public final class Explanation {
                 text.append("  on the host\n");
             }
             segment.loops.ifPresent(loops -> text.append("  on the JVM, in " + loops + "\n"));
+            segment.inexact.forEach((device, why) -> text.append("  not on " + device.name() + ": " + why + "\n"));
             for (Kernel kernel : segment.kernels()) {
                 String device = kernel.device().name();
                 kernel.dormant.ifPresent(why -> text.append("  nothing is built on " + device + ": " + why + "\n"));
@@ -66,6 +68,7 @@ public final class Explanation {
         private final Optional<String> boundary;
         private final List<Kernel> kernels;
         private final Optional<String> loops;
+        private final Map<DeviceInfo, String> inexact;
 
         private Segment(FusedFlux<?, ?> fused) {
             Plan plan = fused.chain().plan();
@@ -76,6 +79,7 @@ public final class Explanation {
             loops = plan.stages().isEmpty()
                     ? Optional.empty()
                     : settings.engine().describeLoops(plan, settings.tuning());
+            inexact = plan.stages().isEmpty() ? Map.of() : settings.engine().whyInexact(plan);
             kernels = plan.stages().isEmpty()
                     ? List.of()
                     : settings.engine().describe(plan, settings.tuning()).entrySet().stream()
@@ -101,7 +105,7 @@ public final class Explanation {
             return boundary;
         }
 
-        /** Returns the code for each of the scheduler's OpenCL devices; empty where there is none, or nothing to run. */
+        /** Returns the code for each of the scheduler's OpenCL devices that can run it exactly; empty where there is none, or nothing to run. */
         public List<Kernel> kernels() {
             return kernels;
         }

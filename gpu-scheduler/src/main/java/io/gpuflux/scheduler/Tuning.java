@@ -9,7 +9,7 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Overrides for how OpenCL kernels are shaped. Immutable. A knob that is not set is chosen from the device and the
+ * Overrides for how OpenCL kernels are shaped and fed. Immutable. A knob that is not set is chosen from the device and the
  * work, and {@code explain} shows the choice. The JVM back end ignores all of them.
  *
  * <p>A tuning never changes a histogram's counts. It can change the order of spmv's sums, and so their last bits. One
@@ -53,7 +53,8 @@ public final class Tuning {
         VECTOR_WIDTH("vectorWidth"),
         COUNTERS("counters"),
         SPMV_KERNEL("spmvKernel"),
-        LANES_PER_ROW("lanesPerRow");
+        LANES_PER_ROW("lanesPerRow"),
+        WORKERS("workers");
 
         private final String label;
 
@@ -64,6 +65,7 @@ public final class Tuning {
 
     private static final Tuning DEFAULTS = new Tuning(new EnumMap<>(Knob.class));
     private static final int MAX_VECTOR_WIDTH = 16;
+    private static final int MAX_WORKERS = 64;
     private static final int MAX_SIZE = 1 << 24;
 
     private final Map<Knob, Object> knobs;
@@ -118,6 +120,17 @@ public final class Tuning {
         return withPowerOfTwo(Knob.LANES_PER_ROW, workItems, MAX_SIZE);
     }
 
+    /**
+     * Returns a copy under which each OpenCL device runs up to this many of a stream's batches at once, from 1 to 64. Each
+     * has a thread, which copies it to the device and back.
+     */
+    public Tuning withWorkers(int workers) {
+        if (workers < 1 || workers > MAX_WORKERS) {
+            throw new IllegalArgumentException("workers must be from 1 to " + MAX_WORKERS + ", not " + workers);
+        }
+        return with(Knob.WORKERS, workers);
+    }
+
     /** Returns the kernel shape, if set. */
     public Optional<Shape> shape() {
         return get(Knob.SHAPE, Shape.class);
@@ -151,6 +164,11 @@ public final class Tuning {
     /** Returns the work-items that share a row, if set. */
     public OptionalInt lanesPerRow() {
         return getInt(Knob.LANES_PER_ROW);
+    }
+
+    /** Returns the batches of a stream that a device runs at once, if set. */
+    public OptionalInt workers() {
+        return getInt(Knob.WORKERS);
     }
 
     @Override

@@ -19,7 +19,8 @@ class TuningTest {
                 .withVectorWidth(16)
                 .withCounters(Tuning.Counters.LOCAL)
                 .withSpmvKernel(Tuning.SpmvKernel.LANES)
-                .withLanesPerRow(8);
+                .withLanesPerRow(8)
+                .withWorkers(5);
 
         assertThat(all.shape()).hasValue(Tuning.Shape.GPU);
         assertThat(all.groupSize()).hasValue(64);
@@ -28,6 +29,7 @@ class TuningTest {
         assertThat(all.counters()).hasValue(Tuning.Counters.LOCAL);
         assertThat(all.spmvKernel()).hasValue(Tuning.SpmvKernel.LANES);
         assertThat(all.lanesPerRow()).hasValue(8);
+        assertThat(all.workers()).hasValue(5);
         assertThat(NONE.shape()).isEmpty();
         assertThat(NONE.groupSize()).isEmpty();
         assertThat(NONE).hasToString("Tuning[]");
@@ -64,6 +66,12 @@ class TuningTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> NONE.withItemsPerWorkItem(0))
                 .withMessageContaining("itemsPerWorkItem");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> NONE.withWorkers(0))
+                .withMessageContaining("1 to 64");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> NONE.withWorkers(65))
+                .withMessageContaining("workers");
         assertThatNullPointerException().isThrownBy(() -> NONE.withShape(null)).withMessage("shape");
     }
 }

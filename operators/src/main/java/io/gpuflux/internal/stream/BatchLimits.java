@@ -6,6 +6,9 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one place that decides how large a subscription's batches are, how much it may hold, and whether it reuses its
@@ -35,6 +38,21 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
 
     /** No device gains from more, and prefetching must end somewhere. */
     private static final int MOST_GRAINS = 1 << 22;
+
+    /** Returns the limits of the moment: they change when a plan's batches move between the host and a GPU. */
+    static Supplier<BatchLimits> following(Chain<?, ?> chain, Plan plan, Supplier<Engine.Sizes> current) {
+        record Known(Engine.Sizes sizes, BatchLimits limits) {}
+        AtomicReference<@Nullable Known> last = new AtomicReference<>();
+        return () -> {
+            Engine.Sizes sizes = current.get();
+            Known known = last.get();
+            if (known == null || !known.sizes().equals(sizes)) {
+                known = new Known(sizes, of(chain, plan, sizes));
+                last.set(known);
+            }
+            return known.limits();
+        };
+    }
 
     static BatchLimits of(Chain<?, ?> chain, Plan plan, Engine.Sizes sizes) {
         Inlet<?> inlet = chain.inlet();

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,7 @@ final class Batcher implements Inlet.Feed {
     private final Plan plan;
     private final Grain grain;
     private final Inlet<?> inlet;
-    private final BatchLimits limits;
+    private final Supplier<BatchLimits> newLimits;
     private final long maxDelayNanos;
     private final boolean stamped;
     private final Backlog backlog;
@@ -48,6 +49,7 @@ final class Batcher implements Inlet.Feed {
 
     // These are written under the lock, and read without it to find out whether it is needed.
     private volatile @Nullable OpenBatch open;
+    private volatile BatchLimits limits;
     private volatile long lastArrival;
     private volatile boolean overdue;
 
@@ -78,7 +80,7 @@ final class Batcher implements Inlet.Feed {
     Batcher(
             Chain<?, ?> chain,
             Plan plan,
-            BatchLimits limits,
+            Supplier<BatchLimits> limits,
             Backlog backlog,
             ReactorThreads threads,
             BooleanSupplier upstreamPaused) {
@@ -86,7 +88,8 @@ final class Batcher implements Inlet.Feed {
         this.plan = plan;
         this.grain = plan.grain();
         this.inlet = chain.inlet();
-        this.limits = limits;
+        this.newLimits = limits;
+        this.limits = limits.get();
         this.maxDelayNanos = chain.settings().maxDelayNanos();
         this.stamped = !(trigger instanceof Trigger.None);
         this.clock = new WindowClock(trigger);
@@ -168,6 +171,11 @@ final class Batcher implements Inlet.Feed {
         }
     }
 
+    /** Returns the limits under which the latest batch was opened. */
+    BatchLimits limits() {
+        return limits;
+    }
+
     synchronized Intake intake() {
         OpenBatch batch = open;
         return batch == null ? sealed : intakeWith(batch, batch.size());
@@ -217,6 +225,7 @@ final class Batcher implements Inlet.Feed {
         OpenBatch batch = open;
         if (batch == null || grain.inArray(length) > mostGrains() - grains(batch, batch.size())) {
             seal(effects);
+            limits = newLimits.get();
             int slots = Math.min(expectedSlots, mostElements());
             // A straggler would come after a tick that it was before, and a kept one would miss the discard hook.
             boolean plainRows = inlet.kind() == Inlet.Kind.ITEMS && inlet.kept() == Inlet.Kept.NOTHING && !stamped;

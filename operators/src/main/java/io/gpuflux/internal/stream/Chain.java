@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,7 @@ public final class Chain<A, B> {
     private volatile @Nullable Prepared prepared;
 
     /** What all its subscriptions share. */
-    record Prepared(Plan plan, Engine.Binding binding, BatchLimits limits) {}
+    record Prepared(Plan plan, Engine.Binding binding, Supplier<BatchLimits> limits) {}
 
     public Chain(Settings settings, String operator, Inlet<A> inlet, List<Stage> stages, Outlet<B> outlet) {
         this(settings, List.of(operator), inlet, stages, outlet, null);
@@ -87,7 +88,7 @@ public final class Chain<A, B> {
         if (known == null) {
             Plan plan = Fusion.fuse(inlet.columns(), stages);
             Engine.Binding binding = settings.engine().bind(plan, settings.tuning());
-            known = new Prepared(plan, binding, BatchLimits.of(this, plan, binding.sizes()));
+            known = new Prepared(plan, binding, BatchLimits.following(this, plan, binding::sizes));
             prepared = known;
         }
         return known;

@@ -86,16 +86,15 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         this.actual = actual;
         this.chain = chain;
         Plan plan = chain.prepared().plan();
-        BatchLimits limits = chain.prepared().limits();
         // The scheduler is looked up for each subscription, so that virtual time takes effect.
         threads = new ReactorThreads(Schedulers.parallel(), this::abort);
         writer = chain.outlet().open(plan);
         channel = chain.prepared().binding().open(this);
         backlog = new Backlog(plan, channel, this::signal, chain.settings().inline() ? this::signalHere : null);
-        batcher = new Batcher(chain, plan, limits, backlog, threads, this::isUpstreamPaused);
+        batcher = new Batcher(chain, plan, chain.prepared().limits(), backlog, threads, this::isUpstreamPaused);
         Inlet<T> inlet = chain.inlet();
         reader = inlet.readers().apply(batcher);
-        PrefetchBudget budget = new PrefetchBudget(limits.budget());
+        PrefetchBudget budget = new PrefetchBudget(() -> batcher.limits().budget());
         Inlet.Kind kind = inlet.kind();
         prefetch = new Prefetch(
                 upstream,

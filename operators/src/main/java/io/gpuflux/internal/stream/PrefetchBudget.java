@@ -1,6 +1,7 @@
 package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.support.Rounding;
+import java.util.function.LongSupplier;
 
 /**
  * Says how many more arrays or rows fit in a subscription's memory. The size of the next is unknown, so it goes by the
@@ -10,11 +11,11 @@ import io.gpuflux.scheduler.internal.support.Rounding;
  * <p>Only the thread that is requesting uses it.
  */
 final class PrefetchBudget {
-    private final long budget;
+    private final LongSupplier budget;
     private Batcher.Intake seen = Batcher.Intake.NONE;
     private long estimate = 1;
 
-    PrefetchBudget(long budget) {
+    PrefetchBudget(LongSupplier budget) {
         this.budget = budget;
     }
 
@@ -24,7 +25,7 @@ final class PrefetchBudget {
             estimate = Math.max(Math.max(1, mean), estimate / 2);
             seen = intake;
         }
-        long free = budget - (intake.weight() - releasedWeight);
+        long free = budget.getAsLong() - (intake.weight() - releasedWeight);
         // Two elements may always be under way, however large, so that one's transfer overlaps the other's results.
         return Math.max(free > 0 || heldResults < 2 ? 1 : 0, free / estimate);
     }

@@ -26,6 +26,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -48,6 +49,7 @@ class BatcherTest {
     private final List<double[]> outputs = new ArrayList<>();
     private Backlog backlog;
     private Batcher batcher;
+    private int preferredRows = 1000;
 
     @AfterEach
     void close() {
@@ -179,6 +181,19 @@ class BatcherTest {
         assertThat(new HashSet<>(columns)).hasSize(3);
     }
 
+    @Test
+    void eachBatchTakesTheSizeOfThePlaceWhereThePlanRunsThen() {
+        open(GpuOperators.on(scheduler).doubles().fusedMap(x -> x + 1));
+        add(500);
+        preferredRows = 2000;
+        add(500, 500, 500, 500);
+        assertThat(batcher.limits().budget()).isEqualTo((CONCURRENCY + 1) * 2000);
+        preferredRows = 1000;
+        add(500, 500, 500);
+
+        assertThat(submitted).extracting(Batch::size).containsExactly(1000, 2000, 1000);
+    }
+
     private DoubleOperators doubles(int maxValues) {
         return GpuOperators.on(scheduler).batching(maxValues, DELAY).doubles();
     }
@@ -186,7 +201,8 @@ class BatcherTest {
     private void open(GpuOperator<?, ?> operator) {
         Chain<?, ?> chain = ((ChainOperator<?, ?>) operator).chain();
         Plan plan = chain.plan();
-        BatchLimits limits = BatchLimits.of(chain, plan, new Engine.Sizes(1000, Integer.MAX_VALUE, CONCURRENCY));
+        Supplier<BatchLimits> limits = BatchLimits.following(
+                chain, plan, () -> new Engine.Sizes(preferredRows, Integer.MAX_VALUE, CONCURRENCY));
         backlog = new Backlog(plan, new RecordingChannel(), this::requireUnlocked, null);
         ReactorThreads threads = new ReactorThreads(time, rejected -> {});
         batcher = new Batcher(chain, plan, limits, backlog, threads, () -> false);

@@ -98,7 +98,7 @@ class PrefetchTest implements Subscription {
 
     @Test
     void theBudgetHeedsALargeArrayAtOnceAndSoonForgetsIt() {
-        PrefetchBudget budget = new PrefetchBudget(4000);
+        PrefetchBudget budget = new PrefetchBudget(() -> 4000);
         assertThat(budget.room(new Batcher.Intake(1, 1000), 0, 1)).isEqualTo(3);
 
         List<Long> rooms = IntStream.rangeClosed(1, 8)
@@ -111,7 +111,7 @@ class PrefetchTest implements Subscription {
 
     @Test
     void twoElementsMayBeUnderWayHoweverLarge() {
-        PrefetchBudget budget = new PrefetchBudget(100);
+        PrefetchBudget budget = new PrefetchBudget(() -> 100);
 
         assertThat(budget.room(new Batcher.Intake(1, 1000), 0, 1)).isOne();
         assertThat(budget.room(new Batcher.Intake(2, 2000), 0, 2)).isZero();

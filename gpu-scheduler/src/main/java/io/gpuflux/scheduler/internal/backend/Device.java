@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -16,6 +17,11 @@ public interface Device extends AutoCloseable {
     Traits traits();
 
     Meters meters();
+
+    /** Says why the device cannot give Java's results for a plan; nothing if it can. It depends on the plan's code alone. */
+    default Optional<String> whyInexact(Plan plan) {
+        return Optional.empty();
+    }
 
     /** Returns the most grains that a batch should have to fit in memory, or 0 if not even one fits. */
     int largestBatch(Plan plan, Tuning tuning);

@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.backend;
 
 import io.gpuflux.scheduler.DeviceInfo;
+import io.gpuflux.scheduler.Tuning;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,11 +30,19 @@ public record Traits(
     /** A megabyte of doubles stays in a core's cache between being copied and being computed on. */
     private static final int HOST_ROWS = 1 << 17;
 
-    /** A GPU needs a longer transfer to hide its latency. */
-    private static final int GPU_ROWS = 1 << 20;
+    /** A GPU hides its latency behind this many rows under way, which its workers divide between them. */
+    private static final int GPU_ROWS_UNDER_WAY = 1 << 22;
 
     /** One worker fills, one computes and one reads back. */
     private static final int OPENCL_WORKERS = 3;
+
+    /** One core copies about a tenth of what PCIe 5 carries, so this many keep it busy in both directions. */
+    private static final int MOST_GPU_WORKERS = 16;
+
+    /** Returns how many of one stream's batches it runs at once. */
+    public int workers(Tuning tuning) {
+        return info == null ? workers : tuning.workers().orElse(workers);
+    }
 
     public static Traits ofJvm(int cores) {
         return new Traits(
@@ -50,12 +59,14 @@ public record Traits(
 
     public static Traits ofOpenCl(DeviceInfo info, int cores) {
         boolean cpu = info.kind() == DeviceInfo.Kind.CPU;
+        // A quarter of the cores are left to sources and subscribers, since some drivers spin while they wait.
+        int gpuWorkers = Math.max(OPENCL_WORKERS, Math.min(cores * 3 / 4, MOST_GPU_WORKERS));
         return new Traits(
                 info,
                 "device-" + info.id(),
                 "Device #" + info.id() + " (" + info.name() + ")",
-                cpu && cores < OPENCL_WORKERS ? 2 : OPENCL_WORKERS,
-                cpu ? HOST_ROWS : GPU_ROWS,
+                !cpu ? gpuWorkers : cores < OPENCL_WORKERS ? 2 : OPENCL_WORKERS,
+                cpu ? HOST_ROWS : Integer.highestOneBit(GPU_ROWS_UNDER_WAY / gpuWorkers),
                 /* onHostCores= */ cpu,
                 /* corePerWorker= */ false,
                 /* buildsAhead= */ true,

@@ -189,7 +189,11 @@ final class Coordinator {
             boolean isAside = queue.breaker.isAside(now, queue.held() > 0);
             // After a failure the fallback is the last resort; otherwise it is one more device.
             boolean spared = queue.isFallback && job.failure != null && !healthy.isEmpty();
-            if (spared || queue.isLost() || !job.mayRunOn(queue) || (isAside && setup.mayFallBack())) {
+            if (spared
+                    || channel.profile.unfit.containsKey(queue.device)
+                    || queue.isLost()
+                    || !job.mayRunOn(queue)
+                    || (isAside && setup.mayFallBack())) {
                 continue;
             }
             BuildTable.Entry code = queue.builds.entry(channel.profile);
@@ -223,8 +227,18 @@ final class Coordinator {
                 return Errors.onDevice(queue.traits, code.failure);
             }
         }
-        DeviceQueue lost = usable.get(0);
+        List<DeviceQueue> fit = fitFor(channel.profile);
+        if (fit.isEmpty()) {
+            return Errors.noneIsExact(channel.profile);
+        }
+        DeviceQueue lost = fit.get(0);
         return new DeviceException(lost + " has stopped answering: " + lost.stuck + " threads are stuck in its driver");
+    }
+
+    private List<DeviceQueue> fitFor(Profile profile) {
+        return usable.stream()
+                .filter(queue -> !profile.unfit.containsKey(queue.device))
+                .toList();
     }
 
     private void enqueue(Job job, DeviceQueue queue) {
@@ -242,7 +256,7 @@ final class Coordinator {
         job.expectedNanos = job.router.expectedNanos(queue, job.weight);
         job.resets = queue.resets;
         queue.accept(job);
-        pool(queue.device).signal();
+        pool(queue.device).signal(job.channel.tuning);
     }
 
     /** Ends a batch that a device has run. If the device flagged it, the outcome counts as the fallback's. */
@@ -250,8 +264,10 @@ final class Coordinator {
         queue.breaker.succeeded();
         queue.builds.entry(job.channel.profile).failures = 0;
         (flagged ? fallback : queue).batches++;
+        Profile profile = job.channel.profile;
+        profile.gpusLead = job.router.gpusLead(usable, job.weight, profile.gpusLead);
         if (queue.isFallback) {
-            job.channel.profile.builtOnFallback = true;
+            profile.builtOnFallback = true;
         }
         deliver(job, outcome);
     }
@@ -305,9 +321,12 @@ final class Coordinator {
     void warmUp(Plan plan, Tuning tuning, Profile profile, Consumer<CompletableFuture<?>> ends) {
         if (shuttingDown) {
             ends.accept(CompletableFuture.failedFuture(Errors.disposed()));
+        } else if (fitFor(profile).isEmpty()) {
+            ends.accept(CompletableFuture.failedFuture(Errors.noneIsExact(profile)));
         } else {
-            usable.forEach(queue ->
-                    ends.accept(startBuild(queue, plan, tuning, profile).end()));
+            fitFor(profile)
+                    .forEach(queue ->
+                            ends.accept(startBuild(queue, plan, tuning, profile).end()));
         }
     }
 

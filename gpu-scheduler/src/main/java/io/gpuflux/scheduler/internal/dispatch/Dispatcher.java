@@ -41,12 +41,13 @@ public final class Dispatcher implements GpuScheduler, Engine {
     private final Setup setup;
     private final Sizing sizing;
     private final InlineRunners inlineRunners;
-    private final Profile.Cache profiles = new Profile.Cache();
+    private final Profile.Cache profiles;
 
     public Dispatcher(Setup setup) {
         this.setup = setup;
         monitor = new Monitor(setup);
         sizing = new Sizing(setup);
+        profiles = new Profile.Cache(setup.devices());
         inlineRunners = new InlineRunners(setup.fallback());
     }
 
@@ -92,7 +93,8 @@ public final class Dispatcher implements GpuScheduler, Engine {
         Map<DeviceInfo, Device.Kernels> described = new LinkedHashMap<>();
         for (Device device : setup.devices()) {
             try {
-                if (device.describe(plan, tuning) instanceof Device.Kernels kernels) {
+                if (device.whyInexact(plan).isEmpty()
+                        && device.describe(plan, tuning) instanceof Device.Kernels kernels) {
                     described.put(info(device), kernels);
                 }
             } catch (UnfitException unfit) {
@@ -102,6 +104,13 @@ public final class Dispatcher implements GpuScheduler, Engine {
             }
         }
         return Collections.unmodifiableMap(described);
+    }
+
+    @Override
+    public Map<DeviceInfo, String> whyInexact(Plan plan) {
+        Map<DeviceInfo, String> reasons = new LinkedHashMap<>();
+        setup.devices().forEach(device -> device.whyInexact(plan).ifPresent(why -> reasons.put(info(device), why)));
+        return Collections.unmodifiableMap(reasons);
     }
 
     @Override
@@ -172,7 +181,8 @@ public final class Dispatcher implements GpuScheduler, Engine {
         private final Tuning tuning;
         private final Profile profile;
         private final double grainNanos;
-        private final Sizes sizes;
+        private final Sizes forHost;
+        private final Sizes forGpus;
         private final boolean badTuning;
 
         BoundPlan(Plan plan, Tuning tuning) {
@@ -183,17 +193,18 @@ public final class Dispatcher implements GpuScheduler, Engine {
             int mostGrains = Integer.MAX_VALUE;
             boolean refused = false;
             try {
-                mostGrains = sizing.largestBatch(plan, tuning);
+                mostGrains = sizing.largestBatch(plan, tuning, profile);
             } catch (UnfitException unfit) {
                 refused = true;
             }
-            sizes = new Sizes(sizing.batchRows, mostGrains, sizing.concurrency);
+            forHost = sizing.sizes(profile, tuning, mostGrains, false);
+            forGpus = sizing.sizes(profile, tuning, mostGrains, true);
             badTuning = refused;
         }
 
         @Override
         public Sizes sizes() {
-            return sizes;
+            return profile.gpusLead ? forGpus : forHost;
         }
 
         @Override
@@ -202,7 +213,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
             try {
                 // Each subscriber gets an exception of its own, since Reactor adds to what it is given.
                 if (badTuning) {
-                    sizing.largestBatch(plan, tuning);
+                    sizing.largestBatch(plan, tuning, profile);
                 }
             } catch (UnfitException unfit) {
                 state.refusal = unfit.reported();

@@ -25,11 +25,14 @@ public interface Engine {
     Binding bind(Plan plan, Tuning tuning);
 
     /**
-     * Returns a plan's kernels on each device, in the devices' order; nothing if there is only the JVM.
+     * Returns a plan's kernels on each device that can run it, in the devices' order; nothing if there is only the JVM.
      *
      * @throws IllegalArgumentException if a device cannot run the tuning
      */
     Map<DeviceInfo, Device.Kernels> describe(Plan plan, Tuning tuning);
+
+    /** Returns the devices that cannot give Java's results for a plan, each with the reason. */
+    Map<DeviceInfo, String> whyInexact(Plan plan);
 
     /** Says why nothing is built on one of the listed devices; nothing if it is in use. */
     Optional<String> whyDormant(DeviceInfo device);
@@ -42,6 +45,7 @@ public interface Engine {
 
     /** A plan on this engine, for any number of subscriptions. */
     interface Binding {
+        /** Returns the sizes for the place where its batches run now. It is cheap, and may be asked for each batch. */
         Sizes sizes();
 
         /**

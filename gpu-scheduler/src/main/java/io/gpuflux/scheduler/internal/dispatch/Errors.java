@@ -17,6 +17,13 @@ final class Errors {
         return new RejectedExecutionException("The GpuScheduler is disposed");
     }
 
+    static DeviceException noneIsExact(Profile profile) {
+        StringBuilder message = new StringBuilder("No device can give Java's results for this pipeline.");
+        profile.unfit.forEach(
+                (device, reason) -> message.append(" " + device.traits().label() + ": " + reason + "."));
+        return new DeviceException(message + " Backend.AUTO would run it on the JVM.");
+    }
+
     /** For what Java code threw, which is no driver's fault. */
     static RuntimeException inJava(Throwable thrown) {
         return thrown instanceof RuntimeException exception && !Exceptions.isFatal(thrown)

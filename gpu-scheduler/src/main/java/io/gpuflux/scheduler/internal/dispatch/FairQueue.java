@@ -5,6 +5,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +31,18 @@ final class FairQueue {
         size++;
     }
 
+    /** Takes a batch from the first channel that may have its turn. */
     @Nullable
-    Job poll() {
-        if (size == 0) {
-            return null;
+    Job poll(Predicate<ChannelState> eligible) {
+        for (Map.Entry<ChannelState, Deque<Job>> entry : byChannel.entrySet()) {
+            if (eligible.test(entry.getKey())) {
+                return takeTurn(entry.getValue());
+            }
         }
-        Deque<Job> jobs = byChannel.values().iterator().next();
+        return null;
+    }
+
+    private Job takeTurn(Deque<Job> jobs) {
         Job job = jobs.remove();
         byChannel.remove(job.channel);
         if (!jobs.isEmpty()) {
@@ -53,6 +60,8 @@ final class FairQueue {
     }
 
     List<Job> removeAll() {
-        return Stream.generate(this::poll).limit(size).toList();
+        return Stream.generate(() -> takeTurn(byChannel.values().iterator().next()))
+                .limit(size)
+                .toList();
     }
 }

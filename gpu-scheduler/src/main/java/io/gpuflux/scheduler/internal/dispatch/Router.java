@@ -56,6 +56,29 @@ final class Router {
                 : expectedNanos(fallback, weight) * fallback.latencyFactor() >= TINY_NANOS;
     }
 
+    /**
+     * Returns whether the GPUs among some queues, taken together, outrun the best device on the host's cores. If either
+     * side has yet to be measured, it returns what was thought before.
+     */
+    boolean gpusLead(List<DeviceQueue> queues, long weight, boolean before) {
+        boolean anyGpu = false;
+        double gpuSpeed = 0;
+        double hostSpeed = 0;
+        for (DeviceQueue queue : queues) {
+            boolean usable = !queue.breaker.isSuspect();
+            boolean measured = usable && candidate(queue).cost.samples() >= SAMPLES_TO_JUDGE;
+            double speed = measured ? 1.0 / Math.max(1, expectedNanos(queue, weight)) : 0;
+            if (queue.traits.onHostCores()) {
+                hostSpeed = Math.max(hostSpeed, speed);
+            } else {
+                anyGpu |= usable;
+                gpuSpeed += speed;
+            }
+        }
+        boolean known = gpuSpeed > 0 && hostSpeed > 0;
+        return anyGpu && (known ? gpuSpeed > hostSpeed : before);
+    }
+
     /** Returns one of the queues, among which the fallback's, if it is there, comes last. */
     DeviceQueue choose(List<DeviceQueue> queues, long weight) {
         DeviceQueue chosen = queues.size() == 1 ? queues.get(0) : onTrial(queues);

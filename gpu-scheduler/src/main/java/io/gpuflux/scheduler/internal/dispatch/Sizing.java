@@ -11,41 +11,47 @@ final class Sizing {
     /** Input and output, on the device and in staging, with room for pools that round sizes up. */
     private static final int BYTES_PER_ROW = 64;
 
-    /** Beside a GPU batches are large, and one for each of many cores would hold too much of the heap. */
-    private static final int CORES_BESIDE_GPU = 8;
-
     /** So that a worker which finishes finds its next batch queued. */
     private static final int SPARE_BATCHES = 2;
-
-    /** The rows in a good batch. */
-    final int batchRows;
-
-    /** How many batches one channel should have under way. */
-    final int concurrency;
 
     private final Setup setup;
 
     Sizing(Setup setup) {
         this.setup = setup;
+    }
+
+    /**
+     * Returns the sizes for a plan's batches.
+     *
+     * @param gpusLead whether most of them are expected to run on GPUs. Otherwise they suit the host's cores, and a GPU
+     *     takes some as they are
+     */
+    Engine.Sizes sizes(Profile profile, Tuning tuning, int mostGrains, boolean gpusLead) {
         int gpuWorkers = 0;
         int cpuWorkers = 0;
         int cores = 0;
-        int rows = 1;
-        for (Device device : setup.all().stream().filter(setup::uses).toList()) {
+        int gpuRows = 0;
+        int hostRows = 0;
+        for (Device device : setup.all()) {
             Traits traits = device.traits();
-            rows = Math.max(rows, traits.batchRows());
+            if (!setup.uses(device) || profile.unfit.containsKey(device)) {
+                continue;
+            }
             if (!traits.onHostCores()) {
-                gpuWorkers += traits.workers();
-            } else if (traits.corePerWorker()) {
-                cores = traits.workers();
+                gpuWorkers += traits.workers(tuning);
+                gpuRows = Math.max(gpuRows, traits.batchRows());
             } else {
-                cpuWorkers += traits.workers();
+                cores += traits.corePerWorker() ? traits.workers() : 0;
+                cpuWorkers += traits.corePerWorker() ? 0 : traits.workers(tuning);
+                hostRows = Math.max(hostRows, traits.batchRows());
             }
         }
-        long fitting = setup.memoryLimit() / BYTES_PER_ROW / Math.max(1, gpuWorkers + cpuWorkers);
-        batchRows = (int) Math.min(rows, Long.highestOneBit(Math.max(1, fitting)));
-        int hostWorkers = Math.max(cpuWorkers, gpuWorkers > 0 ? Math.min(cores, CORES_BESIDE_GPU) : cores);
-        concurrency = gpuWorkers + hostWorkers + SPARE_BATCHES;
+        boolean forGpus = gpuRows > 0 && (gpusLead || hostRows == 0);
+        long fitting = Long.highestOneBit(setup.memoryLimit() / BYTES_PER_ROW / Math.max(1, gpuWorkers + cpuWorkers));
+        int rows = (int) Math.max(1, Math.min(forGpus ? gpuRows : hostRows, fitting));
+        // A GPU's workers copy on the host's cores, so those are not counted twice.
+        int busy = forGpus ? gpuWorkers : Math.max(gpuWorkers, Math.max(cpuWorkers, cores));
+        return new Engine.Sizes(rows, mostGrains, busy + SPARE_BATCHES);
     }
 
     /**
@@ -53,11 +59,11 @@ final class Sizing {
      *
      * @throws UnfitException for a bad tuning, which must be reported even if no batch would have reached the device
      */
-    int largestBatch(Plan plan, Tuning tuning) {
+    int largestBatch(Plan plan, Tuning tuning, Profile profile) {
         int largest = Integer.MAX_VALUE;
         for (Device device : setup.devices()) {
             boolean used = setup.uses(device);
-            if (!used && tuning.equals(Tuning.defaults())) {
+            if (profile.unfit.containsKey(device) || (!used && tuning.equals(Tuning.defaults()))) {
                 continue;
             }
             try {

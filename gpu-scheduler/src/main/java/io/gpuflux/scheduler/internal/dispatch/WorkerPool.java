@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.Tuning;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -54,10 +55,10 @@ final class WorkerPool {
     }
 
     /** Wakes or starts a worker for a batch that has been queued, unless all are busy. */
-    void signal() {
+    void signal(Tuning tuning) {
         if (!idle.isEmpty()) {
             coordinator.defer(idle.pop()::wake);
-        } else if (active < queue.traits.workers()) {
+        } else if (active < Math.max(queue.traits.workers(), queue.traits.workers(tuning))) {
             Worker worker = new Worker(monitor, queue.device);
             workers.put(worker, new Status());
             enter(worker, Phase.UNTIMED);
@@ -77,7 +78,7 @@ final class WorkerPool {
             return null;
         }
         idle.remove(worker);
-        Job job = queue.jobs.poll();
+        Job job = queue.jobs.poll(this::mayRunAnother);
         if (job == null) {
             idle.push(worker);
             return null;
@@ -87,6 +88,16 @@ final class WorkerPool {
         status.mark = queue.startRun(coordinator.now());
         enter(worker, queue.traits.canHang() ? Phase.PREPARING : Phase.UNTIMED);
         return new Worker.Task(job.channel.plan, job.channel.tuning, job.batch);
+    }
+
+    /** A channel that is at its tuning's limit is taken up again by the worker that ends one of its batches. */
+    private boolean mayRunAnother(ChannelState channel) {
+        return queue.isFallback
+                || channel.tuning.workers().isEmpty()
+                || workers.values().stream()
+                                .filter(status -> status.job != null && status.job.channel.equals(channel))
+                                .count()
+                        < queue.traits.workers(channel.tuning);
     }
 
     /** Whether a worker that found nothing to do should wait for more. */
@@ -143,7 +154,7 @@ final class WorkerPool {
             idle.remove(worker);
         }
         if (queue.jobs.size() > 0) {
-            signal();
+            signal(Tuning.defaults());
         }
     }
 

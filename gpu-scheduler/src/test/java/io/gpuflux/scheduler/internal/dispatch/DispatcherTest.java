@@ -214,14 +214,14 @@ class DispatcherTest {
     void sizesBatchesByDeviceAndMemoryLimit() {
         assertThat(batchSize(Long.MAX_VALUE)).isEqualTo(1 << 17);
         assertThat(batchSize(Long.MAX_VALUE, new FakeDevice(0, Kind.CPU))).isEqualTo(1 << 17);
-        assertThat(batchSize(Long.MAX_VALUE, new FakeDevice(0, Kind.GPU))).isEqualTo(1 << 20);
+        assertThat(batchSize(Long.MAX_VALUE, new FakeDevice(0, Kind.GPU))).isEqualTo(1 << 17);
         assertThat(batchSize(1 << 20, new FakeDevice(0, Kind.GPU))).isEqualTo(4096);
         assertThat(batchSize(1, new FakeDevice(0, Kind.GPU))).isEqualTo(1);
     }
 
     @Test
     void remembersProfilesByCodeAndForgetsTheOldest() {
-        Profile.Cache profiles = new Profile.Cache();
+        Profile.Cache profiles = new Profile.Cache(List.of());
         Profile first = profiles.of(Plans.ints(Plans.dropping(1)), Tuning.defaults());
         assertThat(profiles.of(Plans.ints(Plans.dropping(2)), Tuning.defaults()))
                 .isSameAs(first);

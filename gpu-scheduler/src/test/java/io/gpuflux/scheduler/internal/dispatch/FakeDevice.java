@@ -13,6 +13,7 @@ import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
@@ -39,6 +40,8 @@ public final class FakeDevice implements Device {
     volatile Supplier<CompletableFuture<?>> build = () -> CompletableFuture.completedFuture(null);
     volatile RuntimeException refusal;
     volatile boolean flagsEverything;
+    volatile int cores = 2;
+    volatile String inexact;
 
     private final DeviceInfo info;
 
@@ -71,7 +74,7 @@ public final class FakeDevice implements Device {
 
     @Override
     public Traits traits() {
-        return Traits.ofOpenCl(info, 2);
+        return Traits.ofOpenCl(info, cores);
     }
 
     @Override
@@ -86,6 +89,11 @@ public final class FakeDevice implements Device {
 
     public DeviceInfo info() {
         return info;
+    }
+
+    @Override
+    public Optional<String> whyInexact(Plan plan) {
+        return Optional.ofNullable(inexact);
     }
 
     @Override

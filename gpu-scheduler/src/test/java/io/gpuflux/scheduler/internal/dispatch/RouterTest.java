@@ -8,6 +8,7 @@ import io.gpuflux.scheduler.internal.jvm.JvmDevice;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -75,6 +76,21 @@ class RouterTest {
     }
 
     @Test
+    void gpusLeadWhileTogetherTheyOutrunTheHostAndAreHealthy() {
+        List<DeviceQueue> all = List.of(gpu, slowGpu, jvm);
+        assertThat(router.gpusLead(all, WEIGHT, false)).isFalse();
+        assertThat(router.gpusLead(all, WEIGHT, true)).isTrue();
+
+        run(all, 24, place -> place.isFallback ? 2 * MS : 3 * MS);
+        assertThat(router.gpusLead(all, WEIGHT, false)).isTrue();
+        assertThat(router.gpusLead(List.of(gpu, jvm), WEIGHT, true)).isFalse();
+
+        gpu.breaker.failed(true, 0);
+        slowGpu.breaker.failed(true, 0);
+        assertThat(router.gpusLead(all, WEIGHT, true)).isFalse();
+    }
+
+    @Test
     void devicesShareAStreamByTheirSpeed() {
         run(List.of(gpu, slowGpu), 16, place -> place == gpu ? MS : 3 * MS);
 
@@ -119,7 +135,7 @@ class RouterTest {
 
     /** Queues batches and runs none. */
     private List<DeviceQueue> queue(List<DeviceQueue> places, int batches) {
-        ChannelState channel = new ChannelState(Plans.DOUBLING, Tuning.defaults(), new Profile(), null);
+        ChannelState channel = new ChannelState(Plans.DOUBLING, Tuning.defaults(), new Profile(Map.of()), null);
         List<DeviceQueue> chosen = new ArrayList<>();
         for (int batch = 0; batch < batches; batch++) {
             DeviceQueue place = router.choose(places, WEIGHT);
