@@ -53,6 +53,15 @@ final class BatchPlanner {
     }
 
     BatchLayout choose(Batch batch) {
+        return reducing(countedOrNot(batch), batch);
+    }
+
+    private BatchLayout reducing(BatchLayout plain, Batch batch) {
+        BatchLayout reducing = plain.reducing(batch);
+        return reducing.equals(plain) || fits(reducing, free(batch.captures())) ? reducing : plain;
+    }
+
+    private BatchLayout countedOrNot(Batch batch) {
         long rows = (long) plan.grain.inBatch(batch) * plan.grain.outputs();
         // A tuning that says where to count takes the counters' size out of the decision.
         if (plan.canCount() && Counting.pays(batch, rows, plan.forcesCounters ? 0 : plan.counterSlots())) {
@@ -67,7 +76,7 @@ final class BatchPlanner {
     /** Returns the form for a batch whose buckets were too far apart for the counters. */
     BatchLayout afterOverrun(Batch batch) {
         batchesNotToCount.set(BATCHES_AFTER_OVERRUN);
-        return layout(batch, false);
+        return reducing(layout(batch, false), batch);
     }
 
     private BatchLayout layout(Batch batch, boolean counting) {

@@ -4,6 +4,7 @@ import io.gpuflux.scheduler.internal.device.codegen.BatchLayout;
 import io.gpuflux.scheduler.internal.device.codegen.DevicePlan;
 import io.gpuflux.scheduler.internal.device.codegen.DevicePlan.TiledBlock;
 import io.gpuflux.scheduler.internal.device.codegen.Geometry;
+import io.gpuflux.scheduler.internal.device.codegen.Launch;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramSource;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Role;
 import io.gpuflux.scheduler.internal.device.codegen.RowBlock;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Queues one batch's kernels. Each is given the arguments that its text names. Nothing here waits. */
 final class Launcher {
@@ -37,8 +39,13 @@ final class Launcher {
 
     /** Returns a line for each launch of a full batch. */
     static List<String> describe(DevicePlan plan, boolean hasHistogram) {
+        return Stream.concat(passes(plan, hasHistogram).stream(), plan.reductions().stream())
+                .toList();
+    }
+
+    private static List<String> passes(DevicePlan plan, boolean hasHistogram) {
         Geometry geometry = plan.geometry;
-        String counted = hasHistogram ? ", counters " + geometry.counters() : "";
+        String counted = hasHistogram && !plan.key.code().grouped() ? ", counters " + geometry.counters() : "";
         if (!plan.grain.vector()) {
             return List.of("map, " + geometry.width() + " at a time" + counted);
         }
@@ -76,6 +83,12 @@ final class Launcher {
         } else {
             arguments.putAll(Map.of("rows", layout.grains, "period", layout.period, "first", batch.offset()));
             launchBody(0, layout.groups);
+        }
+        for (Launch second : layout.secondKernels()) {
+            Object[] values = Stream.concat(
+                            Stream.of("in", "out", "shared").map(arguments::get), second.arguments().stream())
+                    .toArray();
+            run.launch(second.kernel(), second.groups(), plan.geometry.groupSize(), values);
         }
     }
 

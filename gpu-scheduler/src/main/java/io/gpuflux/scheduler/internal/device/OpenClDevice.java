@@ -80,8 +80,9 @@ public final class OpenClDevice implements Device {
                 BatchLayout.Range zeroed = layout.zeroed();
                 run.clear(run.outputBuffer(), zeroed.start(), zeroed.bytes());
                 new Launcher(onDevice, source(), layout, run).launch(batch);
-                run.download(0, layout.outputBytes);
-                return watch.answered() ? new Readback(plan, batch, layout, run.output()).read() : new Result.Flagged();
+                Readback readback = new Readback(plan, batch, layout, run.output());
+                readback.fetch(run::download);
+                return watch.answered() ? readback.read() : new Result.Flagged();
             }
         }
     }

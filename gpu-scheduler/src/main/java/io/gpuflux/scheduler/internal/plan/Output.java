@@ -26,6 +26,19 @@ public sealed interface Output {
     @SuppressWarnings("ArrayRecordComponent")
     record Tallied(int[] starts, int[] codes, int[] counts, double[] summaries) implements Output {
         public static final int SUMMARY = 3;
+
+        /** Returns one with no counts yet, for its maker to fill. */
+        public static Tallied withRoom(int cells, int entries) {
+            return new Tallied(new int[cells + 1], new int[entries], new int[entries], new double[SUMMARY * cells]);
+        }
+
+        /** Ends the next cell after so many entries in all. */
+        public void end(int cell, int entries, double sum, double min, double max) {
+            starts[cell + 1] = entries;
+            summaries[SUMMARY * cell] = sum;
+            summaries[SUMMARY * cell + 1] = min;
+            summaries[SUMMARY * cell + 2] = max;
+        }
     }
 
     /** For every row, 1 if it counts and otherwise 0; null if all rows count. It suits any batch. */

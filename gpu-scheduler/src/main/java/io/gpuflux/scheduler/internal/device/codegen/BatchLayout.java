@@ -1,12 +1,16 @@
 package io.gpuflux.scheduler.internal.device.codegen;
 
+import io.gpuflux.scheduler.internal.backend.Counting;
 import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Dimension;
+import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The form that one batch takes on a device, and the sizes of its buffers. */
 public final class BatchLayout {
@@ -33,8 +37,29 @@ public final class BatchLayout {
 
     final DevicePlan plan;
     final OutputLayout output;
+    final @Nullable Chunks chunks;
+    final boolean aggregable;
+
+    /** Whether histograms are counted by cell on the device. */
+    final boolean talliesCells;
 
     public BatchLayout(DevicePlan plan, boolean counting, int width, int grains, int period) {
+        this(plan, counting, width, grains, period, null, false);
+    }
+
+    private BatchLayout(
+            DevicePlan plan,
+            boolean counting,
+            int width,
+            int grains,
+            int period,
+            @Nullable Chunks chunks,
+            boolean aggregable) {
+        this.chunks = chunks;
+        this.aggregable = aggregable;
+        this.talliesCells = chunks != null
+                && chunks.cells != null
+                && (plan.forcesCounters || Counting.paysByCell(grains, chunks.count, plan.counterSlots()));
         this.plan = plan;
         this.output = plan.output(counting);
         this.width = width;
@@ -51,6 +76,19 @@ public final class BatchLayout {
         if (plan.grain.vector()) {
             scratchBytes.put("carries", plan.mostCarries() * vectorBlocks() * width * Double.BYTES);
         }
+    }
+
+    /** Returns this form with reductions on the device, or just this form if the batch has nothing to reduce. */
+    public BatchLayout reducing(Batch batch) {
+        Chunks of = Chunks.of(plan, batch);
+        return of == null ? this : new BatchLayout(plan, counting(), width, grains, period, of, batch.aggregable());
+    }
+
+    /** Returns what is launched after the last pass. */
+    public List<Launch> secondKernels() {
+        return output.epilogues().stream()
+                .flatMap(epilogue -> epilogue.launches(this).stream())
+                .toList();
     }
 
     public boolean counting() {
@@ -79,6 +117,18 @@ public final class BatchLayout {
                 layout.offset(output.flag(), this), output.flag().itemBytes + layout.bytes(Dimension.COUNTERS, this));
     }
 
+    /** Returns where a section of the output begins. */
+    int offset(Section section) {
+        return output.layout().offset(section, this);
+    }
+
+    /** Returns the bytes of some sections of the output. */
+    List<Range> ranges(List<Section> sections) {
+        return sections.stream()
+                .map(section -> new Range(offset(section), section.itemBytes * size(section.dimension)))
+                .toList();
+    }
+
     long size(Dimension dimension) {
         return switch (dimension) {
             case ONCE -> 1;
@@ -87,6 +137,9 @@ public final class BatchLayout {
             case OUTPUT_ROWS -> Rounding.roundUp((long) grains * plan.grain.outputs(), ClTypes.WIDEST);
             case COUNTERS -> plan.counterSlots();
             case GROUPS -> groups;
+            case CHUNKS -> chunks == null ? 0 : chunks.count;
+            case CHUNK_COUNTERS -> talliesCells ? size(Dimension.CHUNKS) * plan.counterSlots() : 0;
+            case SORTED_ROWS -> chunks == null ? 0 : chunks.sortedRows();
         };
     }
 

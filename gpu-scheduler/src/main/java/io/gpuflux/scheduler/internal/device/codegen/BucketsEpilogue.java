@@ -1,20 +1,69 @@
 package io.gpuflux.scheduler.internal.device.codegen;
 
+import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Dimension;
 import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Terminal;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 
-/** Brings back every row's bucket code and summand, for the host to count. */
-final class BucketsEpilogue extends TerminalEpilogue {
+/**
+ * Stores every row's bucket code and summand. They come back for the host to count, unless the batch has cells few
+ * enough for the device to count by them. If a chunk then goes round its ring of counters, they come back after all.
+ */
+final class BucketsEpilogue extends ReducingEpilogue {
     private final Terminal.Histogram terminal;
+    private final boolean grouped;
     private final Section summands = section(Dimension.OUTPUT_ROWS, Double.BYTES);
     private final Section codes = section(Dimension.OUTPUT_ROWS, Integer.BYTES);
+    private final Section counters = section(Dimension.CHUNK_COUNTERS, Integer.BYTES);
+    private final Section summaries = section(Dimension.CHUNKS, Summary.BYTES);
 
-    BucketsEpilogue(Terminal.Histogram terminal) {
+    /** Only a grouped plan has the second kernel. */
+    BucketsEpilogue(Terminal.Histogram terminal, boolean grouped) {
         super("buckets");
         this.terminal = terminal;
+        this.grouped = grouped;
+    }
+
+    @Override
+    List<Section> rowSections() {
+        return List.of(codes, summands);
+    }
+
+    @Override
+    List<Section> chunkSections() {
+        return List.of(counters, summaries);
+    }
+
+    @Override
+    boolean reduces(BatchLayout batch) {
+        return batch.talliesCells;
+    }
+
+    @Override
+    List<Object> moreArguments(BatchLayout batch) {
+        return List.of(batch.plan.ring);
+    }
+
+    @Override
+    long localBytes(Geometry geometry, int counterSlots) {
+        return grouped ? (long) geometry.groupSize() * Summary.BYTES : 0;
+    }
+
+    @Override
+    public String open(BodyWriter kernel) {
+        if (!grouped) {
+            return "";
+        }
+        kernel.include("extremes.cl");
+        kernel.include("summary.cl");
+        return super.open(kernel);
     }
 
     @Override
@@ -24,11 +73,54 @@ final class BucketsEpilogue extends TerminalEpilogue {
     }
 
     @Override
+    List<BatchLayout.Range> wantedNext(Readback from) {
+        return reduces(from.layout()) && overran(from) ? from.layout().ranges(rowSections()) : List.of();
+    }
+
+    @Override
     Output read(Readback from) {
+        if (reduces(from.layout()) && !overran(from)) {
+            return readCounts(from, Objects.requireNonNull(from.layout().chunks));
+        }
         int rows = from.plan().outputSize(from.batch());
         Output.Bucketed buckets = new Output.Bucketed(new int[rows], new double[rows]);
         from.view(codes).asIntBuffer().get(buckets.codes());
         from.view(summands).asDoubleBuffer().get(buckets.values());
         return buckets;
+    }
+
+    private boolean overran(Readback from) {
+        ByteBuffer byChunk = from.view(summaries);
+        return IntStream.range(0, Objects.requireNonNull(from.layout().chunks).count)
+                .anyMatch(chunk -> Summary.read(byChunk).touched() > from.layout().plan.ring);
+    }
+
+    private Output readCounts(Readback from, Chunks chunks) {
+        int ring = from.layout().plan.ring;
+        int slots = from.layout().plan.counterSlots();
+        int most = (int) Math.min(chunks.sortedRows(), (long) chunks.count * slots);
+        Output.Tallied tallied = Output.Tallied.withRoom(chunks.parts, most);
+        IntBuffer counted = from.view(counters).asIntBuffer();
+        ByteBuffer byChunk = from.view(summaries);
+        int entries = 0;
+        for (int cell = 0; cell < chunks.parts; cell++) {
+            Summary all = Summary.NONE;
+            for (int chunk = chunks.first(cell); chunk < chunks.first(cell + 1); chunk++) {
+                Summary summary = Summary.read(byChunk);
+                all = all.plus(summary);
+                for (int i = 0; i < Binning.FIRST_BUCKET + summary.touched(); i++) {
+                    int code = i < Binning.FIRST_BUCKET ? i : i + summary.first();
+                    int slot =
+                            i < Binning.FIRST_BUCKET ? i : Binning.FIRST_BUCKET + (code - Binning.FIRST_BUCKET) % ring;
+                    int count = counted.get(chunk * slots + slot);
+                    if (count > 0) {
+                        tallied.codes()[entries] = code;
+                        tallied.counts()[entries++] = count;
+                    }
+                }
+            }
+            tallied.end(cell, entries, all.sum(), all.min(), all.max());
+        }
+        return tallied;
     }
 }

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.device.codegen;
 
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,13 @@ final class BufferLayout {
         /** The counters of one histogram. */
         COUNTERS("counterSlots", 2),
         /** The groups of all the launches of the last pass. */
-        GROUPS("allGroups", 3);
+        GROUPS("allGroups", 3),
+        /** The batch's {@link Chunks}. Only second kernels use this and the rest, and they are given their offsets. */
+        CHUNKS("", 4),
+        /** The counters of one histogram for each chunk, if the device counts by cell. */
+        CHUNK_COUNTERS("", 5),
+        /** The rows in the list of the batch's cells. */
+        SORTED_ROWS("", 5);
 
         /** The kernel parameter that holds its size. */
         final String parameter;
@@ -40,7 +47,8 @@ final class BufferLayout {
         }
     }
 
-    static final List<Dimension> DIMENSIONS = List.of(Dimension.values());
+    /** Those that the offsets in a body's kernel are made of. */
+    static final List<Dimension> DIMENSIONS = List.copyOf(EnumSet.range(Dimension.INPUT_ROWS, Dimension.GROUPS));
 
     /** An array within a buffer. Sections are compared by identity. */
     static final class Section {

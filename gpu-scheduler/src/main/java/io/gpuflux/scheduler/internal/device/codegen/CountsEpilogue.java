@@ -19,14 +19,12 @@ import org.jspecify.annotations.Nullable;
  * than the ring is long, the counts are void.
  */
 final class CountsEpilogue extends TerminalEpilogue {
-    /** The size of {@code Summary} in summary.cl. */
-    static final int SUMMARY_BYTES = 32;
 
     private final Terminal.Histogram terminal;
     private final int index;
     private final int histograms;
     private final Section counters = section(Dimension.COUNTERS, Integer.BYTES);
-    private final Section summaries = section(Dimension.GROUPS, SUMMARY_BYTES);
+    private final Section summaries = section(Dimension.GROUPS, Summary.BYTES);
 
     /** The index is its place among the plan's histograms, which share private and local memory. */
     CountsEpilogue(Terminal.Histogram terminal, int index, int histograms) {
@@ -39,7 +37,7 @@ final class CountsEpilogue extends TerminalEpilogue {
     @Override
     long localBytes(Geometry geometry, int counterSlots) {
         long local = (long) histograms * geometry.localWords(counterSlots) * Integer.BYTES;
-        return (long) geometry.groupSize() * SUMMARY_BYTES + local;
+        return (long) geometry.groupSize() * Summary.BYTES + local;
     }
 
     @Override
@@ -53,6 +51,7 @@ final class CountsEpilogue extends TerminalEpilogue {
 
     @Override
     public String open(BodyWriter kernel) {
+        kernel.include("extremes.cl");
         kernel.include("summary.cl");
         if (kernel.geometry().packed()) {
             kernel.include("packed-counters.cl");
@@ -93,22 +92,14 @@ final class CountsEpilogue extends TerminalEpilogue {
     @Override
     @Nullable
     Output read(Readback from) {
-        double sum = 0;
-        double min = Double.POSITIVE_INFINITY;
-        double max = Double.NEGATIVE_INFINITY;
-        long lowest = Long.MAX_VALUE;
-        int highest = -1;
-        ByteBuffer summary = from.view(summaries);
+        Summary all = Summary.NONE;
+        ByteBuffer byGroup = from.view(summaries);
         for (long group = 0; group < from.layout().groups; group++) {
-            sum += summary.getDouble();
-            min = Math.min(min, summary.getDouble());
-            max = Math.max(max, summary.getDouble());
-            lowest = Math.min(lowest, Integer.toUnsignedLong(summary.getInt()));
-            highest = Math.max(highest, summary.getInt());
+            all = all.plus(Summary.read(byGroup));
         }
         int ring = from.layout().plan.ring;
-        int first = highest < 0 ? 0 : (int) lowest;
-        int touched = highest + 1 - first;
+        int first = all.first();
+        int touched = all.touched();
         if (touched > ring) {
             return null;
         }
@@ -121,6 +112,7 @@ final class CountsEpilogue extends TerminalEpilogue {
                 .get(0, special)
                 .get(Binning.FIRST_BUCKET + start, counts, 0, beforeWrap)
                 .get(Binning.FIRST_BUCKET, counts, beforeWrap, touched - beforeWrap);
-        return new Output.Counted(new Tally(special, Binning.FIRST_BUCKET + first, counts, sum, min, max));
+        return new Output.Counted(
+                new Tally(special, Binning.FIRST_BUCKET + first, counts, all.sum(), all.min(), all.max()));
     }
 }

@@ -15,11 +15,13 @@ import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Grain;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -67,6 +69,11 @@ public final class DevicePlan {
     public final long largestBuffer;
     public final boolean forcesCounters;
 
+    // By which parts of a batch a second kernel may reduce its rows.
+    final boolean reducesCells;
+    final boolean reducesPieces;
+    final boolean reducesBatches;
+
     final InputLayout input;
     private final OutputLayout uncounted;
     private final OutputLayout counted;
@@ -94,6 +101,11 @@ public final class DevicePlan {
         int usual = geometry.shape() == Shape.CPU ? CPU_ITEMS : GPU_ITEMS;
         items = tuning.itemsPerWorkItem().orElse(Math.max(localCounters, usual));
         forcesCounters = tuning.counters().isPresent();
+        reducesCells = plan.code().grouped() && !tuning.counters().equals(Optional.of(Counters.HOST));
+        reducesPieces = plan.terminals().stream()
+                .anyMatch(terminal -> terminal instanceof Terminal.Stats stats && stats.ofEach());
+        reducesBatches = plan.terminals().stream()
+                .anyMatch(terminal -> terminal instanceof Terminal.Stats || terminal instanceof Terminal.Count);
     }
 
     public int lastPass() {
@@ -103,6 +115,17 @@ public final class DevicePlan {
     /** Whether the plan has histograms, and kernels that count them. */
     public boolean canCount() {
         return geometry.counters() != Counters.HOST;
+    }
+
+    /** Says what second kernels do, for people; nothing if there are none. */
+    public Optional<String> reductions() {
+        if (reducesCells) {
+            return Optional.of(
+                    "reduce by cell, where the cells are known beforehand and their results are fewer bytes than the rows");
+        }
+        return reducesBatches
+                ? Optional.of("reduce, where the results are fewer bytes than the rows")
+                : Optional.empty();
     }
 
     /** Returns the counters of one histogram: those of the special codes, and the ring. */

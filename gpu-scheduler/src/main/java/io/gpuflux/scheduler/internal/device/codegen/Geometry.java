@@ -16,7 +16,7 @@ import java.util.Optional;
  * order of a row's sum depends on the matrix, the tuning and the device alone, so that fused equals unfused.
  *
  * @param width the rows in a vector, or before a matrix the vectors that share a pass over it
- * @param counters {@link Counters#HOST} where the plan has no histogram too
+ * @param counters {@link Counters#HOST} also where the plan has no histogram, or counts by cell
  * @param copies how many copies of each private counter there are
  * @param packed whether local counters have 16 bits, two to a word, because those of 32 do not fit
  * @param products the kernel of each matrix
@@ -54,7 +54,8 @@ public record Geometry(
                 .toList();
         int width = plan.grain().vector() ? vectors : tuning.vectorWidth().orElse(mapWidth(plan, shape));
         Geometry uncounted = new Geometry(shape, groupSize, width, Counters.HOST, 1, false, products);
-        Geometry chosen = hasHistogram(plan) ? uncounted.counting(plan, tuning, limits) : uncounted;
+        Geometry chosen =
+                hasHistogram(plan) && !plan.code().grouped() ? uncounted.counting(plan, tuning, limits) : uncounted;
         long local = chosen.localBytes(plan);
         if (local > limits.localMemory()) {
             throw new IllegalArgumentException(tuning + " needs " + local + " bytes of local memory, but "
@@ -91,7 +92,7 @@ public record Geometry(
     /** Returns the tuning with these choices filled in; for several matrices, those of the first. */
     public Tuning filledIn(Tuning tuning, Plan plan, int items) {
         Tuning filled = tuning.withShape(shape).withGroupSize(groupSize).withVectorWidth(width);
-        if (hasHistogram(plan)) {
+        if (hasHistogram(plan) && !plan.code().grouped()) {
             filled = filled.withCounters(counters);
         }
         if (!plan.grain().vector()) {
@@ -107,7 +108,7 @@ public record Geometry(
     private long localBytes(Plan plan) {
         boolean lanes = products.stream().anyMatch(product -> product.kernel() == SpmvKernel.LANES);
         long partials = lanes ? (long) groupSize * width * Double.BYTES : 0;
-        return partials + sharedBytes(TerminalEpilogue.of(plan.last(), counters != Counters.HOST), ring(plan));
+        return partials + sharedBytes(TerminalEpilogue.of(plan, counters != Counters.HOST), ring(plan));
     }
 
     private Geometry counting(Plan plan, Tuning tuning, DeviceLimits limits) {
@@ -141,9 +142,8 @@ public record Geometry(
         int lanes = tuning.lanesPerRow().orElse(1);
         boolean sharesRows = lanes > 1 || tuning.spmvKernel().equals(Optional.of(SpmvKernel.LANES));
         long usual = shape == Shape.GPU ? GPU_GROUP_SIZE : sharesRows ? CPU_GROUP_SIZE_FOR_LANES : 1;
-        long fitting = Math.min(
-                limits.maxGroupSize(),
-                limits.localMemory() / (CountsEpilogue.SUMMARY_BYTES + (long) vectors * Double.BYTES));
+        long fitting =
+                Math.min(limits.maxGroupSize(), limits.localMemory() / (Summary.BYTES + (long) vectors * Double.BYTES));
         int size = tuning.groupSize().orElse(Math.max(lanes, Integer.highestOneBit((int) Math.min(usual, fitting))));
         if (size > limits.maxGroupSize()) {
             throw new IllegalArgumentException(tuning + " needs groups of " + size

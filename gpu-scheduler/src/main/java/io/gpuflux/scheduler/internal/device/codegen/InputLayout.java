@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 final class InputLayout {
     private static final Section POSITIONS = new Section(Dimension.POSITIONS, Integer.BYTES);
 
+    private static final Section BOUNDS = new Section(Dimension.CHUNKS, 2 * Integer.BYTES);
+    private static final Section SORTED = new Section(Dimension.SORTED_ROWS, Integer.BYTES);
+
     final BufferLayout layout;
     private final int scalarSlots;
     private final Section scalars;
@@ -33,7 +36,7 @@ final class InputLayout {
         columns = code.inputs().stream()
                 .map(element -> new Section(Dimension.INPUT_ROWS, element.bytes()))
                 .toList();
-        layout = new BufferLayout("in", Stream.concat(Stream.of(scalars, POSITIONS), columns.stream()));
+        layout = new BufferLayout("in", Stream.concat(Stream.of(scalars, POSITIONS, BOUNDS, SORTED), columns.stream()));
     }
 
     /** Returns a scalar's address. Hosts and devices are little-endian, so a 32-bit one is the first half of its slot. */
@@ -49,7 +52,21 @@ final class InputLayout {
         return layout.address(POSITIONS);
     }
 
+    /** Returns the arguments that reduce.cl calls {@code chunks}, {@code bounds} and {@code sorted}. */
+    List<Object> chunkArguments(BatchLayout sizes, Chunks chunks) {
+        return List.of(
+                chunks.count, layout.offset(BOUNDS, sizes), chunks.cells == null ? -1 : layout.offset(SORTED, sizes));
+    }
+
     void write(Batch batch, BatchLayout sizes, ByteBuffer input) {
+        if (sizes.chunks != null) {
+            input.position(layout.offset(BOUNDS, sizes)).asIntBuffer().put(sizes.chunks.bounds);
+            if (sizes.chunks.cells != null) {
+                input.position(layout.offset(SORTED, sizes))
+                        .asIntBuffer()
+                        .put(sizes.chunks.cells.rows(), 0, sizes.chunks.sortedRows());
+            }
+        }
         input.position(layout.offset(scalars, sizes));
         for (int slot = 0; slot < scalarSlots; slot++) {
             input.putLong(batch.captures().scalar(slot));

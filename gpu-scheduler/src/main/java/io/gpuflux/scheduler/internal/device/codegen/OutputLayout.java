@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 record OutputLayout(boolean counting, Section flag, List<TerminalEpilogue> epilogues, BufferLayout layout) {
     static OutputLayout of(Plan plan, boolean counting) {
         Section flag = new Section(Dimension.ONCE, plan.canFail() ? BufferLayout.ALIGNMENT : 0);
-        List<TerminalEpilogue> epilogues = TerminalEpilogue.of(plan.last(), counting);
+        List<TerminalEpilogue> epilogues = TerminalEpilogue.of(plan, counting);
         Stream<Section> sections = epilogues.stream().flatMap(epilogue -> epilogue.sections.stream());
         return new OutputLayout(
                 counting, flag, epilogues, new BufferLayout("out", Stream.concat(Stream.of(flag), sections)));

@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.device.codegen;
 
+import io.gpuflux.scheduler.internal.device.codegen.BatchLayout.Range;
 import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Output;
@@ -7,15 +8,59 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A batch's output, once it is visible to the host. */
+/** Brings a batch's output to the host, and reads it. */
 public record Readback(Plan plan, Batch batch, BatchLayout layout, ByteBuffer output) {
+    /** Makes a range of the output visible to the host, after all that has been launched. */
+    public interface Download {
+        void range(long start, long bytes);
+    }
+
+    /** Brings back what the terminals need. Some of them need more once they have seen the first of it. */
+    public void fetch(Download download) {
+        List<Range> wanted = new ArrayList<>(layout.ranges(List.of(layout.output.flag())));
+        layout.output.epilogues().forEach(epilogue -> wanted.addAll(epilogue.wanted(layout)));
+        if (!fetch(wanted, download)) {
+            // The kernels must still end before their memory is given back, and their faults be seen.
+            download.range(0, 0);
+        }
+        if (!isFlagged()) {
+            fetch(
+                    layout.output.epilogues().stream()
+                            .flatMap(epilogue -> epilogue.wantedNext(this).stream())
+                            .toList(),
+                    download);
+        }
+    }
+
+    /** Joins ranges that touch, since each is a call into the driver. Returns whether there were any bytes. */
+    private static boolean fetch(List<Range> wanted, Download download) {
+        List<Range> sorted = wanted.stream()
+                .filter(range -> range.bytes() > 0)
+                .sorted(Comparator.comparingLong(Range::start))
+                .toList();
+        for (int next = 0; next < sorted.size(); ) {
+            long start = sorted.get(next).start();
+            long end = start;
+            for (; next < sorted.size() && sorted.get(next).start() == end; next++) {
+                end += sorted.get(next).bytes();
+            }
+            download.range(start, end - start);
+        }
+        return !sorted.isEmpty();
+    }
+
+    private boolean isFlagged() {
+        Section flag = layout.output.flag();
+        return flag.itemBytes > 0 && view(flag).getInt() != 0;
+    }
+
     /** Copies the results to the heap. Returns null if the batch must run again without counting. */
     public @Nullable Result read() {
-        Section flag = layout.output.flag();
-        if (flag.itemBytes > 0 && view(flag).getInt() != 0) {
+        if (isFlagged()) {
             return new Result.Flagged();
         }
         List<Output> outputs = new ArrayList<>();
@@ -31,9 +76,7 @@ public record Readback(Plan plan, Batch batch, BatchLayout layout, ByteBuffer ou
 
     /** Returns a new view that starts with a section. */
     ByteBuffer view(Section section) {
-        return output.position(layout.output.layout().offset(section, layout))
-                .slice()
-                .order(output.order());
+        return output.position(layout.offset(section)).slice().order(output.order());
     }
 
     /** Returns the rows that a piece gives the terminals. */

@@ -4,6 +4,7 @@ import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Dimension;
 import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Output;
+import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +19,9 @@ abstract class TerminalEpilogue implements Epilogue {
         this.kind = kind;
     }
 
-    /** Returns an epilogue for each of a body's terminals. With {@code counting}, histograms are counted on the device. */
-    static List<TerminalEpilogue> of(Body body, boolean counting) {
+    /** Returns an epilogue for each of a plan's terminals. With {@code counting}, histograms are counted on the device. */
+    static List<TerminalEpilogue> of(Plan plan, boolean counting) {
+        Body body = plan.last();
         int histograms = histograms(body);
         int counted = 0;
         List<TerminalEpilogue> epilogues = new ArrayList<>();
@@ -28,10 +30,15 @@ abstract class TerminalEpilogue implements Epilogue {
                 epilogues.add(new ValuesEpilogue(values, body.element(values.value())));
             } else if (terminal instanceof Terminal.Survivors survivors) {
                 epilogues.add(new SurvivorsEpilogue(survivors, body.element(survivors.value())));
+            } else if (terminal instanceof Terminal.Count count) {
+                epilogues.add(new MarksEpilogue(count));
+            } else if (terminal instanceof Terminal.Stats stats) {
+                epilogues.add(new SamplesEpilogue(stats));
             } else if (counting) {
                 epilogues.add(new CountsEpilogue((Terminal.Histogram) terminal, counted++, histograms));
             } else {
-                epilogues.add(new BucketsEpilogue((Terminal.Histogram) terminal));
+                epilogues.add(new BucketsEpilogue(
+                        (Terminal.Histogram) terminal, plan.code().grouped()));
             }
         }
         return List.copyOf(epilogues);
@@ -58,6 +65,21 @@ abstract class TerminalEpilogue implements Epilogue {
     /** Returns how much it needs of the local memory {@code shared}, which all of a kernel's epilogues share. */
     long localBytes(Geometry geometry, int counterSlots) {
         return 0;
+    }
+
+    /** Returns the kernels that it runs after the last pass. */
+    List<Launch> launches(BatchLayout batch) {
+        return List.of();
+    }
+
+    /** Returns the parts of the output that it needs on the host. */
+    List<BatchLayout.Range> wanted(BatchLayout batch) {
+        return batch.ranges(sections);
+    }
+
+    /** Returns what more it needs, now that it can see what it {@link #wanted}. */
+    List<BatchLayout.Range> wantedNext(Readback from) {
+        return List.of();
     }
 
     /** Copies its result to the heap. Returns null if the batch must run again without counting. */

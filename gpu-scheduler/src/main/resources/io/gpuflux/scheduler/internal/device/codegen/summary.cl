@@ -7,11 +7,10 @@ typedef struct {
     int highest;
 } Summary;
 
-// As in Java, -0.0 is less than 0.0.
 static inline Summary combine(Summary a, Summary b) {
     a.sum += b.sum;
-    a.min = a.min == b.min ? as_double(as_long(a.min) | as_long(b.min)) : b.min < a.min ? b.min : a.min;
-    a.max = a.max == b.max ? as_double(as_long(a.max) & as_long(b.max)) : b.max > a.max ? b.max : a.max;
+    a.min = least(a.min, b.min);
+    a.max = greatest(a.max, b.max);
     a.lowest = min(a.lowest, b.lowest);
     a.highest = max(a.highest, b.highest);
     return a;
