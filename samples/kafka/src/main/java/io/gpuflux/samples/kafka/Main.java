@@ -45,16 +45,20 @@ public final class Main {
     }
 
     public static void main(String[] arguments) {
+        System.getProperties().putIfAbsent("java.util.logging.SimpleFormatter.format", "%4$s: %5$s%6$s%n");
         int status;
         try (Stop stop = Stop.onShutdown()) {
-            status = new CommandLine(new Main(stop))
-                    .setExecutionExceptionHandler((failure, command, parsed) -> {
-                        command.getErr().println("kafka " + command.getCommandName() + ": " + causes(failure));
-                        return 1;
-                    })
-                    .execute(arguments);
+            status = commandLine(stop).execute(arguments);
         }
         System.exit(status);
+    }
+
+    /** Returns the commands, which end when they are told that they are stopped. */
+    public static CommandLine commandLine(BooleanSupplier stopped) {
+        return new CommandLine(new Main(stopped)).setExecutionExceptionHandler((failure, command, parsed) -> {
+            command.getErr().println("kafka " + command.getCommandName() + ": " + causes(failure));
+            return 1;
+        });
     }
 
     @Command(name = "worker", description = "Count samples, and commit partial histograms.")
@@ -79,14 +83,12 @@ public final class Main {
                             description = "The time between commits. Default: 1000.")
                     long checkpointMillis)
             throws IOException, InterruptedException {
-        Cluster cluster = options.cluster();
         String name = id.orElseGet(() -> UUID.randomUUID().toString());
         Latencies latencies =
                 new Latencies(Duration.ofMillis(windowMillis), Window.time(Duration.ofMillis(checkpointMillis)));
         try (GpuScheduler scheduler = GpuScheduler.create()) {
             var operators = latencies.on(scheduler);
-            cluster.createTopics();
-            try (Worker worker = Worker.connect(cluster, name, operators)) {
+            try (Worker worker = Worker.connect(options.prepare(), name, options.acceptsGaps(), operators)) {
                 worker.start();
                 long reported = System.nanoTime();
                 while (!stopped.getAsBoolean()) {
@@ -105,6 +107,12 @@ public final class Main {
     void merge(
             @Mixin ClusterOptions options,
             @Option(
+                            names = "--id",
+                            paramLabel = "NAME",
+                            description =
+                                    "Unique, and kept across restarts with --state, so that a new process takes over at once.")
+                    Optional<String> id,
+            @Option(
                             names = "--retain",
                             paramLabel = "MS",
                             defaultValue = "3600000",
@@ -120,12 +128,18 @@ public final class Main {
         if (retainMillis < 1) {
             throw new IllegalArgumentException("--retain must be positive, not " + retainMillis);
         }
-        Cluster cluster = options.cluster();
-        cluster.createTopics();
-        Merger.run(cluster, Duration.ofMillis(retainMillis), state, stopped);
+        Cluster cluster = options.prepare();
+        Merger.run(
+                cluster,
+                Merger.properties(cluster, id, state),
+                Duration.ofMillis(retainMillis),
+                options.acceptsGaps(),
+                stopped);
     }
 
-    @Command(name = "demo", description = "Run everything, kill a worker, and check every bucket against a plain loop.")
+    @Command(
+            name = "demo",
+            description = "Run everything, kill a worker and the merger, and check against a plain loop.")
     int demo(
             @Option(
                             names = "--bootstrap",
@@ -154,6 +168,10 @@ public final class Main {
     private static String causes(Throwable failure) {
         String message = failure.getMessage() == null ? failure.toString() : failure.getMessage();
         Throwable cause = failure.getCause();
-        return cause == null ? message : message + ": " + causes(cause);
+        if (cause == null) {
+            return message;
+        }
+        // An exception that only wraps another takes its message from it.
+        return message.equals(cause.toString()) ? causes(cause) : message + ": " + causes(cause);
     }
 }

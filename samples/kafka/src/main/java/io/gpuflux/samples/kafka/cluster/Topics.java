@@ -30,4 +30,9 @@ public record Topics(String prefix) {
     public String worker(String id) {
         return prefix + ".worker." + id;
     }
+
+    /** Returns a merger's static member id. */
+    public String merger(String id) {
+        return prefix + ".merger." + id;
+    }
 }

@@ -40,6 +40,7 @@ final class LocalBroker implements AutoCloseable {
         properties.put("log.cleaner.enable", "false");
         properties.put("auto.create.topics.enable", "false");
         properties.put("group.initial.rebalance.delay.ms", "0");
+        properties.put("transaction.abort.timed.out.transaction.cleanup.interval.ms", "500");
         properties.put("socket.send.buffer.bytes", "-1");
         for (String setting : List.of(
                 "offsets.topic.num.partitions",

@@ -4,6 +4,7 @@ import io.gpuflux.histogram.Checkpoint;
 import io.gpuflux.histogram.Samples;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.samples.kafka.cluster.Cluster;
+import io.gpuflux.samples.kafka.cluster.TopicSetup;
 import io.gpuflux.samples.kafka.cluster.Topics;
 import io.gpuflux.samples.kafka.wire.SampleRecords;
 import io.gpuflux.samples.kafka.wire.Series;
@@ -24,12 +25,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import reactor.core.publisher.Flux;
 
 /** Measures one worker that reads a filled topic, in the broker's process, and prints the tables of docs/scaling.md. */
@@ -97,13 +101,16 @@ public final class Measurement {
     private void worker(String kind, List<Samples<String>> blocks, Function<Samples<String>, List<byte[]>> encoder)
             throws Exception {
         Cluster cluster = new Cluster(sandbox.cluster().bootstrap(), Map.of(), new Topics(kind));
-        cluster.createTopics(PARTITIONS);
+        TopicSetup.run(cluster, PARTITIONS);
         fill(cluster, blocks, encoder);
         long samples = samples(blocks);
+        Map<TopicPartition, OffsetAndMetadata> beginnings = IntStream.range(0, PARTITIONS)
+                .mapToObj(partition -> new TopicPartition(cluster.topics().samples(), partition))
+                .collect(Collectors.toMap(partition -> partition, partition -> new OffsetAndMetadata(0)));
         List<Meters> passes = new ArrayList<>();
         for (int pass = 0; pass < PASSES; pass++) {
-            try (Worker worker =
-                    Worker.connect(cluster, "pass" + pass, new Latencies(WINDOW, Window.time(SECOND)).on(scheduler))) {
+            try (Worker worker = Worker.connect(
+                    cluster, "pass" + pass, false, new Latencies(WINDOW, Window.time(SECOND)).on(scheduler))) {
                 worker.start();
                 sandbox.repeatUntil("the worker", () -> {
                     worker.step();
@@ -112,7 +119,7 @@ public final class Measurement {
                 passes.add(worker.meters());
             }
             try (Admin admin = cluster.admin()) {
-                admin.deleteConsumerGroups(List.of(cluster.topics().workerGroup()))
+                admin.alterConsumerGroupOffsets(cluster.topics().workerGroup(), beginnings)
                         .all()
                         .get();
             }

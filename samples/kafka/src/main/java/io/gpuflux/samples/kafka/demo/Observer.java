@@ -14,7 +14,6 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
@@ -78,8 +77,7 @@ final class Observer implements AutoCloseable {
     List<ConsumerRecord<byte[], byte[]>> read(String topic) throws Exception {
         Map<TopicPartition, Long> ends = ends(topic);
         List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-        try (Consumer<byte[], byte[]> consumer =
-                sandbox.cluster().consumer(Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50), Map.of())) {
+        try (Consumer<byte[], byte[]> consumer = sandbox.cluster().reader()) {
             consumer.assign(ends.keySet());
             sandbox.repeatUntil("the end of " + topic, () -> {
                 consumer.poll(Duration.ofMillis(50)).forEach(records::add);

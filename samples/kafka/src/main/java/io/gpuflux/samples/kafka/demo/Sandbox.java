@@ -1,7 +1,7 @@
 package io.gpuflux.samples.kafka.demo;
 
-import io.gpuflux.samples.kafka.Main;
 import io.gpuflux.samples.kafka.cluster.Cluster;
+import io.gpuflux.samples.kafka.cluster.TopicSetup;
 import io.gpuflux.samples.kafka.cluster.Topics;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -55,7 +55,7 @@ public final class Sandbox implements AutoCloseable {
         }
     }
 
-    Cluster cluster() {
+    public Cluster cluster() {
         return cluster;
     }
 
@@ -64,16 +64,16 @@ public final class Sandbox implements AutoCloseable {
     }
 
     void createTopics(int partitions) throws InterruptedException {
-        cluster.createTopics(partitions);
+        TopicSetup.run(cluster, partitions);
         hasTopics = true;
     }
 
-    /** Runs one of this application's commands in a JVM of its own. */
-    Process start(String... arguments) throws IOException {
+    /** Runs a command in a JVM of its own. */
+    Process start(Class<?> main, String... arguments) throws IOException {
         Path config = directory.resolve("client.properties");
         if (Files.notExists(config)) {
             try (OutputStream out = Files.newOutputStream(config)) {
-                cluster.properties(Map.of(), Map.of()).store(out, null);
+                Utils.mkProperties(cluster.settings()).store(out, null);
             }
         }
         // These processes live for seconds, so a quick start counts for more than peak speed.
@@ -86,7 +86,7 @@ public final class Sandbox implements AutoCloseable {
                 "-Djava.io.tmpdir=" + directory,
                 "-cp",
                 System.getProperty("java.class.path"),
-                Main.class.getName()));
+                main.getName()));
         command.addAll(List.of(arguments));
         command.addAll(List.of(
                 "--bootstrap=" + cluster.bootstrap(),

@@ -4,7 +4,6 @@ import io.gpuflux.histogram.Samples;
 import io.gpuflux.samples.kafka.cluster.Cluster;
 import io.gpuflux.samples.kafka.wire.SampleRecords;
 import io.gpuflux.samples.kafka.wire.Series;
-import io.gpuflux.samples.kafka.worker.Latencies;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
@@ -32,7 +31,7 @@ final class Traffic implements AutoCloseable {
     private static final int SINGLES = 10;
 
     private final Random random = new Random(9);
-    private final Map<Cell, Long> expected = new HashMap<>();
+    private final Map<Series, Reference> expected = new HashMap<>();
     private final Cluster cluster;
     private final FutureTask<Long> task = new FutureTask<>(this::produce);
     private volatile boolean stopped;
@@ -52,15 +51,10 @@ final class Traffic implements AutoCloseable {
         }
     }
 
-    /** Stops, and returns how many records cannot be decoded. */
-    long finish() throws InterruptedException, ExecutionException {
+    /** Stops, and returns what has been committed. */
+    Verdict.Input finish() throws InterruptedException, ExecutionException {
         stopped = true;
-        return task.get();
-    }
-
-    /** Returns the plain loop's counts. Call it after {@link #finish}. */
-    Map<Cell, Long> expected() {
-        return expected;
+        return new Verdict.Input(expected, task.get());
     }
 
     @Override
@@ -117,9 +111,8 @@ final class Traffic implements AutoCloseable {
             micros[i] = 1000 * Math.exp(3 + 1.2 * random.nextGaussian());
             if (counts) {
                 Instant start = Instant.ofEpochMilli(times[i] - times[i] % WINDOW.toMillis());
-                // A logarithm could misplace only a value within rounding of an edge, and this seed gives none.
-                int bucket = (int) Math.ceil(Math.log(micros[i] / 1000) / Math.log(2) * (1 << Latencies.SCALE)) - 1;
-                expected.merge(new Cell(new Series(keys[i], start, WINDOW), bucket), 1L, Long::sum);
+                expected.computeIfAbsent(new Series(keys[i], start, WINDOW), series -> new Reference())
+                        .add(micros[i] / 1000);
             }
         }
         return Samples.of(keys, times, micros);

@@ -1,13 +1,13 @@
 package io.gpuflux.samples.kafka.merge;
 
 import io.gpuflux.samples.kafka.cluster.Cluster;
+import io.gpuflux.samples.kafka.cluster.Gaps;
 import io.gpuflux.samples.kafka.cluster.Topics;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -29,10 +29,18 @@ public final class Merger {
     private Merger() {}
 
     /** Runs until it is told to stop, or fails. */
-    public static void run(Cluster cluster, Duration retention, Optional<Path> stateDirectory, BooleanSupplier stopped)
+    public static void run(
+            Cluster cluster,
+            Map<String, Object> properties,
+            Duration retention,
+            boolean acceptGaps,
+            BooleanSupplier stopped)
             throws InterruptedException {
-        KafkaStreams streams =
-                new KafkaStreams(topology(cluster.topics(), retention), properties(cluster, stateDirectory));
+        Topics topics = cluster.topics();
+        KafkaStreams streams = new KafkaStreams(
+                topology(topics, retention),
+                new StreamsConfig(properties),
+                new MergerClients(new Gaps(cluster, topics.partials(), topics.totals(), acceptGaps)));
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         // To skip a partial that cannot be read or merged would lose counts in silence.
         streams.setUncaughtExceptionHandler(thrown -> {
@@ -52,15 +60,18 @@ public final class Merger {
         }
     }
 
-    static Properties properties(Cluster cluster, Optional<Path> stateDirectory) {
+    public static Map<String, Object> properties(Cluster cluster, Optional<String> id, Optional<Path> stateDirectory) {
         Map<String, Object> required = new HashMap<>();
         required.put(StreamsConfig.APPLICATION_ID_CONFIG, cluster.topics().mergerGroup());
         required.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-        // Partials may be older than the merger. This prefix wins over the setting's other spellings.
+        // Streams then rewinds a partition with no offset by seekToBeginning, which its consumer checks for a gap.
         required.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "earliest");
+        id.ifPresent(name -> required.put(
+                StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG),
+                cluster.topics().merger(name)));
         stateDirectory.ifPresent(directory -> required.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString()));
         Map<String, Object> defaults = Map.of(
-                StreamsConfig.consumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG),
+                ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 Cluster.FAILURE_TIMEOUT_MILLIS,
                 StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
                 1000);

@@ -28,6 +28,10 @@ public final class SampleRecords {
                 .array();
     }
 
+    /**
+     * Packs a batch in 8 bytes, 18 for each sample, and each distinct key's length plus 2. Kafka's default limits let a
+     * record's value have 1,048,489 bytes, which is about 58,000 samples. A producer refuses a larger one.
+     */
     @SuppressWarnings("ByteBufferBackingArray") // Wire.start allocates it.
     public static byte[] packed(Samples<String> samples) {
         int size = samples.size();

@@ -5,6 +5,8 @@ import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.histogram.Samples;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.samples.kafka.cluster.Cluster;
+import io.gpuflux.samples.kafka.cluster.GapCheckingConsumer;
+import io.gpuflux.samples.kafka.cluster.Gaps;
 import io.gpuflux.samples.kafka.cluster.Topics;
 import io.gpuflux.samples.kafka.wire.Series;
 import java.time.Duration;
@@ -47,29 +49,38 @@ public final class Worker implements AutoCloseable {
     private final Consumer<byte[], byte[]> consumer;
     private final Producer<byte[], byte[]> producer;
     private final Topics topics;
+    private final Duration transactionTimeout;
     private final Function<Flux<Samples<String>>, Flux<Checkpoint<String>>> operators;
     private final Meters meters = new Meters();
     private InFlight inFlight;
     private int failures;
 
+    /** The longest that a transaction has lasted before it failed, since the last one that succeeded. */
+    private Duration longestFailure = Duration.ZERO;
+
     Worker(
             Consumer<byte[], byte[]> consumer,
             Producer<byte[], byte[]> producer,
             Topics topics,
+            Duration transactionTimeout,
             Function<Flux<Samples<String>>, Flux<Checkpoint<String>>> operators) {
         this.consumer = consumer;
         this.producer = producer;
         this.topics = topics;
+        this.transactionTimeout = transactionTimeout;
         this.operators = operators;
         this.inFlight = new InFlight(operators);
     }
 
     /** Makes a worker that takes the place of any earlier one with this id, dead or alive. */
     public static Worker connect(
-            Cluster cluster, String id, Function<Flux<Samples<String>>, Flux<Checkpoint<String>>> operators) {
+            Cluster cluster,
+            String id,
+            boolean acceptGaps,
+            Function<Flux<Samples<String>>, Flux<Checkpoint<String>>> operators) {
         Topics topics = cluster.topics();
         // Only the classic protocol lets a static member replace one whose session has not yet expired.
-        Consumer<byte[], byte[]> consumer = cluster.consumer(
+        Map<String, Object> membership = cluster.properties(
                 Map.of(
                         ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG, CooperativeStickyAssignor.class.getName(),
                         ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, Cluster.FAILURE_TIMEOUT_MILLIS,
@@ -80,14 +91,15 @@ public final class Worker implements AutoCloseable {
                         ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic",
                         ConsumerConfig.GROUP_ID_CONFIG, topics.workerGroup(),
                         ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, topics.worker(id)));
-        Producer<byte[], byte[]> producer = cluster.producer(
-                Map.of(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, Cluster.FAILURE_TIMEOUT_MILLIS),
-                Map.of(
-                        ProducerConfig.TRANSACTIONAL_ID_CONFIG,
-                        topics.worker(id),
-                        ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG,
-                        false));
-        return new Worker(consumer, producer, topics, operators);
+        int timeoutMillis = cluster.millis(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, Cluster.FAILURE_TIMEOUT_MILLIS);
+        return new Worker(
+                new GapCheckingConsumer(membership, new Gaps(cluster, topics.samples(), topics.partials(), acceptGaps)),
+                cluster.producer(
+                        Map.of(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, timeoutMillis),
+                        Map.of(ProducerConfig.TRANSACTIONAL_ID_CONFIG, topics.worker(id))),
+                topics,
+                Duration.ofMillis(timeoutMillis),
+                operators);
     }
 
     /** Aborts the transaction that an earlier worker with this id left open, and joins the group. */
@@ -129,38 +141,74 @@ public final class Worker implements AutoCloseable {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A send that fails makes the commit fail.
     private void commit(InFlight.Commit commit) {
+        long start = System.nanoTime();
         try {
-            producer.beginTransaction();
-            for (Windowed<KeyedHistograms<String>> window : commit.windows()) {
-                Duration length = Duration.between(window.start(), window.end());
-                window.value()
-                        .byKey()
-                        .forEach((key, histogram) -> producer.send(new ProducerRecord<>(
-                                topics.partials(),
-                                new Series(key, window.start(), length).toBytes(),
-                                histogram.toBytes())));
-            }
-            commit.receipt().deadLetters().forEach(producer::send);
-            // The group refuses these offsets if this worker has been expelled without knowing it yet.
-            producer.sendOffsetsToTransaction(commit.receipt().offsets(), consumer.groupMetadata());
-            producer.commitTransaction();
-        } catch (ProducerFencedException | FencedInstanceIdException | TimeoutException cannotAbort) {
-            throw cannotAbort;
+            transact(commit);
         } catch (KafkaException failed) {
-            if (++failures == MOST_FAILURES_IN_A_ROW) {
-                throw new KafkaException(failures + " commits in a row have failed", failed);
-            }
-            LOG.log(System.Logger.Level.WARNING, "A commit failed, so its input is read again: " + failed);
-            producer.abortTransaction();
+            Duration lasted = Duration.ofNanos(System.nanoTime() - start);
+            longestFailure = lasted.compareTo(longestFailure) > 0 ? lasted : longestFailure;
+            abort(failed);
             forget();
             rewind(consumer.assignment());
             return;
         }
         failures = 0;
+        longestFailure = Duration.ZERO;
         meters.committed += commit.samples();
         meters.deadLetters += commit.receipt().deadLetters().size();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A send that fails makes the commit fail.
+    private void transact(InFlight.Commit commit) {
+        producer.beginTransaction();
+        for (Windowed<KeyedHistograms<String>> window : commit.windows()) {
+            Duration length = Duration.between(window.start(), window.end());
+            window.value()
+                    .byKey()
+                    .forEach((key, histogram) -> producer.send(new ProducerRecord<>(
+                            topics.partials(),
+                            new Series(key, window.start(), length).toBytes(),
+                            histogram.toBytes())));
+        }
+        commit.receipt().deadLetters().forEach(producer::send);
+        // The group refuses these offsets if this worker has been expelled without knowing it yet.
+        producer.sendOffsetsToTransaction(commit.receipt().offsets(), consumer.groupMetadata());
+        producer.commitTransaction();
+    }
+
+    /** Throws if this producer cannot go on. */
+    private void abort(KafkaException failed) {
+        if (failed instanceof FencedInstanceIdException || failed instanceof TimeoutException) {
+            throw failed;
+        }
+        if (failed instanceof ProducerFencedException) {
+            throw explained(failed);
+        }
+        if (++failures == MOST_FAILURES_IN_A_ROW) {
+            throw new KafkaException(failures + " commits in a row have failed", explained(failed));
+        }
+        try {
+            producer.abortTransaction();
+        } catch (KafkaException cannotAbort) {
+            throw explained(cannotAbort);
+        }
+        LOG.log(System.Logger.Level.WARNING, "A commit failed, so its input is read again: " + explained(failed));
+    }
+
+    /**
+     * The broker ends a transaction that has timed out by fencing its producer, just as it does for a rival with the same
+     * id, and Kafka's message blames a rival for both. Only the time that has passed tells them apart.
+     */
+    private KafkaException explained(KafkaException failed) {
+        if (longestFailure.compareTo(transactionTimeout) < 0) {
+            return failed;
+        }
+        KafkaException timedOut = new KafkaException("A transaction timed out: it lasted " + longestFailure.toMillis()
+                + " ms, and transaction.timeout.ms is " + transactionTimeout.toMillis()
+                + ". Nothing is lost. Look for a stalled worker or broker, or raise the limit in --config");
+        timedOut.addSuppressed(failed);
+        return timedOut;
     }
 
     private void forget() {

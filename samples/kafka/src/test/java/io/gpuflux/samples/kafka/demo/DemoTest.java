@@ -4,31 +4,39 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.samples.kafka.cluster.Cluster;
 import io.gpuflux.samples.kafka.wire.Fixtures;
-import io.gpuflux.samples.kafka.wire.Instalment;
 import io.gpuflux.samples.kafka.wire.Series;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 class DemoTest {
+    @RegisterExtension
+    static final SharedBroker BROKER = new SharedBroker();
+
     private static final Series SERIES = new Series("a", Instant.EPOCH, Traffic.WINDOW);
 
+    /** Each of these would lose counts, double them or stop the start, if it were simply passed on. */
+    private static final Map<String, String> CARELESS = Map.of(
+            "partitioner.class", "org.apache.kafka.clients.producer.RoundRobinPartitioner",
+            "main.consumer.isolation.level", "read_uncommitted",
+            "restore.consumer.isolation.level", "read_uncommitted",
+            "processing.guarantee", "at_least_once",
+            "request.timeout.ms", "30000");
+
     /**
-     * The kill lands inside a transaction only most of the time, so the run also begins with one that an earlier worker
+     * The worker's kill lands inside a transaction only most of the time, so the run also begins with one that an earlier worker
      * "b" has left open. It would block all readers for longer than they wait, and its partial would be one too many.
      */
     @Test
-    void everyBucketIsExactThroughARebalanceAndAKill() throws Exception {
+    void everyBucketIsExactThroughARebalanceAndTwoKills() throws Exception {
         Path directory;
-        try (Sandbox sandbox = Sandbox.open(Optional.empty(), Map.of(), () -> false)) {
+        try (Sandbox sandbox = BROKER.sandbox(CARELESS)) {
             directory = sandbox.directory();
             sandbox.createTopics(Traffic.PARTITIONS);
             leaveTransactionOpen(sandbox, "b");
@@ -44,25 +52,13 @@ class DemoTest {
     }
 
     @Test
-    void anyDifferenceIsWrong() {
-        Cell low = new Cell(SERIES, 4);
-        Cell high = new Cell(SERIES, 34);
-        List<ConsumerRecord<byte[], byte[]>> once = List.of(total(0), total(0));
-        List<ConsumerRecord<byte[], byte[]>> twice = List.of(total(0), total(9));
+    void aMergerAtLeastOnceIsWrong() throws Exception {
+        try (Sandbox sandbox = BROKER.sandbox(Map.of())) {
+            Verdict verdict = Demo.run(sandbox, AtLeastOnceMain.class, System.out);
 
-        assertThat(new Verdict(Map.of(low, 1L, high, 1L), 0, once, 0).isExact()).isTrue();
-        assertThat(new Verdict(Map.of(low, 1L, high, 1L), 0, twice, 0).isExact())
-                .isFalse();
-        assertThat(new Verdict(Map.of(low, 1L), 0, once, 0).isExact()).isFalse();
-        assertThat(new Verdict(Map.of(low, 1L, high, 1L), 0, once, 1).isExact()).isFalse();
-        assertThat(new Verdict(Map.of(low, 1L, high, 1L), 1, once, 1).isExact()).isFalse();
-        assertThat(new Verdict(Map.of(low, 1L, high, 2L), 0, once, 0).toString())
-                .contains("bucket=34] has 1, not 2");
-    }
-
-    private static ConsumerRecord<byte[], byte[]> total(long firstOffset) {
-        return new ConsumerRecord<>(
-                "totals", 0, 0, new Instalment(SERIES, firstOffset).toBytes(), Fixtures.bytes("histogram"));
+            assertThat(verdict.isExact()).isFalse();
+            assertThat(verdict.toString()).contains("not merged exactly once");
+        }
     }
 
     private static void leaveTransactionOpen(Sandbox sandbox, String worker) throws Exception {

@@ -103,7 +103,8 @@ class MergerTest {
                 "consumer.auto.offset.reset", "latest",
                 "main.consumer.auto.offset.reset", "latest",
                 "isolation.level", "read_uncommitted");
-        Properties properties = Merger.properties(new Cluster("127.0.0.1:0", settings, TOPICS), Optional.empty());
+        Map<String, Object> properties =
+                Merger.properties(new Cluster("127.0.0.1:0", settings, TOPICS), Optional.empty(), Optional.empty());
 
         assertThat(new StreamsConfig(properties).getMainConsumerConfigs("group", "client", 0))
                 .containsEntry("auto.offset.reset", "earliest")

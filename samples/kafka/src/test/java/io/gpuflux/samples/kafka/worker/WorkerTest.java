@@ -213,7 +213,7 @@ class WorkerTest {
     }
 
     private void start(Function<Flux<Samples<String>>, Flux<Checkpoint<String>>> operators) {
-        worker = new Worker(consumer, producer, TOPICS, operators);
+        worker = new Worker(consumer, producer, TOPICS, Duration.ofMinutes(1), operators);
         worker.start();
         consumer.updateBeginningOffsets(Map.of(KEPT, 0L, MOVED, 0L));
         consumer.rebalance(List.of(KEPT, MOVED));
