@@ -6,10 +6,9 @@ import io.gpuflux.scheduler.internal.expr.Table;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,13 +60,8 @@ final class CachedTranslation {
 
     /** Whether every class that this holds lives at least as long as the given one. */
     boolean isVisibleFrom(Class<?> type) {
-        Set<ClassLoader> loaders = new HashSet<>();
-        for (ClassLoader loader = type.getClassLoader(); loader != null; loader = loader.getParent()) {
-            loaders.add(loader);
-        }
-        return guards.stream()
-                .map(guard -> guard.type() == null ? null : guard.type().getClassLoader())
-                .allMatch(loader -> loader == null || loaders.contains(loader));
+        return Stream.concat(signature.classes(), guards.stream().map(CapturedValues.Guard::type))
+                .allMatch(held -> held == null || Members.outlives(held, type));
     }
 
     /** Devices know a table by its identity, so reusing an equal one saves a transfer as well as the copy. */

@@ -3,7 +3,7 @@ package io.gpuflux.internal.lambda;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ref.SoftReference;
-import java.lang.reflect.Method;
+import java.lang.reflect.Executable;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -21,15 +21,16 @@ final class ClassFiles {
 
     private ClassFiles() {}
 
-    static MethodCode code(Method method) {
+    static MethodCode code(Executable method) {
         Class<?> type = method.getDeclaringClass();
         Parsed parsed = parsed(type);
+        String name = Members.internalName(method);
         String descriptor = Members.descriptor(method);
         return parsed.methods()
                 .computeIfAbsent(
-                        method.getName() + descriptor,
+                        name + descriptor,
                         key -> parsed.node().methods.stream()
-                                .filter(node -> node.name.equals(method.getName()) && node.desc.equals(descriptor))
+                                .filter(node -> node.name.equals(name) && node.desc.equals(descriptor))
                                 .map(node -> new MethodCode(node, parsed.node().sourceFile))
                                 .findFirst()
                                 .orElseThrow(() -> unreadable(type, "is not the one that was loaded")));

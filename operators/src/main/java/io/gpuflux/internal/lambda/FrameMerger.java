@@ -84,6 +84,14 @@ final class FrameMerger {
             return new Value.Scalar(logic.select(condition, x.node(), y.node()));
         } else if (a instanceof Value.Boxed x && b instanceof Value.Boxed y && x.primitive() == y.primitive()) {
             return new Value.Boxed(x.primitive(), logic.select(condition, x.node(), y.node()));
+        } else if (a instanceof Value.Local x
+                && b instanceof Value.Local y
+                && x.object().type == y.object().type
+                && x.object().isFlatRecord()
+                && y.object().isFlatRecord()) {
+            Value[] slots = new Value[x.object().slots.length];
+            Arrays.setAll(slots, slot -> select(condition, x.object().slots[slot], y.object().slots[slot]));
+            return new Value.Local(new LocalObject(x.object().type, logic.always, slots));
         } else if (a.options() > 0 && b.options() > 0 && a.options() + b.options() <= Value.Choice.MAX_OPTIONS) {
             return new Value.Choice(condition, a, b, a.options() + b.options());
         }

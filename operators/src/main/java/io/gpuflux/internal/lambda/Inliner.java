@@ -2,6 +2,7 @@ package io.gpuflux.internal.lambda;
 
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -9,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Inlines calls. Every receiver exists when the operator is made, so the method that a call runs is always known. */
+/** Inlines calls. Every receiver was captured or made by the lambda, so the method that a call runs is always known. */
 final class Inliner {
     private final Translation translation;
     private final SymbolicHeap heap;
@@ -59,7 +60,7 @@ final class Inliner {
                 : inline(method, arguments, branch, jdkCall);
     }
 
-    Value inline(Method method, List<Value> arguments, Branch branch, JdkIntrinsics.@Nullable Call jdkCall) {
+    Value inline(Executable method, List<Value> arguments, Branch branch, JdkIntrinsics.@Nullable Call jdkCall) {
         if ((method.getModifiers() & (Modifier.NATIVE | Modifier.ABSTRACT)) != 0) {
             throw new Refusal(
                     "calls " + Members.name(method) + ", which has no bytecode",
@@ -86,12 +87,9 @@ final class Inliner {
                 translation.captured.read(new Access.Description(heap.present(arguments.get(0)), writeReplace(type)));
         SerializedLambda lambda = (SerializedLambda) translation.captured.object(description);
         int kind = lambda.getImplMethodKind();
-        if (kind == MethodHandleInfo.REF_newInvokeSpecial) {
-            throw Refusal.allocation("an instance of " + lambda.getImplClass().replace('/', '.'));
-        }
-        Method target = Members.method(
-                Members.load(lambda.getImplClass(), type), lambda.getImplMethodName(), lambda.getImplMethodSignature());
-        List<String> wanted = new ArrayList<>(kind == MethodHandleInfo.REF_invokeStatic ? List.of() : List.of("L"));
+        boolean constructs = kind == MethodHandleInfo.REF_newInvokeSpecial;
+        List<String> wanted =
+                new ArrayList<>(kind == MethodHandleInfo.REF_invokeStatic || constructs ? List.of() : List.of("L"));
         wanted.addAll(Members.parameters(lambda.getImplMethodSignature()));
         List<Value> passed = new ArrayList<>();
         for (int i = 0; i < lambda.getCapturedArgCount(); i++) {
@@ -100,6 +98,14 @@ final class Inliner {
         for (int i = 1; i < arguments.size(); i++) {
             passed.add(adapt(arguments.get(i), called.getParameterTypes()[i - 1], wanted.get(passed.size()), branch));
         }
+        Class<?> owner = Members.load(lambda.getImplClass(), type);
+        if (constructs) {
+            Value record = translation.locals.newRecord(owner, branch);
+            passed.add(0, record);
+            inline(Members.constructor(owner, lambda.getImplMethodSignature()), passed, branch, null);
+            return record;
+        }
+        Method target = Members.method(owner, lambda.getImplMethodName(), lambda.getImplMethodSignature());
         Value result = kind == MethodHandleInfo.REF_invokeStatic || kind == MethodHandleInfo.REF_invokeSpecial
                 ? direct(target, passed, branch, null)
                 : virtual(target, passed, branch);

@@ -3,9 +3,11 @@ package io.gpuflux.internal.lambda;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ConstantDynamic;
 import org.objectweb.asm.Opcodes;
@@ -25,6 +27,8 @@ final class InstructionEvaluator {
     private static final String COVERAGE_PREFIX = "$jacoco";
     /** The descriptors of what the array loads give, in the order of their opcodes. */
     private static final String ENTRIES = "IJFDLBCS";
+    /** The descriptors of the entries that {@code newarray} makes, in the order of its operand. */
+    private static final String NEW_ARRAYS = "ZCFDBSIJ";
 
     private final Translation translation;
     private final Nodes nodes;
@@ -61,13 +65,14 @@ final class InstructionEvaluator {
         } else if (opcode <= Opcodes.SALOAD) {
             int index = frame.popNode();
             String entry = String.valueOf(ENTRIES.charAt(opcode - Opcodes.IALOAD));
-            frame.push(heap.using(
-                    frame.pop(), frame.branch, entry, (array, rows) -> heap.entry(heap.present(array), index, rows)));
+            frame.push(heap.using(frame.pop(), frame.branch, entry, (array, rows) -> heap.entry(array, index, rows)));
         } else if (opcode <= Opcodes.SASTORE) {
-            Value array = frame.pop(3).get(0);
-            if (array != Value.Opaque.PROBES && array != Value.Opaque.REFUSED) {
-                translation.report(Refusal.write("an array"));
-            }
+            Value value = frame.pop();
+            int index = frame.popNode();
+            write(
+                    frame,
+                    "an array that it did not make",
+                    (array, rows) -> translation.locals.setEntry(array, index, value, rows));
         } else if (opcode <= Opcodes.SWAP) {
             shuffle(opcode, frame);
         } else if (opcode <= Opcodes.DCMPG) {
@@ -95,8 +100,11 @@ final class InstructionEvaluator {
 
     /** Whether this starts a {@code throw new}. What follows only builds a message. */
     boolean makesException(AbstractInsnNode instruction) {
-        return instruction.getOpcode() == Opcodes.NEW
-                && ((TypeInsnNode) instruction).desc.matches(".*(Exception|Error)");
+        try {
+            return instruction.getOpcode() == Opcodes.NEW && Throwable.class.isAssignableFrom(named(instruction));
+        } catch (Refusal | LinkageError reportedWhenExecuted) {
+            return false;
+        }
     }
 
     /** Returns how many of the JVM's slots a value takes. */
@@ -163,21 +171,39 @@ final class InstructionEvaluator {
 
     private void access(FieldInsnNode access, StackFrame frame) {
         int opcode = access.getOpcode();
-        if (opcode == Opcodes.PUTFIELD || opcode == Opcodes.PUTSTATIC) {
-            frame.pop(opcode == Opcodes.PUTFIELD ? 2 : 1);
+        if (opcode == Opcodes.PUTFIELD) {
+            Value value = frame.pop();
+            write(
+                    frame,
+                    "the field " + access.name,
+                    (record, rows) -> translation.locals.setField(record, field(access), value, rows));
+        } else if (opcode == Opcodes.PUTSTATIC) {
+            frame.pop();
             translation.report(Refusal.write("the field " + access.name));
         } else if (access.name.equals("$assertionsDisabled")) {
             // Assertions in the JDK count as off. The user's count as on, so that they are always refused.
             frame.push(nodes.constant(jdkCall == null ? 0 : 1));
         } else {
             Value object = opcode == Opcodes.GETFIELD ? frame.pop() : new Value.Reference(CapturedValues.LAMBDA);
-            frame.push(heap.using(
-                    object,
-                    frame.branch,
-                    access.desc,
-                    (holder, rows) -> heap.field(
-                            heap.present(holder), Members.field(Members.load(access.owner, owner), access.name))));
+            frame.push(
+                    heap.using(object, frame.branch, access.desc, (holder, rows) -> heap.field(holder, field(access))));
         }
+    }
+
+    private Field field(FieldInsnNode access) {
+        return Members.field(Members.load(access.owner, owner), access.name);
+    }
+
+    /** Pops an object and writes to it, which is refused unless the lambda made it. */
+    private void write(StackFrame frame, String what, BiConsumer<LocalObject, Branch> action) {
+        heap.using(frame.pop(), frame.branch, "V", (target, rows) -> {
+            if (target instanceof Value.Local local) {
+                action.accept(local.object(), rows);
+            } else if (target != Value.Opaque.PROBES) {
+                throw Refusal.write(what);
+            }
+            return Value.Opaque.MIXED;
+        });
     }
 
     private void invoke(MethodInsnNode call, StackFrame frame) {
@@ -186,7 +212,15 @@ final class InstructionEvaluator {
                 frame.pop(Members.parameters(call.desc).size() + (opcode == Opcodes.INVOKESTATIC ? 0 : 1));
         if (call.name.startsWith(COVERAGE_PREFIX)) {
             frame.push(Value.Opaque.PROBES);
-        } else if (!call.name.equals("<init>")) {
+        } else if (call.name.equals("<init>")) {
+            // The only superclass that a record has does nothing. Any other object has been refused.
+            if (arguments.get(0) instanceof Value.Local local && !call.owner.equals("java/lang/Record")) {
+                translation.attempt(
+                        "V",
+                        () -> translation.inliner.inline(
+                                Members.constructor(local.object().type, call.desc), arguments, frame.branch, null));
+            }
+        } else {
             pushResult(call.desc, frame, translation.attempt(Members.result(call.desc), () -> {
                 Method method = Members.method(Members.load(call.owner, owner), call.name, call.desc);
                 if (method.getReturnType() == void.class && isForeign(method.getDeclaringClass())) {
@@ -215,11 +249,7 @@ final class InstructionEvaluator {
     private void onObjects(AbstractInsnNode instruction, StackFrame frame) {
         switch (instruction.getOpcode()) {
             case Opcodes.ARRAYLENGTH ->
-                frame.push(heap.using(
-                        frame.pop(),
-                        frame.branch,
-                        "I",
-                        (array, rows) -> heap.read(new Access.Length(heap.present(array)), "I")));
+                frame.push(heap.using(frame.pop(), frame.branch, "I", (array, rows) -> heap.length(array)));
             case Opcodes.CHECKCAST -> frame.push(heap.cast(frame.pop(), () -> named(instruction), frame.branch));
             case Opcodes.INSTANCEOF -> frame.push(heap.isInstance(frame.pop(), () -> named(instruction), frame.branch));
             case Opcodes.MONITORENTER -> {
@@ -242,16 +272,26 @@ final class InstructionEvaluator {
                 pushResult(dynamic.desc, frame, translation.standIn(Members.result(dynamic.desc)));
             }
             case Opcodes.NEW ->
-                allocate("an instance of " + ((TypeInsnNode) instruction).desc.replace('/', '.'), 0, frame);
-            default ->
-                allocate("an array", instruction instanceof MultiANewArrayInsnNode array ? array.dims : 1, frame);
+                frame.push(
+                        translation.attempt("L", () -> translation.locals.newRecord(named(instruction), frame.branch)));
+            default -> {
+                List<Integer> lengths =
+                        frame.pop(instruction instanceof MultiANewArrayInsnNode array ? array.dims : 1).stream()
+                                .map(length -> ((Value.Scalar) length).node())
+                                .toList();
+                frame.push(translation.attempt(
+                        "L", () -> translation.locals.newArray(arrayType(instruction), lengths, frame.branch)));
+            }
         }
     }
 
-    private void allocate(String what, int operands, StackFrame frame) {
-        frame.pop(operands);
-        translation.report(Refusal.allocation(what));
-        frame.push(Value.Opaque.REFUSED);
+    private Class<?> arrayType(AbstractInsnNode allocation) {
+        if (allocation instanceof IntInsnNode primitives) {
+            return Members.load("[" + NEW_ARRAYS.charAt(primitives.operand - Opcodes.T_BOOLEAN), owner);
+        }
+        return allocation instanceof MultiANewArrayInsnNode array
+                ? Members.load(array.desc, owner)
+                : named(allocation).arrayType();
     }
 
     private Class<?> named(AbstractInsnNode instruction) {

@@ -1,6 +1,6 @@
 package io.gpuflux.internal.lambda;
 
-import java.lang.reflect.Method;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,7 +26,7 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
 final class Invocation {
     private final Translation translation;
     private final Logic logic;
-    private final Method method;
+    private final Executable method;
     private final MethodCode code;
     private final List<Value> arguments;
     private final JdkIntrinsics.@Nullable Call jdkCall;
@@ -42,7 +42,8 @@ final class Invocation {
     }
 
     /** {@code jdkCall} is the user's call that led into this method of the JDK, or null in the user's own code. */
-    Invocation(Translation translation, Method method, List<Value> arguments, JdkIntrinsics.@Nullable Call jdkCall) {
+    Invocation(
+            Translation translation, Executable method, List<Value> arguments, JdkIntrinsics.@Nullable Call jdkCall) {
         this.translation = translation;
         this.logic = translation.logic;
         this.method = method;
@@ -57,7 +58,7 @@ final class Invocation {
     }
 
     StackTraceElement place() {
-        return new StackTraceElement(method.getDeclaringClass().getName(), method.getName(), code.file, code.line(pc));
+        return new StackTraceElement(method.getDeclaringClass().getName(), code.method.name, code.file, code.line(pc));
     }
 
     /** Whether this is recursion. Calling the same method on other objects is not: a chain of objects has an end. */

@@ -62,9 +62,9 @@ final class JdkIntrinsics {
                     arguments.get(0),
                     branch,
                     "L",
-                    (object, rows) -> object instanceof Value.Boxed
-                            ? object
-                            : new Value.Reference(translation.heap.present(object)));
+                    (object, rows) -> object instanceof Value.Reference
+                            ? new Value.Reference(translation.heap.present(object))
+                            : object);
         }
         if (arguments.isEmpty() || !arguments.stream().allMatch(Value.Scalar.class::isInstance)) {
             throw Refusal.jdkCall(method);

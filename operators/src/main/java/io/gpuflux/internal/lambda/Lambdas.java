@@ -1,10 +1,13 @@
 package io.gpuflux.internal.lambda;
 
+import io.gpuflux.UnsupportedLambdaException;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.io.Serializable;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
@@ -40,7 +43,55 @@ public final class Lambdas {
      */
     public static Expression translate(
             Serializable lambda, List<Type> columns, boolean indexed, Type result, MathLibrary math) {
-        Signature signature = new Signature(List.copyOf(columns), indexed, result, math);
+        List<Signature.Shape> parameters = new ArrayList<>();
+        columns.forEach(type -> parameters.add(new Signature.Scalar(type)));
+        if (indexed) {
+            parameters.add(new Signature.Position());
+        }
+        return translate(lambda, new Signature(parameters, new Signature.Scalar(result), math));
+    }
+
+    /**
+     * Translates the lambdas of a scan: {@code (state, x) -> next} and {@code state -> output}.
+     *
+     * @param value the type of {@code x} and of the output
+     * @throws IllegalArgumentException if the state is not a record of primitives
+     * @throws UnsupportedLambdaException if a lambda does something that a kernel cannot do
+     */
+    public static ScanTranslation translateScan(
+            Record initial, Serializable step, Serializable output, Type value, MathLibrary math) {
+        List<Field> components = Members.components(initial.getClass());
+        List<Long> bits = components.stream().map(field -> bits(initial, field)).toList();
+        if (bits.isEmpty()) {
+            throw new IllegalArgumentException("A scan's state needs a component, but "
+                    + initial.getClass().getSimpleName() + " has none. Use fusedMap where there is no state.");
+        }
+        Signature.Shape state = new Signature.Components(initial.getClass());
+        Signature.Shape number = new Signature.Scalar(value);
+        return new ScanTranslation(
+                components.stream()
+                        .map(field -> Primitive.of(field.getType()).type)
+                        .toList(),
+                bits,
+                translate(step, new Signature(List.of(state, number), state, math)),
+                translate(output, new Signature(List.of(state), number, math)));
+    }
+
+    private static long bits(Record state, Field component) {
+        if (!component.getType().isPrimitive()) {
+            throw new IllegalArgumentException("A scan's state must be a record of primitives, but "
+                    + state.getClass().getSimpleName() + "." + component.getName() + " is of type "
+                    + component.getType().getSimpleName() + ". Give each number a component of its own.");
+        }
+        try {
+            Access read = new Access.Member(0, Members.open(component, state.getClass()));
+            return Primitive.bits(Objects.requireNonNull(read.read(List.of(state))));
+        } catch (Refusal closed) {
+            throw new UnsupportedLambdaException("A scan's state " + closed.getMessage() + ". " + closed.advice());
+        }
+    }
+
+    private static Expression translate(Serializable lambda, Signature signature) {
         AtomicReference<List<Supplier<@Nullable CachedTranslation>>> cache = CACHE.get(lambda.getClass());
         for (Supplier<@Nullable CachedTranslation> entry : Objects.requireNonNull(cache.get())) {
             CachedTranslation cached = entry.get();

@@ -2,6 +2,8 @@ package io.gpuflux.internal.lambda;
 
 import java.io.Serializable;
 import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -33,6 +35,20 @@ final class Members {
     /** Returns the method that a class declares or inherits. */
     static Method method(Class<?> owner, String name, String descriptor) {
         return candidates(owner, name, descriptor).findFirst().orElseThrow(() -> missing(owner.getName() + "." + name));
+    }
+
+    static Constructor<?> constructor(Class<?> owner, String descriptor) {
+        return Arrays.stream(owner.getDeclaredConstructors())
+                .filter(constructor -> descriptor(constructor).equals(descriptor))
+                .findFirst()
+                .orElseThrow(() -> missing("a constructor of " + owner.getName()));
+    }
+
+    /** Returns the fields of a record's components, in their order. */
+    static List<Field> components(Class<?> record) {
+        return Arrays.stream(record.getRecordComponents())
+                .map(component -> field(record, component.getName()))
+                .toList();
     }
 
     /** Returns the method that a virtual call runs on an object of exactly this class. */
@@ -84,8 +100,22 @@ final class Members {
         return type.getClassLoader() == null || type.getClassLoader() == ClassLoader.getPlatformClassLoader();
     }
 
-    static String descriptor(Method method) {
-        return org.objectweb.asm.Type.getMethodDescriptor(method);
+    /** Whether a class stays loaded for as long as another does, because its loader is the other's or an ancestor. */
+    static boolean outlives(Class<?> type, Class<?> other) {
+        return type.getClassLoader() == null
+                || Stream.iterate(other.getClassLoader(), Objects::nonNull, ClassLoader::getParent)
+                        .anyMatch(type.getClassLoader()::equals);
+    }
+
+    static String descriptor(Executable code) {
+        return code instanceof Method method
+                ? org.objectweb.asm.Type.getMethodDescriptor(method)
+                : org.objectweb.asm.Type.getConstructorDescriptor((Constructor<?>) code);
+    }
+
+    /** Returns the name that a class file gives a method or a constructor. */
+    static String internalName(Executable code) {
+        return code instanceof Method ? code.getName() : "<init>";
     }
 
     static List<String> parameters(String descriptor) {
@@ -98,8 +128,8 @@ final class Members {
         return descriptor.substring(descriptor.indexOf(')') + 1);
     }
 
-    static String name(Method method) {
-        return method.getDeclaringClass().getSimpleName() + "." + method.getName();
+    static String name(Executable code) {
+        return code.getDeclaringClass().getSimpleName() + "." + internalName(code);
     }
 
     private static boolean overrides(Method lower, Method upper) {

@@ -3,6 +3,7 @@ package io.gpuflux.internal.lambda;
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,11 @@ enum Primitive {
     /** Returns the primitive with this descriptor, or null for void and for references. */
     static @Nullable Primitive described(String descriptor) {
         return find(each -> each.descriptor.equals(descriptor));
+    }
+
+    /** Returns the primitive of a class that is known to be one. */
+    static Primitive of(Class<?> primitive) {
+        return Objects.requireNonNull(described(primitive.descriptorString()));
     }
 
     static @Nullable Primitive boxedBy(Class<?> box) {

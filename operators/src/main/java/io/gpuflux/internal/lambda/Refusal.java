@@ -19,7 +19,8 @@ final class Refusal extends RuntimeException {
     }
 
     static Refusal allocation(String what) {
-        return new Refusal("allocates " + what, "Make it before the operator and capture it, or use local variables.");
+        return new Refusal(
+                "allocates " + what, "Make it before the operator and capture it, or use a record or an array.");
     }
 
     static Refusal write(String what) {

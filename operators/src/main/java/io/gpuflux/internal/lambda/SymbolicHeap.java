@@ -12,8 +12,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
- * Evaluates reads of fields and arrays, casts and comparisons of objects. A kernel has no objects, but every object
- * that a lambda can reach, except a box that it makes, exists when the operator is made, and so is read then.
+ * Evaluates reads of fields and arrays, casts and comparisons of objects. A kernel has no objects. Those that a lambda
+ * captured exist when the operator is made, and so are read then. Those that it makes are left to {@link LocalHeap}.
  */
 final class SymbolicHeap {
     /** The longest array of objects that a varying index may read. Each entry can add a parameter to the kernel. */
@@ -66,7 +66,11 @@ final class SymbolicHeap {
                 : new Value.Scalar(translation.bindings.scalar(step));
     }
 
-    Value field(int owner, Field field) {
+    Value field(Value holder, Field field) {
+        if (holder instanceof Value.Local local) {
+            return translation.locals.field(local.object(), field);
+        }
+        int owner = present(holder);
         if (!Modifier.isFinal(field.getModifiers())) {
             // The field is still read, so that further problems with its value are reported too.
             translation.report(new Refusal(
@@ -78,7 +82,27 @@ final class SymbolicHeap {
                 field.getType().descriptorString());
     }
 
-    Value entry(int array, int index, Branch branch) {
+    Value length(Value array) {
+        return array instanceof Value.Local local
+                ? new Value.Scalar(nodes.constant(local.object().slots.length))
+                : read(new Access.Length(present(array)), "I");
+    }
+
+    Value entry(Value array, int index, Branch branch) {
+        return array instanceof Value.Local local
+                ? translation.locals.entry(local.object(), index, branch)
+                : capturedEntry(present(array), index, branch);
+    }
+
+    /** Notes that Java throws for an index outside an array, and returns the node that says whether it is. */
+    int checkBounds(int index, int length, Branch branch) {
+        int outside =
+                logic.or(nodes.apply(Op.LESS, index, nodes.constant(0)), nodes.apply(Op.LESS_OR_EQUAL, length, index));
+        translation.check(branch, outside, SymbolicHeap::outOfBounds, List.of(index, length));
+        return outside;
+    }
+
+    private Value capturedEntry(int array, int index, Branch branch) {
         Object entries = captured.object(array);
         Class<?> component = entries.getClass().getComponentType();
         Access known = nodes.get(index) instanceof Node.Constant constant
@@ -90,13 +114,11 @@ final class SymbolicHeap {
             return read(known, component.descriptorString());
         }
         int length = translation.bindings.scalar(captured.read(new Access.Length(array)));
-        int zero = nodes.constant(0);
-        int outside = logic.or(nodes.apply(Op.LESS, index, zero), nodes.apply(Op.LESS_OR_EQUAL, length, index));
-        translation.check(branch, outside, SymbolicHeap::outOfBounds, List.of(index, length));
+        int outside = checkBounds(index, length, branch);
         if (!component.isPrimitive()) {
             return chosenEntry(array, index, length, outside);
         }
-        int entry = translation.bindings.lookup(array, nodes.select(outside, zero, index));
+        int entry = translation.bindings.lookup(array, nodes.select(outside, nodes.constant(0), index));
         if (known != null) {
             translation.bindings.derive(entry, known);
         }
@@ -105,6 +127,9 @@ final class SymbolicHeap {
 
     /** Returns the exact class of an object. */
     Class<?> classOf(Value object) {
+        if (object instanceof Value.Local local) {
+            return local.object().type;
+        }
         return object instanceof Value.Boxed boxed
                 ? boxed.primitive().box
                 : captured.object(present(object)).getClass();
@@ -116,7 +141,10 @@ final class SymbolicHeap {
     }
 
     Value isNull(Value value, Branch branch) {
-        return test(value, branch, object -> !(object instanceof Value.Boxed) && captured.value(step(object)) == null);
+        return test(
+                value,
+                branch,
+                object -> object.options() == 0 ? captured.value(step(object)) == null : holdsNull(object));
     }
 
     Value same(Value left, Value right, Branch branch) {
@@ -127,6 +155,13 @@ final class SymbolicHeap {
                 (a, rows) -> each(right, rows, "Z", (b, fewer) -> {
                     if (a instanceof Value.Boxed || b instanceof Value.Boxed) {
                         throw new Refusal("compares boxes by identity", "Compare their primitive values.");
+                    }
+                    if (a instanceof Value.Local x
+                            && b instanceof Value.Local
+                            && x.object().type.isRecord()) {
+                        throw new Refusal("compares records that it made by identity", "Compare their components.");
+                    } else if (a instanceof Value.Local || b instanceof Value.Local) {
+                        return new Value.Scalar(nodes.constant(a.equals(b) ? 1 : 0));
                     }
                     return read(new Access.Same(step(a), step(b)), "Z");
                 }));

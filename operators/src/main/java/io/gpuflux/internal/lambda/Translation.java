@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.math.MathLibrary;
+import java.lang.reflect.Field;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,6 +32,7 @@ final class Translation {
     final Bindings bindings;
     final TranslationBudget budget;
     final SymbolicHeap heap;
+    final LocalHeap locals;
     final JdkIntrinsics intrinsics;
     final Inliner inliner;
     /** The methods being inlined, innermost first. */
@@ -41,6 +43,7 @@ final class Translation {
     private final RefusalReport problems = new RefusalReport();
     private final Map<Integer, Check> checks = new LinkedHashMap<>();
     private int standIns;
+    private int columns;
 
     /** A finished translation, for this instance of the lambda and for later ones. */
     record Result(Expression expression, CachedTranslation cached) {}
@@ -58,6 +61,7 @@ final class Translation {
         this.budget = budget;
         this.bindings = new Bindings(captured, logic);
         this.heap = new SymbolicHeap(this);
+        this.locals = new LocalHeap(this);
         this.intrinsics = new JdkIntrinsics(this, math);
         this.inliner = new Inliner(this);
     }
@@ -117,23 +121,16 @@ final class Translation {
 
     private Result run(Signature signature) {
         List<Value> arguments = new ArrayList<>(List.of(new Value.Reference(CapturedValues.LAMBDA)));
-        for (int column = 0; column < signature.columns().size(); column++) {
-            arguments.add(new Value.Scalar(nodes.input(signature.columns().get(column), column)));
-        }
-        if (signature.indexed()) {
-            arguments.add(new Value.Scalar(nodes.position()));
-        }
+        signature.parameters().forEach(shape -> arguments.add(argument(shape)));
         Class<?> lambda = captured.object(CapturedValues.LAMBDA).getClass();
         try {
             Value value = attempt(
                     "V",
                     () -> inliner.virtual(
                             Members.functional(lambda, arguments.size() - 1), arguments, Branch.root(logic)));
+            List<Integer> results = isRefused() ? List.of() : results(value, signature.result());
             if (!isRefused()) {
-                int node = value == Value.Opaque.THROWN ? nodes.constant(0) : ((Value.Scalar) value).node();
-                int result =
-                        signature.result() == Type.BOOLEAN ? logic.isTrue(node) : nodes.cast(signature.result(), node);
-                Expression written = nodes.build(result, List.copyOf(checks.values()));
+                Expression written = nodes.build(results, List.copyOf(checks.values()));
                 TranslationBudget.requireFit(written);
                 Expression expression = signature.math().link(written);
                 return new Result(expression, new CachedTranslation(signature, expression, captured, bindings));
@@ -143,6 +140,41 @@ final class Translation {
             report(exceeded.refusal);
         }
         throw problems.exception(lambda);
+    }
+
+    private Value argument(Signature.Shape shape) {
+        if (shape instanceof Signature.Scalar scalar) {
+            return new Value.Scalar(nodes.input(scalar.type(), columns++));
+        } else if (shape instanceof Signature.Components state) {
+            Value[] slots = Members.components(state.type()).stream()
+                    .map(component -> argument(new Signature.Scalar(Primitive.of(component.getType()).type)))
+                    .toArray(Value[]::new);
+            return new Value.Local(new LocalObject(state.type(), logic.always, slots));
+        }
+        return new Value.Scalar(nodes.position());
+    }
+
+    private List<Integer> results(Value value, Signature.Shape shape) {
+        if (shape instanceof Signature.Scalar scalar) {
+            return List.of(result(value, scalar.type()));
+        }
+        List<Integer> results = new ArrayList<>();
+        for (Field field : Members.components(((Signature.Components) shape).type())) {
+            Value component = value == Value.Opaque.THROWN
+                    ? value
+                    : heap.using(
+                            value,
+                            Branch.root(logic),
+                            field.getType().descriptorString(),
+                            (record, rows) -> heap.field(record, field));
+            results.add(result(component, Primitive.of(field.getType()).type));
+        }
+        return results;
+    }
+
+    private int result(Value value, Type type) {
+        int node = value == Value.Opaque.THROWN ? nodes.constant(0) : ((Value.Scalar) value).node();
+        return type == Type.BOOLEAN ? logic.isTrue(node) : nodes.cast(type, node);
     }
 
     /** Returns the stack of the user's methods, or the start of the lambda if none is being executed. */

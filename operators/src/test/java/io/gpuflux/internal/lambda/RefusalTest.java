@@ -29,7 +29,7 @@ class RefusalTest {
                         Bean bean = new Bean();
                         return new java.io.Serializable[] {(io.gpuflux.internal.lambda.Oracle.Doubles) x -> {
                             System.out.println(x);
-                            double[] box = {x};
+                            double[] box = new double[(int) x];
                             return bean.scaled(box[0]);
                         }};
                     }
@@ -40,7 +40,7 @@ class RefusalTest {
                     .containsSubsequence(
                             "1. Bean.java:9: calls PrintStream.println",
                             "doOnNext",
-                            "2. Bean.java:10: allocates an array",
+                            "2. Bean.java:10: makes an array whose length is not known",
                             "3. Bean.java:4: reads the mutable field Bean.gain",
                             "Copy it to a local",
                             "at Bean.scaled(Bean.java:4)",

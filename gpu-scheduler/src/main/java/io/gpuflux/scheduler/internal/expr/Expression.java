@@ -6,37 +6,43 @@ import org.jspecify.annotations.Nullable;
 /**
  * A function of one row of a stream.
  *
- * @param result the node that is returned
+ * @param results the nodes that are returned: one, or the components of a record
  * @param checks where Java throws, in the order in which it gets there
  * @param source the user's expression, if a pass has made this one from it
  */
 public record Expression(
         List<Node> nodes,
-        int result,
+        List<Integer> results,
         List<Check> checks,
         Captures captures,
         @Nullable Expression source) {
     public Expression {
         nodes = List.copyOf(nodes);
+        results = List.copyOf(results);
         checks = List.copyOf(checks);
     }
 
     public Expression(List<Node> nodes, int result, List<Check> checks, Captures captures) {
-        this(nodes, result, checks, captures, null);
+        this(nodes, List.of(result), checks, captures, null);
+    }
+
+    /** Returns the node of the only result, or of the first. */
+    public int result() {
+        return results.get(0);
     }
 
     public Type type() {
-        return nodes.get(result).type();
+        return nodes.get(result()).type();
     }
 
     /** Returns the same code over other captured values. */
     public Expression with(Captures other) {
-        return new Expression(nodes, result, checks, other, source == null ? null : source.with(other));
+        return new Expression(nodes, results, checks, other, source == null ? null : source.with(other));
     }
 
     /** Returns the same code, as what a pass made of another expression with the same captures. */
     public Expression madeFrom(Expression other) {
-        return new Expression(nodes, result, checks, captures, other.asWritten());
+        return new Expression(nodes, results, checks, captures, other.asWritten());
     }
 
     /** Returns the expression as the user wrote it, which is what explanations show and limits count. */

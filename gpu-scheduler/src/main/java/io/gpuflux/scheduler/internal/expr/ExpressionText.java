@@ -37,7 +37,7 @@ public final class ExpressionText {
         this.compound = new boolean[texts.length];
     }
 
-    /** Returns lines of text, of which the last is the result after a prefix. */
+    /** Returns lines of text, of which the last has the results after a prefix. */
     public static String of(Expression expression, List<String> columns, String prefix) {
         return new ExpressionText(expression, columns).lines(prefix);
     }
@@ -61,7 +61,8 @@ public final class ExpressionText {
         for (Check check : expression.checks()) {
             lines.append("throw if " + texts[check.failed()] + "\n");
         }
-        return lines + prefix + texts[expression.result()] + "\n";
+        return lines
+                + expression.results().stream().map(id -> texts[id]).collect(Collectors.joining(", ", prefix, "\n"));
     }
 
     private String text(int id) {

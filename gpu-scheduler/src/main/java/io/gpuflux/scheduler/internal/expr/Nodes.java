@@ -170,7 +170,12 @@ public final class Nodes {
 
     /** Returns the expression of a result, without the nodes that it and its checks do not need. */
     public Expression build(int result, List<Check> checks) {
-        List<Integer> roots = new ArrayList<>(List.of(result));
+        return build(List.of(result), checks);
+    }
+
+    /** Does the same for several results, which share their work. */
+    public Expression build(List<Integer> results, List<Check> checks) {
+        List<Integer> roots = new ArrayList<>(results);
         for (Check check : checks) {
             roots.add(check.failed());
             roots.addAll(check.details());
@@ -178,7 +183,7 @@ public final class Nodes {
         Live live = live(roots);
         List<Check> moved =
                 checks.stream().map(check -> check.renumbered(live::position)).toList();
-        return new Expression(live.nodes(), live.position(result), moved, captures());
+        return new Expression(live.nodes(), live.positions(results), moved, captures(), null);
     }
 
     /** The nodes that some roots need, renumbered. Slots of scalars and tables do not change. */

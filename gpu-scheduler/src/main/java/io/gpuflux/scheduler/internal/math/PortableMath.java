@@ -30,7 +30,7 @@ public final class PortableMath {
             }
         }
         return nodes.build(
-                        moved[expression.result()],
+                        expression.results().stream().map(id -> moved[id]).toList(),
                         expression.checks().stream()
                                 .map(check -> check.renumbered(id -> moved[id]))
                                 .toList())
