@@ -18,8 +18,18 @@ public sealed interface EventWindow permits EventTimeWindow {
     /**
      * Returns a copy that closes all open windows when upstream has sent nothing for this long, on Reactor's clock.
      * Time in which nothing was requested of it does not count. Sliding windows close up to the last step with a sample.
+     *
+     * <p>A window closes even if its end has not come, so with a timeout shorter than the window, one pause makes the rest
+     * of its samples late. {@link #advanceWhenIdle} does not do that.
      */
     EventWindow idleTimeout(Duration timeout);
+
+    /**
+     * Returns a copy in which a silence of at least this long moves event time on by as much as Reactor's clock has moved
+     * since the last element. Silence then closes a window only when its end, and the lateness, have passed. Time in
+     * which nothing was requested of upstream does not count.
+     */
+    EventWindow advanceWhenIdle(Duration after);
 
     /**
      * Returns a copy that leaves out samples from too far in the future, and counts them in {@link Windowed#ahead}, so
@@ -38,4 +48,13 @@ public sealed interface EventWindow permits EventTimeWindow {
 
     /** Returns a copy with its boundaries at the origin plus whole steps, as {@link Window#alignedTo} describes. */
     EventWindow alignedTo(ZonedDateTime origin);
+
+    /**
+     * Returns a copy that also emits the empty windows after the first, on demand, as event time passes their ends. One
+     * sample from the far future then gives a great many: see {@link #maxJump}.
+     */
+    EventWindow keepEmpty();
+
+    /** Returns a copy with a limit on open windows times keys, as {@link Window#maxSeries} describes. */
+    EventWindow maxSeries(int series);
 }

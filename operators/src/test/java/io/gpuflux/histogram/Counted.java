@@ -1,5 +1,7 @@
 package io.gpuflux.histogram;
 
+import io.gpuflux.internal.aggregate.KeyedAggregation;
+import io.gpuflux.internal.aggregate.Results;
 import io.gpuflux.internal.histogram.Accumulator;
 import io.gpuflux.internal.histogram.KeyedAccumulator;
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
@@ -52,7 +54,7 @@ public final class Counted {
         for (Map.Entry<K, Double> sample : samples) {
             add(accumulator.forKey(sample.getKey()), bins, Element.DOUBLE, new double[] {sample.getValue()});
         }
-        return accumulator.snapshot();
+        return Results.of(KeyedAggregation.close(accumulator));
     }
 
     public static int[] codes(Bins bins, Element element, Object values) {

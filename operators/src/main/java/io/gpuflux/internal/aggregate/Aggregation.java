@@ -4,12 +4,8 @@ package io.gpuflux.internal.aggregate;
 public interface Aggregation<V> {
     Pane<V> open();
 
-    V merge(V earlier, V later);
-
-    /** Merges with no limit on keys, for a part of a window: which keys stay depends on what comes before it. */
-    default V mergeKeepingKeys(V earlier, V later) {
-        return merge(earlier, later);
-    }
+    /** Returns how the values of panes merge. */
+    Breakdown<V, ?, ?> breakdown();
 
     /** Whether a pane needs each sample's key. */
     default boolean keyed() {
@@ -18,11 +14,15 @@ public interface Aggregation<V> {
 
     /** The counts of one stretch of the stream. */
     interface Pane<V> {
-        /** Adds some samples. A span that the device has counted is always added whole. */
+        /** Adds some samples. A span that is not {@link Span#divisible} is always added whole. */
         void add(Span span, int from, int to);
 
         boolean isEmpty();
 
-        V snapshot();
+        /** Returns what it holds, in constant time. */
+        Footprint footprint();
+
+        /** Returns the work of making its value. Nothing is added afterwards. */
+        Resumable<V> close();
     }
 }

@@ -3,6 +3,7 @@ package io.gpuflux.internal.aggregate;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.internal.histogram.Accumulator;
+import io.gpuflux.internal.histogram.Snapshot;
 import io.gpuflux.scheduler.internal.plan.Output;
 import java.util.Arrays;
 import java.util.List;
@@ -44,16 +45,33 @@ public record ColumnAggregation<V>(
             }
 
             @Override
-            public V snapshot() {
+            public Footprint footprint() {
+                long bytes = 0;
+                for (Accumulator column : columns) {
+                    bytes += column.bytes();
+                }
+                return new Footprint(isEmpty() ? 0 : 1, bytes);
+            }
+
+            @Override
+            public Resumable<V> close() {
                 Histogram[] histograms = new Histogram[columns.length];
                 Arrays.setAll(histograms, column -> columns[column].snapshot());
-                return wrap.apply(List.of(histograms));
+                return Resumable.of(wrap.apply(List.of(histograms)));
             }
         };
     }
 
     @Override
-    public V merge(V earlier, V later) {
+    public Breakdown<V, ?, ?> breakdown() {
+        return Breakdown.withoutKeys(
+                this::merge,
+                value -> unwrap.apply(value).stream()
+                        .mapToLong(Snapshot::bytesOf)
+                        .sum());
+    }
+
+    private V merge(V earlier, V later) {
         return wrap.apply(IntStream.range(0, bins.size())
                 .mapToObj(column -> unwrap.apply(earlier)
                         .get(column)

@@ -1,9 +1,14 @@
 package io.gpuflux.internal.aggregate;
 
 import io.gpuflux.histogram.Bins;
+import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.internal.histogram.KeyedAccumulator;
+import io.gpuflux.internal.histogram.KeyedSnapshot;
+import io.gpuflux.internal.histogram.Snapshot;
 import io.gpuflux.scheduler.internal.plan.Output;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** A histogram for each key. The device maps and bins the values, and never sees a key. */
 public record KeyedAggregation<K>(Bins bins, int maxKeys) implements Aggregation<KeyedHistograms<K>> {
@@ -42,19 +47,38 @@ public record KeyedAggregation<K>(Bins bins, int maxKeys) implements Aggregation
             }
 
             @Override
-            public KeyedHistograms<K> snapshot() {
-                return series.snapshot();
+            public Footprint footprint() {
+                return new Footprint(series.keys(), series.bytes());
+            }
+
+            @Override
+            public Resumable<KeyedHistograms<K>> close() {
+                return KeyedAggregation.close(series);
             }
         };
     }
 
     @Override
-    public KeyedHistograms<K> merge(KeyedHistograms<K> earlier, KeyedHistograms<K> later) {
-        return earlier.merge(later, maxKeys);
+    public Breakdown<KeyedHistograms<K>, K, Histogram> breakdown() {
+        return new Breakdown<>(
+                maxKeys,
+                KeyedHistograms::byKey,
+                KeyedHistograms::other,
+                KeyedSnapshot::new,
+                Histogram::merge,
+                Snapshot::bytesOf);
     }
 
-    @Override
-    public KeyedHistograms<K> mergeKeepingKeys(KeyedHistograms<K> earlier, KeyedHistograms<K> later) {
-        return earlier.merge(later, Integer.MAX_VALUE);
+    /** Returns the work of taking the histograms, key by key, without the keys that have no samples. */
+    public static <K> Resumable<KeyedHistograms<K>> close(KeyedAccumulator<K> series) {
+        Map<K, Histogram> histograms = new LinkedHashMap<>(2 * series.keys());
+        return Resumable.forEach(
+                series.byKey().entrySet(),
+                key -> {
+                    if (!key.getValue().isEmpty()) {
+                        histograms.put(key.getKey(), key.getValue().snapshot());
+                    }
+                },
+                () -> new KeyedSnapshot<>(histograms, series.other().snapshot()));
     }
 }

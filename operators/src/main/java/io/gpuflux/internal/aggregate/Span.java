@@ -3,6 +3,7 @@ package io.gpuflux.internal.aggregate;
 import io.gpuflux.internal.stream.Labels;
 import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Result;
 
 /**
@@ -14,6 +15,11 @@ import io.gpuflux.scheduler.internal.plan.Result;
 public record Span(PendingResult input, Batch batch, Result result, int piece, int inResult, int inInput, int size) {
     public long arrival(int sample) {
         return input.arrivals().of(inInput + sample);
+    }
+
+    /** Whether a part of it can be counted, which is not so once a back end has added its samples up. */
+    public boolean divisible() {
+        return result.output(0) instanceof Output.Bucketed;
     }
 
     /** Returns the piece's keys and times. The span's begin at the batch's offset. */

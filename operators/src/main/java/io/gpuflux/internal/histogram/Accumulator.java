@@ -9,6 +9,7 @@ import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.ExponentialBinning;
 import io.gpuflux.scheduler.internal.bins.Tally;
 import java.util.Objects;
+import java.util.function.LongConsumer;
 
 /**
  * Adds up the codes of a {@link #binning} into a histogram. It is for one thread at a time.
@@ -17,7 +18,11 @@ import java.util.Objects;
  * limit allows. A snapshot lowers it the rest of the way, so its scale does not depend on the order of the samples.
  */
 public final class Accumulator {
+    /** The objects of an accumulator with no buckets. */
+    private static final int FIXED_BYTES = 300;
+
     private final Bins bins;
+    private final LongConsumer grown;
     private final int origin;
 
     /** 1 where the lowest bit of a code is a sign, and otherwise 0. */
@@ -29,19 +34,22 @@ public final class Accumulator {
     private final BucketCounters positive;
     private final BucketCounters negative;
     private final long[] special;
+    private long reportedBytes;
     private boolean empty = true;
     private double sum;
     private double min = Double.POSITIVE_INFINITY;
     private double max = Double.NEGATIVE_INFINITY;
 
-    private Accumulator(Bins bins, int origin, int signBits, int denseLength) {
+    private Accumulator(Bins bins, int origin, int signBits, LongConsumer grown) {
         this.bins = bins;
         this.origin = origin;
         this.signBits = signBits;
         this.shift = signBits;
-        this.positive = new BucketCounters(denseLength);
-        this.negative = new BucketCounters(0);
+        this.positive = new BucketCounters();
+        this.negative = new BucketCounters();
         this.special = new long[FIRST_BUCKET];
+        this.grown = grown;
+        reportGrowth();
     }
 
     /** Returns what back ends run to compute the codes that an accumulator of these bins takes. */
@@ -52,11 +60,15 @@ public final class Accumulator {
     }
 
     public static Accumulator of(Bins bins) {
+        return of(bins, more -> {});
+    }
+
+    /** Returns one that reports every change in its {@link #bytes}, so that an owner of many need not add them up. */
+    public static Accumulator of(Bins bins, LongConsumer grown) {
         if (Objects.requireNonNull(bins, "bins") instanceof ExponentialLayout exponential) {
-            return new Accumulator(bins, ExponentialBinning.origin(exponential.scale()), 1, 0);
+            return new Accumulator(bins, ExponentialBinning.origin(exponential.scale()), 1, grown);
         }
-        int size = ((FixedLayout) bins).size();
-        return new Accumulator(bins, FIRST_BUCKET, 0, size <= BucketCounters.SMALL_RANGE ? size : 0);
+        return new Accumulator(bins, FIRST_BUCKET, 0, grown);
     }
 
     public void add(Tally tally) {
@@ -77,6 +89,7 @@ public final class Accumulator {
                 }
             }
         }
+        reportGrowth();
         sum += tally.sum();
         min = Math.min(min, tally.min());
         max = Math.max(max, tally.max());
@@ -106,6 +119,11 @@ public final class Accumulator {
 
     public boolean isEmpty() {
         return empty;
+    }
+
+    /** Estimates the heap that it takes. */
+    public long bytes() {
+        return FIXED_BYTES + positive.bytes() + negative.bytes();
     }
 
     /** Returns the histogram of the samples so far. More may be added afterwards. */
@@ -147,6 +165,13 @@ public final class Accumulator {
             other.reset(other.counts().coarser(steps));
             shift += steps;
         }
+        reportGrowth();
+    }
+
+    private void reportGrowth() {
+        long bytes = bytes();
+        grown.accept(bytes - reportedBytes);
+        reportedBytes = bytes;
     }
 
     private int scale(ExponentialLayout layout) {

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
  * dense range. Both happen at geometric intervals, so the amortized cost of a sample is constant.
  */
 final class BucketCounters {
-    /** The dense array may always cover this many indexes. */
-    static final int SMALL_RANGE = 256;
-
-    /** Beyond that, it may cover this many indexes for each bucket in use. */
+    /** The dense array may cover this many indexes for each bucket in use. */
     private static final int SPARSENESS = 8;
 
-    private static final int MIN_OUTLIER_SLOTS = 32;
+    /** A series of a few samples stays this small, and is never rearranged. */
+    private static final int MIN_OUTLIER_SLOTS = 8;
+
+    private static final int FIRST_MISS_LIMIT = 32;
     private static final int[] NO_INDEXES = {};
     private static final long[] NO_COUNTS = {};
 
@@ -29,19 +29,10 @@ final class BucketCounters {
     private int outliers;
     private int outlierSlots = MIN_OUTLIER_SLOTS;
     private long misses;
-    private long missLimit = MIN_OUTLIER_SLOTS;
+    private long missLimit = FIRST_MISS_LIMIT;
 
-    /** The length of the first dense array, from index 0, until that is made. */
-    private int firstLength;
-
-    /** The only counts so far, as they were given. A short stream has no more, and so needs no dense array. */
+    /** The only counts so far, from {@link #denseStart}, as they were given. A short stream has no more, and so needs no dense array. */
     private int @Nullable [] sole;
-
-    private int soleStart;
-
-    BucketCounters(int firstLength) {
-        this.firstLength = firstLength;
-    }
 
     /** Adds a positive count. If it returns false, {@link #reset} must be called before the next one. */
     boolean add(int index, long count) {
@@ -51,8 +42,8 @@ final class BucketCounters {
             counts[at] += count;
             return true;
         }
-        if (firstLength > 0) {
-            makeDense();
+        if (sole != null) {
+            makeDense(sole);
             return add(index, count);
         }
         addOutlier(index, count);
@@ -60,16 +51,16 @@ final class BucketCounters {
     }
 
     /**
-     * Adds the counts of consecutive indexes, zeros too, if the dense array covers them all. Returns whether it does. The
-     * counts must not change afterwards.
+     * Adds the counts of consecutive indexes, zeros too, if the dense array covers them all, or if they are the first and
+     * fill enough of their range to become it. Returns whether it did. The counts must not change afterwards.
      */
     boolean addAll(int firstIndex, int[] counts) {
-        if (firstLength > 0 && sole == null && firstIndex >= 0 && firstIndex <= firstLength - counts.length) {
+        if (sole != null) {
+            makeDense(sole);
+        } else if (dense.length + outliers == 0 && counts.length <= (long) SPARSENESS * Counts.nonEmpty(counts)) {
             sole = counts;
-            soleStart = firstIndex;
+            denseStart = firstIndex;
             return true;
-        } else if (firstLength > 0) {
-            makeDense();
         }
         int first = firstIndex - denseStart;
         if (first < 0 || first > dense.length - counts.length) {
@@ -81,9 +72,15 @@ final class BucketCounters {
         return true;
     }
 
+    /** Estimates the heap that its arrays take, or will before it next asks to be {@link #reset}. */
+    long bytes() {
+        return (long) Long.BYTES * (sole == null ? dense.length : sole.length)
+                + (long) (Integer.BYTES + Long.BYTES) * outlierSlots;
+    }
+
     Counts counts() {
         if (sole != null) {
-            return Counts.ofDense(soleStart, sole);
+            return Counts.ofDense(denseStart, sole);
         }
         int inDense = 0;
         for (long count : dense) {
@@ -109,7 +106,7 @@ final class BucketCounters {
 
     /** Replaces the contents, and places the dense array where it covers the most buckets. */
     void reset(Counts counts) {
-        long reach = Math.max(SMALL_RANGE, (long) SPARSENESS * counts.size());
+        long reach = (long) SPARSENESS * counts.size();
         int first = 0;
         int covered = 0;
         for (int from = 0, to = 0; to < counts.size(); to++) {
@@ -134,20 +131,17 @@ final class BucketCounters {
         outlierIndexes = NO_INDEXES;
         outlierCounts = NO_COUNTS;
         outliers = 0;
+        sole = null;
         for (int entry = 0; entry < counts.size(); entry++) {
             add(counts.index(entry), counts.count(entry));
         }
-        missLimit = 2 * misses + MIN_OUTLIER_SLOTS;
+        missLimit = 2 * misses + FIRST_MISS_LIMIT;
     }
 
-    private void makeDense() {
-        int[] given = sole;
-        dense = new long[firstLength];
-        firstLength = 0;
+    private void makeDense(int[] given) {
+        dense = new long[given.length];
         sole = null;
-        if (given != null) {
-            addAll(soleStart, given);
-        }
+        Arrays.setAll(dense, at -> given[at]);
     }
 
     private void addOutlier(int index, long count) {

@@ -23,10 +23,7 @@ public final class Counts {
 
     /** Takes the non-empty ones of some consecutive buckets. It has no branch on a count, which could not be predicted. */
     static Counts ofDense(int firstIndex, int[] dense) {
-        int nonEmpty = 0;
-        for (int count : dense) {
-            nonEmpty += -count >>> 31;
-        }
+        int nonEmpty = nonEmpty(dense);
         int[] indexes = new int[nonEmpty];
         long[] counts = new long[nonEmpty];
         for (int at = 0, entry = 0; entry < nonEmpty; at++) {
@@ -35,6 +32,14 @@ public final class Counts {
             entry += -dense[at] >>> 31;
         }
         return new Counts(indexes, counts);
+    }
+
+    static int nonEmpty(int[] dense) {
+        int nonEmpty = 0;
+        for (int count : dense) {
+            nonEmpty += -count >>> 31;
+        }
+        return nonEmpty;
     }
 
     public int size() {

@@ -1,22 +1,24 @@
 package io.gpuflux.internal.histogram;
 
 import io.gpuflux.histogram.Bins;
-import io.gpuflux.histogram.Histogram;
-import io.gpuflux.histogram.KeyedHistograms;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** An accumulator for each of the first keys, and one for all the rest. It is for one thread at a time. */
 public final class KeyedAccumulator<K> {
+    private static final int ENTRY_BYTES = 48;
+
     private final Bins bins;
     private final int maxKeys;
     private final Map<K, Accumulator> byKey = new LinkedHashMap<>();
     private final Accumulator other;
+    private long bytes;
 
     public KeyedAccumulator(Bins bins, int maxKeys) {
         this.bins = bins;
         this.maxKeys = KeyedSnapshot.requireKeyLimit(maxKeys);
-        this.other = Accumulator.of(bins);
+        this.other = Accumulator.of(bins, this::grow);
     }
 
     /** Returns a key's accumulator, always the same one. A new key counts against the limit, even with no samples. */
@@ -28,7 +30,7 @@ public final class KeyedAccumulator<K> {
         if (byKey.size() == maxKeys) {
             return other;
         }
-        Accumulator added = Accumulator.of(bins);
+        Accumulator added = Accumulator.of(bins, this::grow);
         byKey.put(key, added);
         return added;
     }
@@ -42,14 +44,21 @@ public final class KeyedAccumulator<K> {
         return other.isEmpty() && byKey.values().stream().allMatch(Accumulator::isEmpty);
     }
 
-    /** Returns the histograms of the samples so far, without the keys that have none. */
-    public KeyedHistograms<K> snapshot() {
-        Map<K, Histogram> histograms = new LinkedHashMap<>();
-        byKey.forEach((key, accumulator) -> {
-            if (!accumulator.isEmpty()) {
-                histograms.put(key, accumulator.snapshot());
-            }
-        });
-        return new KeyedSnapshot<>(histograms, other.snapshot());
+    /** Returns the keys' accumulators, in the order in which the keys were first seen. */
+    public Map<K, Accumulator> byKey() {
+        return Collections.unmodifiableMap(byKey);
+    }
+
+    public Accumulator other() {
+        return other;
+    }
+
+    /** Estimates the heap that it takes, without the keys themselves. */
+    public long bytes() {
+        return bytes + (long) ENTRY_BYTES * byKey.size();
+    }
+
+    private void grow(long more) {
+        bytes += more;
     }
 }

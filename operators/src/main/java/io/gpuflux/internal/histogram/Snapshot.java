@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * <em>groups</em>, each a count and a range: its non-empty buckets, and what lies outside them.
  */
 public abstract sealed class Snapshot implements Histogram permits FixedSnapshot, ExponentialSnapshot {
+    /** The objects of a histogram with no buckets, and its entry in a map or a queue. */
+    private static final int FIXED_BYTES = 240;
+
     final Totals totals;
     private final long total;
 
@@ -23,6 +26,11 @@ public abstract sealed class Snapshot implements Histogram permits FixedSnapshot
     Snapshot(Totals totals, long inBuckets) {
         this.totals = totals;
         this.total = Math.addExact(totals.count(), inBuckets);
+    }
+
+    /** Estimates the heap that a histogram takes. */
+    public static long bytesOf(Histogram histogram) {
+        return FIXED_BYTES + (long) (Integer.BYTES + Long.BYTES) * ((Snapshot) histogram).groups();
     }
 
     abstract int groups();

@@ -25,7 +25,7 @@ final class Backlog {
     /** One place in the stream's order. */
     sealed interface Entry permits PendingResult, Tick, End {}
 
-    record Tick(long epochMillis) implements Entry {}
+    record Tick(long epochMillis, long quietMillis) implements Entry {}
 
     record End(@Nullable Throwable error) implements Entry {}
 

@@ -8,6 +8,9 @@ import io.gpuflux.scheduler.internal.plan.Grain;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -53,6 +56,9 @@ final class Batcher implements Inlet.Feed {
     private volatile long lastArrival;
     private volatile boolean overdue;
 
+    /** The writer has asked for ticks, which may lag while it waits for demand. */
+    private volatile boolean ticksOnDemand;
+
     /** An unfenced batch that was sealed for its delay. It and its columns stay until upstream next takes the lock. */
     @GuardedBy("this")
     private @Nullable OpenBatch unsettled;
@@ -66,8 +72,9 @@ final class Batcher implements Inlet.Feed {
     @GuardedBy("this")
     private boolean delayArmed;
 
+    /** When the timers that are set for ticks will run. Another is set only for a tick before them all. */
     @GuardedBy("this")
-    private boolean tickArmed;
+    private final Queue<Long> tickTimers = new PriorityQueue<>(2);
 
     @GuardedBy("this")
     private boolean ended;
@@ -143,8 +150,19 @@ final class Batcher implements Inlet.Feed {
         delayArmed = true;
     }
 
+    /** Has the clock tick at a time, or at once if that has passed. */
+    void tickAt(long epochMillis) {
+        if (epochMillis != Trigger.NEVER) {
+            ticksOnDemand = true;
+            decide(effects -> want(epochMillis, threads.epochMillis(), upstreamPaused.getAsBoolean(), effects));
+        }
+    }
+
     /** Sends the open batch and then the end of the stream, unless it has ended already. */
     void end(@Nullable Throwable error) {
+        if (ticksOnDemand) {
+            tickAt(Long.MIN_VALUE);
+        }
         decide(effects -> end(error, effects));
     }
 
@@ -395,19 +413,28 @@ final class Batcher implements Inlet.Feed {
     private void tick(boolean due, List<Runnable> effects) {
         if (due) {
             seal(effects);
-            effects.add(backlog.add(new Backlog.Tick(clock.now())));
+            effects.add(backlog.add(clock.lastTick()));
         }
-        if (!tickArmed && clock.nextTick() != WindowClock.NEVER) {
-            tickArmed = true;
-            long nanos = TimeUnit.MILLISECONDS.toNanos(clock.nextTick() - clock.now());
-            Runnable timer = () -> decide(later -> onTick(threads.epochMillis(), upstreamPaused.getAsBoolean(), later));
+        long next = clock.nextTick();
+        if (next < Objects.requireNonNullElse(tickTimers.peek(), Trigger.NEVER)) {
+            tickTimers.add(next);
+            long nanos = TimeUnit.MILLISECONDS.toNanos(next - clock.now());
+            Runnable timer =
+                    () -> decide(later -> onTick(next, threads.epochMillis(), upstreamPaused.getAsBoolean(), later));
             effects.add(() -> threads.after(nanos, timer));
         }
     }
 
-    private synchronized void onTick(long millis, boolean paused, List<Runnable> effects) {
-        tickArmed = false;
+    private synchronized void onTick(long setFor, long millis, boolean paused, List<Runnable> effects) {
+        tickTimers.remove(setFor);
         if (!ended) {
+            tick(clock.wake(millis, paused), effects);
+        }
+    }
+
+    private synchronized void want(long wanted, long millis, boolean paused, List<Runnable> effects) {
+        if (!ended) {
+            clock.want(wanted);
             tick(clock.wake(millis, paused), effects);
         }
     }

@@ -47,6 +47,11 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     private static final int BATCHES_IN_A_TURN = 4;
 
+    /** It also gives way after this long. Reading the clock costs more than a cheap value, so few values do it. */
+    private static final long NANOS_IN_A_TURN = 10_000_000;
+
+    private static final int VALUES_BETWEEN_READINGS = 16;
+
     @SuppressWarnings("rawtypes") // A class literal has no type arguments.
     private static final AtomicReferenceFieldUpdater<FusedSubscriber, State> STATE =
             AtomicReferenceFieldUpdater.newUpdater(FusedSubscriber.class, State.class, "state");
@@ -80,6 +85,8 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private Backlog.@Nullable End end;
     private long emitted;
     private int turnLeft;
+    private long turnStartNanos;
+    private boolean ticked;
 
     /** Throws if the scheduler has been disposed. */
     public FusedSubscriber(CoreSubscriber<? super R> actual, Chain<T, R> chain) {
@@ -115,6 +122,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
             throw thrownBySubscriber;
         }
         advanceTo(State.OPEN);
+        long firstTick = writer.nextTick();
         // There are no results yet, so the requests so far need no drain.
         wip.set(0);
         if (state == State.CANCELLED) {
@@ -122,6 +130,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         } else if (state != State.OPEN) {
             signal();
         }
+        batcher.tickAt(firstTick);
         if (source instanceof Callable) {
             // That is how Reactor marks a source of one element at most, which completes straight after it.
             batcher.expectEndSoon();
@@ -334,6 +343,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     private void drain() {
         turnLeft = VALUES_IN_A_TURN;
+        turnStartNanos = System.nanoTime();
         for (int missed = wip.get(); missed != 0; missed = wip.addAndGet(-missed)) {
             boolean ended = true;
             try {
@@ -363,7 +373,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
             }
             R value = next == null ? produce() : next;
             next = value;
-            if (value == null && end != null) {
+            if (value == null && end != null && !writer.isBusy()) {
                 return true;
             }
             batcher.sendIfOverdue();
@@ -373,6 +383,9 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
             next = null;
             emitted++;
             actual.onNext(value);
+            if (emitted % VALUES_BETWEEN_READINGS == 0) {
+                endTurnIfLong();
+            }
         }
         return false;
     }
@@ -380,8 +393,11 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private @Nullable R produce() {
         try {
             R value = writer.poll();
-            while (value == null && end == null && turnLeft > 0 && feedWriter()) {
+            while (value == null && turnLeft > 0 && (writer.isBusy() || (end == null && feedWriter()))) {
                 value = writer.poll();
+                if (writer.isBusy()) {
+                    endTurnIfLong();
+                }
             }
             return value;
         } catch (Throwable thrown) {
@@ -390,8 +406,18 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         }
     }
 
+    private void endTurnIfLong() {
+        if (System.nanoTime() - turnStartNanos > NANOS_IN_A_TURN) {
+            turnLeft = 0;
+        }
+    }
+
     /** Gives the writer its next input, and returns false if there is none yet. */
     private boolean feedWriter() {
+        if (ticked) {
+            ticked = false;
+            batcher.tickAt(writer.nextTick());
+        }
         Backlog.Entry entry = nextEntry();
         if (entry instanceof PendingResult finished) {
             if (finished.error() != null) {
@@ -402,7 +428,8 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
             current = finished;
             writer.accept(finished);
         } else if (entry instanceof Backlog.Tick tick) {
-            writer.tick(tick.epochMillis());
+            ticked = true;
+            writer.tick(tick.epochMillis(), tick.quietMillis());
         } else if (entry instanceof Backlog.End last) {
             end = last;
             writer.finish(last.error() != null);

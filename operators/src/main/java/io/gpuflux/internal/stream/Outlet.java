@@ -19,20 +19,33 @@ public interface Outlet<R> {
 
     /**
      * Makes its values lazily, so that memory does not depend on how many a batch gives. Only the drain calls it, and
-     * gives it a result, a tick or the end only after {@link #poll} has returned null.
+     * gives it a result, a tick or the end only after {@link #poll} has returned null and it is not {@link #isBusy busy}.
      */
     interface Writer<R> {
-        /** Takes the next result in stream order. It must let go of it before {@link #poll} returns null. */
+        /** Takes the next result in stream order. It must let go of it before it needs more input. */
         void accept(PendingResult finished);
 
-        /** The clock has reached this time, and all elements that arrived before it have been accepted. */
-        default void tick(long epochMillis) {}
+        /** The clock has reached this time, and all elements that arrived before it, the last so long ago, were accepted. */
+        default void tick(long epochMillis, long quietMillis) {}
+
+        /**
+         * Returns when it wants a tick that its trigger would not bring. It is asked at the start, and when it has emitted
+         * all that a tick gave, so ticks do not pile up behind a subscriber that has no demand.
+         */
+        default long nextTick() {
+            return Trigger.NEVER;
+        }
 
         default void finish(boolean failed) {}
 
-        /** Returns the next value, or null if that needs more input. */
+        /** Returns the next value, or null if that needs more input or more time. */
         @Nullable
         R poll();
+
+        /** Whether the last poll returned null only to give way, so that the drain can end its turn and poll again later. */
+        default boolean isBusy() {
+            return false;
+        }
 
         /** Hands over what will now never be emitted. */
         default void discard(Consumer<Object> discarded) {}

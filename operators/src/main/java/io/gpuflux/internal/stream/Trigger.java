@@ -2,6 +2,9 @@ package io.gpuflux.internal.stream;
 
 /** What, besides their data, closes an outlet's windows, and so where batches must end and when the clock must tick. */
 public sealed interface Trigger {
+    /** The time of a tick that never comes. */
+    long NEVER = Long.MAX_VALUE;
+
     /** Nothing does, so the clock is never read. */
     record None() implements Trigger {}
 

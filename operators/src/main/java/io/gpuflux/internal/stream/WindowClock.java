@@ -5,7 +5,7 @@ package io.gpuflux.internal.stream;
  * It is told the time, and sets no timer. The batcher's lock guards it.
  */
 final class WindowClock {
-    static final long NEVER = Long.MAX_VALUE;
+    static final long NEVER = Trigger.NEVER;
 
     /** Count windows below this size share a batch and are counted on the host: a launch for each would cost more. */
     static final int SMALLEST_WINDOW_TO_CUT = 8192;
@@ -18,6 +18,8 @@ final class WindowClock {
     private long now = NOT_YET;
     private long lastArrival = NOT_YET;
     private long lastTick = NOT_YET;
+    private long quietAtLastTick;
+    private long wanted = NEVER;
 
     WindowClock(Trigger trigger) {
         this.trigger = trigger;
@@ -42,13 +44,23 @@ final class WindowClock {
         return now;
     }
 
-    /** An element arrives. Returns whether the clock ticks before it, which happens where the timer is late. */
+    Backlog.Tick lastTick() {
+        return new Backlog.Tick(lastTick, quietAtLastTick);
+    }
+
+    /** Adds one tick to those that the trigger brings. */
+    void want(long millis) {
+        wanted = millis;
+    }
+
+    /** An element arrives. Returns whether the clock ticks before it: where the timer is late, or a silence ends. */
     boolean arrive(long millis) {
         now = Math.max(now, millis);
-        boolean ticks = lastArrival != NOT_YET
-                && trigger instanceof Trigger.Clock clock
-                && clock.steps().pane(now) != clock.steps().pane(Math.max(lastArrival, lastTick));
-        lastTick = ticks ? now : lastTick;
+        boolean ticks =
+                trigger instanceof Trigger.Idle idle ? hasTickedFor(idle) && now > lastTick : now >= nextBoundary();
+        if (ticks) {
+            tick();
+        }
         lastArrival = now;
         return ticks;
     }
@@ -60,17 +72,41 @@ final class WindowClock {
             lastArrival = now;
         }
         boolean ticks = now >= nextTick();
-        lastTick = ticks ? now : lastTick;
+        if (ticks) {
+            tick();
+        }
         return ticks;
     }
 
     /** Returns when the next tick is due unless an element comes first, or {@link #NEVER}. */
     long nextTick() {
-        if (trigger instanceof Trigger.Clock clock) {
+        if (lastArrival == NOT_YET) {
+            return wanted;
+        } else if (trigger instanceof Trigger.Idle idle) {
+            // What the writer wanted during an earlier silence is out of date.
+            return hasTickedFor(idle) ? wanted : lastArrival + idle.millis();
+        } else if (trigger instanceof Trigger.Clock clock) {
             Trigger.Steps steps = clock.steps();
-            long next = steps.pane(Math.max(lastArrival, lastTick)) + 1;
-            return next <= steps.pane(lastArrival) + clock.panes() ? steps.firstMillis(next) : NEVER;
+            long next = nextBoundary();
+            return next <= steps.firstMillis(steps.pane(lastArrival) + clock.panes()) ? Math.min(wanted, next) : wanted;
         }
-        return trigger instanceof Trigger.Idle idle && lastTick <= lastArrival ? lastArrival + idle.millis() : NEVER;
+        return wanted;
+    }
+
+    /** Returns the end of the pane of the last element or tick. */
+    private long nextBoundary() {
+        return lastArrival != NOT_YET && trigger instanceof Trigger.Clock clock
+                ? clock.steps().firstMillis(clock.steps().pane(Math.max(lastArrival, lastTick)) + 1)
+                : NEVER;
+    }
+
+    private boolean hasTickedFor(Trigger.Idle idle) {
+        return lastArrival != NOT_YET && lastTick >= lastArrival + idle.millis();
+    }
+
+    private void tick() {
+        lastTick = now;
+        quietAtLastTick = lastArrival == NOT_YET ? 0 : now - lastArrival;
+        wanted = NEVER;
     }
 }

@@ -3,11 +3,16 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.Checkpoint;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.histogram.Windowed;
+import io.gpuflux.internal.aggregate.KeyedAggregation;
+import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
 import io.gpuflux.internal.histogram.KeyedAccumulator;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Output;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +34,7 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
 
     @Override
     @SuppressWarnings("unchecked") // The keys came from Samples<K>.
-    public int count(Span span, int from) {
+    public int count(Span span, int from, int to) {
         Output.Bucketed rows = (Output.Bucketed) span.result().output(0);
         int[] codes = rows.codes();
         double[] values = rows.values();
@@ -57,7 +62,7 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
             series += pane.keys() - known;
             counted++;
             next++;
-        } while (next < span.size() && !(batch.itemwise() && isFull()));
+        } while (next < to && !(batch.itemwise() && isFull()));
 
         // A checkpoint covers whole blocks, and a span may be just one slice of a large one.
         due = isFull() && (batch.itemwise() || offset + next == batch.wholeLength(span.piece()));
@@ -65,7 +70,7 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
     }
 
     @Override
-    public void tick(long epochMillis) {
+    public void tick(long epochMillis, long quietMillis) {
         due = counted > covered;
     }
 
@@ -75,17 +80,21 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
     }
 
     @Override
-    public @Nullable Checkpoint<K> poll() {
+    public @Nullable Resumable<Checkpoint<K>> poll() {
         if (!due) {
             return null;
         }
-        Checkpoint<K> checkpoint = new CheckpointValue<>(
-                panes.entrySet().stream().map(this::window).toList(), counted);
-        panes.clear();
         series = 0;
         covered = counted;
         due = false;
-        return checkpoint;
+        List<Windowed<KeyedHistograms<K>>> windows = new ArrayList<>(panes.size());
+        return Resumable.inTurn(
+                panes.entrySet(),
+                pane -> KeyedAggregation.close(pane.getValue()).map(value -> windows.add(window(pane.getKey(), value))),
+                () -> {
+                    panes.clear();
+                    return new CheckpointValue<>(Collections.unmodifiableList(windows), covered);
+                });
     }
 
     private boolean isFull() {
@@ -93,12 +102,11 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
     }
 
     /** Works in instants, since the first and the last window reach beyond a long of milliseconds. */
-    private Windowed<KeyedHistograms<K>> window(Map.Entry<Long, KeyedAccumulator<K>> pane) {
+    private Windowed<KeyedHistograms<K>> window(long index, KeyedHistograms<K> value) {
         long step = rule.grid().stepMillis();
-        long index = pane.getKey();
         Instant start = index < 0
                 ? rule.grid().start(index + 1).minusMillis(step)
                 : rule.grid().start(index);
-        return new WindowValue<>(pane.getValue().snapshot(), start, start.plusMillis(step), 0, 0);
+        return new WindowValue<>(value, start, start.plusMillis(step), 0, 0);
     }
 }

@@ -16,6 +16,13 @@ public record CheckpointRule(Bins bins, TimeGrid grid, Window checkpoints, int m
             throw new IllegalArgumentException("Checkpoints count each sample once, so they can be neither sliding nor"
                     + " cumulative, but are " + checkpoints);
         }
+        if (!((WindowRule) checkpoints).limit().equals(SeriesLimit.DEFAULT)
+                || (checkpoints instanceof TimeWindow time && time.grid().keepsEmpty())) {
+            throw new IllegalArgumentException(
+                    "Checkpoints are never empty, and their limit on series is an argument of"
+                            + " partialHistograms, so they take neither keepEmpty nor maxSeries, but are "
+                            + checkpoints);
+        }
         if (maxSeries < 1) {
             throw new IllegalArgumentException("maxSeries must be positive, not " + maxSeries);
         }
@@ -24,7 +31,7 @@ public record CheckpointRule(Bins bins, TimeGrid grid, Window checkpoints, int m
     public <K> Outlet<Checkpoint<K>> outlet() {
         // A count needs no trigger, since the host assigns keyed samples one by one.
         Trigger trigger = checkpoints instanceof TimeWindow time ? time.trigger() : new Trigger.None();
-        return new HistogramOutlet<>(trigger, true, () -> new CheckpointAssigner<K>(this));
+        return new HistogramOutlet<>(trigger, true, SeriesLimit.NONE, () -> new CheckpointAssigner<K>(this));
     }
 
     long maxSamples() {

@@ -2,8 +2,10 @@ package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.Footprint;
+import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
-import java.time.Instant;
+import io.gpuflux.internal.stream.Trigger;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +20,18 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
     private final EventTimeWindow window;
     private final TimeGrid grid;
     private final Aggregation<V> aggregation;
-    private final PaneMerger<V> merger;
+    private final ClosedPanes<V> closed;
     private final TreeMap<Long, Aggregation.Pane<V>> open = new TreeMap<>();
+    private Footprint inOpenPanes = Footprint.NONE;
     private long firstOpen = NONE;
+
+    /** The greatest time so far, moved on by the silences since if the window advances when idle. */
+    private long eventTime = NONE;
+
+    private long lastTick = NONE;
+
+    /** How long upstream had been quiet at the last tick. */
+    private long quiet;
 
     /** The most by which a believed time was ahead of the clock when it arrived; negative in a replay. */
     private long greatestLead = NONE;
@@ -32,12 +43,12 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
         this.window = window;
         this.grid = window.grid();
         this.aggregation = aggregation;
-        this.merger = grid.merger(aggregation);
+        this.closed = new ClosedPanes<>(grid, aggregation);
     }
 
     /** Takes one run of samples that have the same fate, which in a stream that is nearly in order is a long one. */
     @Override
-    public int count(Span span, int from) {
+    public int count(Span span, int from, int most) {
         long[] times = span.labels().times();
         int offset = span.batch().offset();
         long time = clamp(times[offset + from]);
@@ -54,39 +65,85 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
         long end = grid.firstMillis(index + 1);
         long newest = time;
         int to = from + 1;
-        for (; to < span.size(); to++) {
+        for (; to < most; to++) {
             long next = clamp(times[offset + to]);
             if (next < start || next >= end || !believe(next, span, to)) {
                 break;
             }
             newest = Math.max(newest, next);
         }
-        open.computeIfAbsent(index, absent -> aggregation.open()).add(span, from, to);
-        closeBefore(grid.pane(newest - window.latenessMillis()));
+        Aggregation.Pane<V> pane = paneAt(index);
+        Footprint before = pane.footprint();
+        pane.add(span, from, to);
+        inOpenPanes = inOpenPanes.plus(pane.footprint()).minus(before);
+        advanceTo(newest);
         return to;
     }
 
-    /** The source has gone quiet. */
     @Override
-    public void tick(long epochMillis) {
-        if (!open.isEmpty()) {
-            closeBefore(open.lastKey() + 1);
+    public void tick(long epochMillis, long quietMillis) {
+        boolean wasAdvancing = isAdvancing();
+        quiet = quietMillis;
+        if (isAdvancing()) {
+            // An earlier tick may have counted the beginning of this silence.
+            long counted = wasAdvancing ? Math.max(0, lastTick - (epochMillis - quiet)) : 0;
+            advanceTo(eventTime + quiet - counted);
         }
+        if (window.idleMillis() > 0 && quiet >= window.idleMillis()) {
+            closeAll();
+        }
+        lastTick = epochMillis;
+    }
+
+    @Override
+    public long nextTick() {
+        if (lastTick == NONE) {
+            return Trigger.NEVER;
+        }
+        long wait = window.firstWaitOver(quiet);
+        long due = wait == Trigger.NEVER ? Trigger.NEVER : lastTick - quiet + wait;
+        long next = Math.min(closed.nextWindow(), open.isEmpty() ? ClosedPanes.NO_WINDOW : open.firstKey());
+        if (isAdvancing() && next != ClosedPanes.NO_WINDOW) {
+            due = Math.min(due, lastTick + grid.firstMillis(next + 1) + window.latenessMillis() - eventTime);
+        }
+        return due;
     }
 
     @Override
     public void finish(boolean failed) {
         if (open.isEmpty() && late + ahead > 0) {
             // No window is left to report them, so an empty one does.
-            open.put(firstOpen == NONE ? 0 : firstOpen, aggregation.open());
+            paneAt(firstOpen == NONE ? 0 : firstUnskipped());
         }
-        tick(0);
-        merger.closeUntil(Instant.MAX);
+        closeAll();
+        closed.finish();
     }
 
     @Override
-    public @Nullable Windowed<V> poll() {
-        return merger.poll();
+    public @Nullable Resumable<Windowed<V>> poll() {
+        return closed.poll();
+    }
+
+    @Override
+    public Footprint footprint() {
+        return closed.footprint().plus(inOpenPanes);
+    }
+
+    private boolean isAdvancing() {
+        return window.advanceMillis() > 0 && quiet >= window.advanceMillis() && eventTime != NONE;
+    }
+
+    private Aggregation.Pane<V> paneAt(long index) {
+        return open.computeIfAbsent(index, absent -> {
+            Aggregation.Pane<V> pane = aggregation.open();
+            inOpenPanes = inOpenPanes.plus(pane.footprint());
+            return pane;
+        });
+    }
+
+    /** Returns the first open pane, or the next if that is a day which its zone skipped. */
+    private long firstUnskipped() {
+        return grid.pane(grid.firstMillis(firstOpen));
     }
 
     /**
@@ -111,18 +168,35 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
         return Math.max(-FARTHEST, Math.min(FARTHEST, time));
     }
 
+    private void advanceTo(long time) {
+        if (time > eventTime) {
+            eventTime = time;
+            closeBefore(grid.pane(time - window.latenessMillis()));
+        }
+    }
+
+    private void closeAll() {
+        if (!open.isEmpty()) {
+            closeBefore(open.lastKey() + 1);
+        }
+    }
+
     private void closeBefore(long index) {
         if (index <= firstOpen) {
             return;
         }
+        if (grid.keepsEmpty() && late + ahead > 0 && closed.nextWindow() != ClosedPanes.NO_WINDOW) {
+            // The next window reports them, even if it is empty.
+            paneAt(firstUnskipped());
+        }
         firstOpen = index;
         while (!open.isEmpty() && open.firstKey() < index) {
             Map.Entry<Long, Aggregation.Pane<V>> pane = open.pollFirstEntry();
-            merger.add(new WindowValue<>(
-                    pane.getValue().snapshot(), grid.start(pane.getKey()), grid.start(pane.getKey() + 1), late, ahead));
+            inOpenPanes = inOpenPanes.minus(pane.getValue().footprint());
+            closed.add(pane.getKey(), pane.getValue(), late, ahead);
             late = 0;
             ahead = 0;
         }
-        merger.closeUntil(grid.start(index));
+        closed.closeBefore(index);
     }
 }

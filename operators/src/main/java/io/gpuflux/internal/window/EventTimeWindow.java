@@ -6,39 +6,61 @@ import io.gpuflux.internal.aggregate.Aggregation;
 import io.gpuflux.internal.stream.Trigger;
 import java.time.Duration;
 import java.time.ZonedDateTime;
+import java.util.stream.LongStream;
 
-/** Windows by the samples' own times. An idle timeout or a jump of 0 means that there is none. */
-public record EventTimeWindow(TimeGrid grid, long latenessMillis, long idleMillis, long jumpMillis)
+/** Windows by the samples' own times. An idle timeout, a wait before advancing or a jump of 0 means that there is none. */
+public record EventTimeWindow(
+        TimeGrid grid, long latenessMillis, long idleMillis, long advanceMillis, long jumpMillis, SeriesLimit limit)
         implements EventWindow, WindowRule {
     @Override
     public EventWindow lateness(Duration lateness) {
-        return new EventTimeWindow(grid, TimeGrid.millis("lateness", lateness, 0), idleMillis, jumpMillis);
+        long millis = TimeGrid.millis("lateness", lateness, 0);
+        return new EventTimeWindow(grid, millis, idleMillis, advanceMillis, jumpMillis, limit);
     }
 
     @Override
     public EventWindow idleTimeout(Duration timeout) {
-        return new EventTimeWindow(grid, latenessMillis, TimeGrid.millis("idleTimeout", timeout, 1), jumpMillis);
+        long millis = TimeGrid.millis("idleTimeout", timeout, 1);
+        return new EventTimeWindow(grid, latenessMillis, millis, advanceMillis, jumpMillis, limit);
+    }
+
+    @Override
+    public EventWindow advanceWhenIdle(Duration after) {
+        long millis = TimeGrid.millis("advanceWhenIdle", after, 1);
+        return new EventTimeWindow(grid, latenessMillis, idleMillis, millis, jumpMillis, limit);
     }
 
     @Override
     public EventWindow maxJump(Duration jump) {
-        return new EventTimeWindow(grid, latenessMillis, idleMillis, TimeGrid.millis("maxJump", jump, 1));
+        long millis = TimeGrid.millis("maxJump", jump, 1);
+        return new EventTimeWindow(grid, latenessMillis, idleMillis, advanceMillis, millis, limit);
+    }
+
+    @Override
+    public EventWindow maxSeries(int series) {
+        return new EventTimeWindow(grid, latenessMillis, idleMillis, advanceMillis, jumpMillis, SeriesLimit.of(series));
     }
 
     @Override
     public EventWindow cumulative() {
-        return new EventTimeWindow(grid.accumulated(), latenessMillis, idleMillis, jumpMillis);
+        return on(grid.accumulated());
     }
 
     @Override
     public EventWindow alignedTo(ZonedDateTime origin) {
-        return new EventTimeWindow(grid.alignedTo(origin), latenessMillis, idleMillis, jumpMillis);
+        return on(grid.alignedTo(origin));
+    }
+
+    @Override
+    public EventWindow keepEmpty() {
+        return on(grid.keepingEmpty());
     }
 
     @Override
     public Trigger trigger() {
-        if (idleMillis > 0) {
-            return new Trigger.Idle(idleMillis);
+        long firstWait = firstWaitOver(0);
+        if (firstWait != Trigger.NEVER) {
+            return new Trigger.Idle(firstWait);
         }
         return jumpMillis > 0 ? new Trigger.ArrivalsOnly() : new Trigger.None();
     }
@@ -48,10 +70,22 @@ public record EventTimeWindow(TimeGrid grid, long latenessMillis, long idleMilli
         return new EventTimeAssigner<>(this, aggregation);
     }
 
+    /** Returns the shortest silence that has an effect and is longer than the given one, or {@link Trigger#NEVER}. */
+    long firstWaitOver(long quietMillis) {
+        return LongStream.of(idleMillis, advanceMillis)
+                .filter(millis -> millis > quietMillis)
+                .min()
+                .orElse(Trigger.NEVER);
+    }
+
     @Override
     public String toString() {
         return "eventTime(" + grid + option("lateness", latenessMillis) + option("idleTimeout", idleMillis)
-                + option("maxJump", jumpMillis) + ")";
+                + option("advanceWhenIdle", advanceMillis) + option("maxJump", jumpMillis) + limit + ")";
+    }
+
+    private EventWindow on(TimeGrid other) {
+        return new EventTimeWindow(other, latenessMillis, idleMillis, advanceMillis, jumpMillis, limit);
     }
 
     private static String option(String name, long millis) {

@@ -1,17 +1,21 @@
 package io.gpuflux.internal.window;
 
-import io.gpuflux.histogram.Windowed;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
+import io.gpuflux.internal.aggregate.Footprint;
+import io.gpuflux.internal.aggregate.Resumable;
 
-/** Makes windows of closed panes. */
+/** Makes the window that ends with each pane. */
+@FunctionalInterface
 interface PaneMerger<V> {
-    /** Takes the next pane. Empty ones are left out. */
-    void add(WindowValue<V> pane);
+    /** Each window is its pane. */
+    static <V> PaneMerger<V> tumbling() {
+        return Resumable::of;
+    }
 
-    /** No pane that ends at or before this will come any more. */
-    default void closeUntil(Instant time) {}
+    /** Takes the next pane. The work must be finished before any other call. */
+    Resumable<WindowValue<V>> add(WindowValue<V> pane);
 
-    @Nullable
-    Windowed<V> poll();
+    /** Returns what it keeps for later windows. */
+    default Footprint footprint() {
+        return Footprint.NONE;
+    }
 }

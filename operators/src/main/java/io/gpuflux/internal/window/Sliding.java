@@ -1,102 +1,126 @@
 package io.gpuflux.internal.window;
 
-import io.gpuflux.histogram.Windowed;
-import io.gpuflux.internal.aggregate.Aggregation;
-import java.time.Instant;
+import io.gpuflux.internal.aggregate.Breakdown;
+import io.gpuflux.internal.aggregate.Footprint;
+import io.gpuflux.internal.aggregate.Resumable;
 import java.util.ArrayDeque;
-import java.util.List;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Queue;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives overlapping windows by merging panes on the host, so that a device sees each sample once. Aligned blocks of
- * sqrt(n) panes are merged once and kept, so a window of n panes takes about 2 sqrt(n) merges, for twice the memory.
+ * Makes overlapping windows by merging panes on the host, so that a device sees each sample once.
+ *
+ * <p>Each key has a {@link MergeQueue} of its own. One queue of whole panes would not do: a window keeps its first keys,
+ * so which keys a run of panes may drop depends on the panes before it. Series are <em>ranked</em> in the order in which
+ * they were added, and a window's first keys are those whose oldest series have the lowest ranks.
  */
-final class Sliding<V> implements PaneMerger<V> {
-    private final Aggregation<V> aggregation;
+final class Sliding<V, K, S> implements PaneMerger<V>, MergeQueue.Owner<S> {
+    private final Breakdown<V, K, S> breakdown;
     private final TimeGrid grid;
-    private final long blockMillis;
-    private final TreeMap<Long, V> blocks = new TreeMap<>();
-    private final Queue<WindowValue<V>> panes = new ArrayDeque<>();
-    private Instant nextEnd = Instant.MIN;
-    private Instant closedUntil = Instant.MIN;
+    private final Map<K, MergeQueue<S>> byKey = new HashMap<>();
+    private final TreeMap<Long, Map.Entry<K, MergeQueue<S>>> byOldestRank = new TreeMap<>();
+    private final MergeQueue<S> others = new MergeQueue<>(this);
+    private final Queue<HeldPane> panes = new ArrayDeque<>();
+    private long nextRank;
+    private long series;
+    private long bytes;
 
-    Sliding(Aggregation<V> aggregation, TimeGrid grid) {
-        this.aggregation = aggregation;
+    /** A pane whose keys have the ranks before {@code endRank}. */
+    private record HeldPane(long index, long endRank, int series) {}
+
+    Sliding(Breakdown<V, K, S> breakdown, TimeGrid grid) {
+        this.breakdown = breakdown;
         this.grid = grid;
-        this.blockMillis = grid.stepMillis() * (long) Math.sqrt(grid.steps());
     }
 
     @Override
-    public void add(WindowValue<V> pane) {
-        panes.add(pane);
-        closeUntil(pane.end());
+    public Resumable<WindowValue<V>> add(WindowValue<V> pane) {
+        long index = grid.pane(pane.start().toEpochMilli());
+        long first = index - grid.steps() + 1;
+        Map<K, S> added = breakdown.byKey().apply(pane.value());
+        HeldPane held = new HeldPane(index, nextRank + added.size(), Math.max(1, added.size()));
+        panes.add(held);
+        series += held.series();
+        others.add(index, breakdown.other().apply(pane.value()));
+        return Resumable.forEach(added.entrySet(), this::addSeries, () -> pane)
+                .then(same -> dropBefore(first, pane))
+                .then(same -> others::stepToTotal)
+                .then(this::merge)
+                .then(value -> dropBefore(
+                        first + 1, new WindowValue<>(value, grid.start(first), pane.end(), pane.late(), pane.ahead())));
     }
 
     @Override
-    public void closeUntil(Instant time) {
-        closedUntil = latest(closedUntil, time);
+    public Footprint footprint() {
+        return new Footprint(series, bytes);
     }
 
     @Override
-    public @Nullable Windowed<V> poll() {
-        while (!panes.isEmpty() && moved(panes.element().start(), grid.steps()).isBefore(nextEnd)) {
-            panes.remove();
-        }
-        if (panes.isEmpty()) {
-            return null;
-        }
-        Instant end = latest(nextEnd, panes.element().end());
-        if (end.isAfter(closedUntil)) {
-            return null;
-        }
-        nextEnd = moved(end, 1);
-        List<WindowValue<V>> inside =
-                panes.stream().takeWhile(pane -> !pane.end().isAfter(end)).toList();
-        // Samples that were left out are reported once, by the first window with their pane.
-        WindowValue<V> newest = inside.get(inside.size() - 1);
-        boolean first = newest.end().equals(end);
-        Instant start = moved(end, -grid.steps());
-        V merged = merge(inside, start.toEpochMilli(), end.toEpochMilli());
-        return new WindowValue<>(merged, start, end, first ? newest.late() : 0, first ? newest.ahead() : 0);
+    public S apply(S earlier, S later) {
+        return breakdown.merge().apply(earlier, later);
     }
 
-    private V merge(List<WindowValue<V>> inside, long start, long end) {
-        blocks.headMap(start).clear();
-        V merged = aggregation.open().snapshot();
-        int from = 0;
-        while (from < inside.size()) {
-            long block = blockOf(inside.get(from));
-            int to = from + 1;
-            V part = inside.get(from).value();
-            if (block >= start && block + blockMillis <= end) {
-                while (to < inside.size() && blockOf(inside.get(to)) == block) {
-                    to++;
-                }
-                List<WindowValue<V>> members = inside.subList(from, to);
-                part = blocks.computeIfAbsent(
-                        block,
-                        absent -> members.stream()
-                                .map(WindowValue::value)
-                                .reduce(aggregation::mergeKeepingKeys)
-                                .orElseThrow());
+    @Override
+    public void replaced(@Nullable S dropped, @Nullable S taken) {
+        bytes += (taken == null ? 0 : breakdown.bytes().applyAsLong(taken))
+                - (dropped == null ? 0 : breakdown.bytes().applyAsLong(dropped));
+    }
+
+    private void addSeries(Map.Entry<K, S> added) {
+        MergeQueue<S> queue = byKey.computeIfAbsent(added.getKey(), key -> new MergeQueue<>(this));
+        if (queue.isEmpty()) {
+            byOldestRank.put(nextRank, Map.entry(added.getKey(), queue));
+        }
+        queue.add(nextRank++, added.getValue());
+    }
+
+    /** Drops one series in each step, and then gives the result. */
+    private <R> Resumable<R> dropBefore(long index, R result) {
+        return () -> {
+            HeldPane oldest = panes.peek();
+            if (oldest == null || oldest.index() >= index) {
+                return result;
+            } else if (!byOldestRank.isEmpty() && byOldestRank.firstKey() < oldest.endRank()) {
+                dropOldestOf(byOldestRank.pollFirstEntry().getValue());
+            } else {
+                series -= panes.remove().series();
+                others.removeOldest();
             }
-            merged = aggregation.merge(merged, part);
-            from = to;
+            return null;
+        };
+    }
+
+    private void dropOldestOf(Map.Entry<K, MergeQueue<S>> key) {
+        MergeQueue<S> queue = key.getValue();
+        queue.removeOldest();
+        if (queue.isEmpty()) {
+            byKey.remove(key.getKey());
+        } else {
+            byOldestRank.put(queue.oldestRank(), key);
         }
-        return merged;
     }
 
-    private Instant moved(Instant boundary, int steps) {
-        return grid.start(grid.pane(boundary.toEpochMilli()) + steps);
-    }
+    private Resumable<V> merge(S otherOfPanes) {
+        var window = new Object() {
+            final Map<K, S> kept = new LinkedHashMap<>(2 * Math.min(byKey.size(), breakdown.maxKeys()));
+            S other = otherOfPanes;
 
-    private long blockOf(WindowValue<V> pane) {
-        return Math.floorDiv(pane.start().toEpochMilli(), blockMillis) * blockMillis;
-    }
-
-    private static Instant latest(Instant a, Instant b) {
-        return a.isAfter(b) ? a : b;
+            S add(K key, S total) {
+                if (kept.size() < breakdown.maxKeys()) {
+                    kept.put(key, total);
+                } else {
+                    other = apply(other, total);
+                }
+                return total;
+            }
+        };
+        return Resumable.inTurn(
+                byOldestRank.values(),
+                key -> ((Resumable<S>) key.getValue()::stepToTotal).map(total -> window.add(key.getKey(), total)),
+                () -> breakdown.join().apply(window.kept, window.other));
     }
 }

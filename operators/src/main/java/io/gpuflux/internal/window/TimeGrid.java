@@ -1,6 +1,6 @@
 package io.gpuflux.internal.window;
 
-import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.Breakdown;
 import io.gpuflux.internal.stream.Trigger;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,7 +13,7 @@ import java.util.Objects;
  * How time is cut. Samples are counted in <em>panes</em> of one step each, numbered from the origin; a window is one
  * pane, the last few, or all so far. Immutable, so any thread may use it.
  */
-public record TimeGrid(long sizeMillis, long stepMillis, ZonedDateTime origin, boolean cumulative)
+public record TimeGrid(long sizeMillis, long stepMillis, ZonedDateTime origin, boolean cumulative, boolean keepsEmpty)
         implements Trigger.Steps {
     private static final ZonedDateTime EPOCH = Instant.EPOCH.atZone(ZoneOffset.UTC);
     private static final Duration LONGEST = Duration.ofDays(365_000);
@@ -37,7 +37,8 @@ public record TimeGrid(long sizeMillis, long stepMillis, ZonedDateTime origin, b
     }
 
     public static TimeGrid of(Duration size, Duration step) {
-        return new TimeGrid(millis("A window's size", size, 1), millis("A window's step", step, 1), EPOCH, false);
+        return new TimeGrid(
+                millis("A window's size", size, 1), millis("A window's step", step, 1), EPOCH, false, false);
     }
 
     static long millis(String name, Duration duration, long least) {
@@ -52,11 +53,15 @@ public record TimeGrid(long sizeMillis, long stepMillis, ZonedDateTime origin, b
     }
 
     TimeGrid accumulated() {
-        return new TimeGrid(sizeMillis, stepMillis, origin, true);
+        return new TimeGrid(sizeMillis, stepMillis, origin, true, keepsEmpty);
     }
 
     TimeGrid alignedTo(ZonedDateTime newOrigin) {
-        return new TimeGrid(sizeMillis, stepMillis, newOrigin, cumulative);
+        return new TimeGrid(sizeMillis, stepMillis, newOrigin, cumulative, keepsEmpty);
+    }
+
+    TimeGrid keepingEmpty() {
+        return new TimeGrid(sizeMillis, stepMillis, origin, cumulative, true);
     }
 
     /** Returns how many panes a window has. */
@@ -92,8 +97,11 @@ public record TimeGrid(long sizeMillis, long stepMillis, ZonedDateTime origin, b
         return Instant.ofEpochMilli(firstMillis(pane));
     }
 
-    <V> PaneMerger<V> merger(Aggregation<V> aggregation) {
-        return sizeMillis == stepMillis ? new Tumbling<>(aggregation, cumulative) : new Sliding<>(aggregation, this);
+    <V> PaneMerger<V> merger(Breakdown<V, ?, ?> breakdown) {
+        if (steps() > 1) {
+            return new Sliding<>(breakdown, this);
+        }
+        return cumulative ? new RunningTotal<>(breakdown) : PaneMerger.tumbling();
     }
 
     @Override
@@ -101,7 +109,8 @@ public record TimeGrid(long sizeMillis, long stepMillis, ZonedDateTime origin, b
         return Duration.ofMillis(sizeMillis)
                 + (sizeMillis == stepMillis ? "" : " every " + Duration.ofMillis(stepMillis))
                 + (origin.equals(EPOCH) ? "" : " from " + origin)
-                + (cumulative ? ", cumulative" : "");
+                + (cumulative ? ", cumulative" : "")
+                + (keepsEmpty ? ", keepEmpty" : "");
     }
 
     private boolean followsCalendar() {

@@ -1,6 +1,7 @@
 package io.gpuflux.internal.window;
 
 import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +15,9 @@ final class WholeStreamAssigner<V> implements WindowAssigner<V> {
     }
 
     @Override
-    public int count(Span span, int from) {
-        pane.add(span, from, span.size());
-        return span.size();
+    public int count(Span span, int from, int to) {
+        pane.add(span, from, to);
+        return to;
     }
 
     @Override
@@ -25,11 +26,11 @@ final class WholeStreamAssigner<V> implements WindowAssigner<V> {
     }
 
     @Override
-    public @Nullable V poll() {
+    public @Nullable Resumable<V> poll() {
         if (!ready) {
             return null;
         }
         ready = false;
-        return pane.snapshot();
+        return pane.close();
     }
 }

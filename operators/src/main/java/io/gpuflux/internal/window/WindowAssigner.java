@@ -1,18 +1,32 @@
 package io.gpuflux.internal.window;
 
+import io.gpuflux.internal.aggregate.Footprint;
+import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
+import io.gpuflux.internal.stream.Trigger;
 import org.jspecify.annotations.Nullable;
 
 /** Puts one subscription's samples into their windows, in stream order. */
 public interface WindowAssigner<R> {
-    /** Counts samples from an index on, and returns where it stopped: at the span's end, or when a window closed. */
-    int count(Span span, int from);
+    /** Counts samples from an index on, and returns where it stopped: at {@code to}, or where a window may have closed. */
+    int count(Span span, int from, int to);
 
-    /** The clock has reached this time. */
-    default void tick(long epochMillis) {}
+    /** The clock has reached this time, and upstream has been quiet for so long. */
+    default void tick(long epochMillis, long quietMillis) {}
+
+    /** Returns when it wants a tick that its trigger would not bring. */
+    default long nextTick() {
+        return Trigger.NEVER;
+    }
 
     void finish(boolean failed);
 
+    /** Returns the work of making the next result, if one is due. That must be finished before any other call. */
     @Nullable
-    R poll();
+    Resumable<R> poll();
+
+    /** Returns what counts against the {@link SeriesLimit}, once {@link #poll} has returned null. */
+    default Footprint footprint() {
+        return Footprint.NONE;
+    }
 }

@@ -8,5 +8,7 @@ import io.gpuflux.internal.stream.Trigger;
 public interface WindowRule {
     Trigger trigger();
 
+    SeriesLimit limit();
+
     <V> WindowAssigner<Windowed<V>> open(Aggregation<V> aggregation);
 }

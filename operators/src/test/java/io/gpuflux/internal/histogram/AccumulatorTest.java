@@ -8,6 +8,8 @@ import io.gpuflux.histogram.Allocation;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Counted;
 import io.gpuflux.histogram.Histogram;
+import io.gpuflux.internal.aggregate.KeyedAggregation;
+import io.gpuflux.internal.aggregate.Results;
 import io.gpuflux.scheduler.internal.bins.Tally;
 import io.gpuflux.scheduler.internal.expr.Element;
 import java.util.Arrays;
@@ -94,8 +96,8 @@ class AccumulatorTest {
         }
 
         assertThat(keyed.isEmpty()).isTrue();
-        assertThat(keyed.snapshot().byKey()).isEmpty();
-        assertThat(keyed.snapshot().other()).isEqualTo(Histogram.empty(bins));
+        assertThat(Results.of(KeyedAggregation.close(keyed)).byKey()).isEmpty();
+        assertThat(Results.of(KeyedAggregation.close(keyed)).other()).isEqualTo(Histogram.empty(bins));
     }
 
     @Test
@@ -103,6 +105,25 @@ class AccumulatorTest {
         Bins fine = Bins.exponential(10);
         verifyMemory(fine, Counted.codes(fine, Element.DOUBLE, new double[] {1e-300, 1e300, -1e-300, -1e300}));
         verifyMemory(HUGE, new int[] {FIRST_BUCKET, FIRST_BUCKET + (1 << 23), FIRST_BUCKET + (1 << 24) - 1});
+    }
+
+    @Test
+    void aSeriesOfFewBucketsIsSmallUnderAnyLayout() {
+        for (int size : new int[] {16, 256, 257, 4096}) {
+            Bins bins = Bins.even(0, 1, size);
+            int[] counts = new int[size];
+            counts[size - 1] = 1;
+            Tally sparse = new Tally(new int[FIRST_BUCKET], FIRST_BUCKET, counts, 1, 1, 1);
+            KeyedAccumulator<Integer> keyed = new KeyedAccumulator<>(bins, 2000);
+            long allocated = Allocation.bytesOf(() -> {
+                for (int key = 0; key < 2000; key++) {
+                    keyed.forKey(key).add(FIRST_BUCKET, 0);
+                    keyed.forKey(key).add(sparse);
+                }
+            });
+            assertThat(allocated / 2000).isLessThan(600);
+            assertThat(keyed.bytes()).isBetween(allocated * 3 / 4, allocated * 5 / 4);
+        }
     }
 
     private static void verifyMemory(Bins bins, int[] codes) {
@@ -115,7 +136,7 @@ class AccumulatorTest {
                     accumulator.add(codes[i % codes.length], 1);
                 }
             }
-            assertThat(keyed.snapshot().byKey()).hasSize(keys);
+            assertThat(Results.of(KeyedAggregation.close(keyed)).byKey()).hasSize(keys);
         });
         assertThat(allocated / keys).isLessThan(8192);
     }

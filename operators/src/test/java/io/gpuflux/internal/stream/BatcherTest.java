@@ -115,7 +115,7 @@ class BatcherTest {
 
         Arrivals arrivals = ((PendingResult) backlog.pollFinished()).arrivals();
         assertThat(IntStream.range(0, 6).mapToLong(arrivals::of)).containsExactly(0L, 4L, 4L, 4L, 4L, 4L);
-        assertThat(backlog.pollFinished()).isEqualTo(new Backlog.Tick(5));
+        assertThat(backlog.pollFinished()).isEqualTo(new Backlog.Tick(5, 1));
     }
 
     @Test

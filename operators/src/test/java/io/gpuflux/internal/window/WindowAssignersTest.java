@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.Breakdown;
+import io.gpuflux.internal.aggregate.Footprint;
+import io.gpuflux.internal.aggregate.Results;
+import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
 import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.internal.stream.PendingResults;
@@ -14,7 +18,6 @@ import io.gpuflux.scheduler.internal.plan.Result;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -39,15 +42,23 @@ class WindowAssignersTest {
                 }
 
                 @Override
-                public List<Integer> snapshot() {
-                    return List.copyOf(numbers);
+                public Footprint footprint() {
+                    return new Footprint(1, numbers.size());
+                }
+
+                @Override
+                public Resumable<List<Integer>> close() {
+                    return Resumable.of(List.copyOf(numbers));
                 }
             };
         }
 
         @Override
-        public List<Integer> merge(List<Integer> earlier, List<Integer> later) {
-            return Stream.concat(earlier.stream(), later.stream()).toList();
+        public Breakdown<List<Integer>, ?, ?> breakdown() {
+            return Breakdown.withoutKeys(
+                    (earlier, later) ->
+                            Stream.concat(earlier.stream(), later.stream()).toList(),
+                    List::size);
         }
     };
 
@@ -64,13 +75,13 @@ class WindowAssignersTest {
     @Test
     void aTimeWindowClosesAtTheTickAfterIt() {
         WindowAssigner<Windowed<List<Integer>>> assigner = ((WindowRule) Window.time(TEN)).open(NUMBERS);
-        assigner.count(span(12, 19), 0);
-        assigner.tick(19);
+        assigner.count(span(12, 19), 0, 2);
+        assigner.tick(19, 0);
         assertThat(assigner.poll()).isNull();
 
-        assigner.tick(20);
+        assigner.tick(20, 1);
 
-        assertThat(text(assigner.poll())).isEqualTo("10-20 [0, 1]");
+        assertThat(text(Results.of(assigner.poll()))).isEqualTo("10-20 [0, 1]");
     }
 
     @Test
@@ -88,14 +99,20 @@ class WindowAssignersTest {
     private static List<String> windows(Object window, long... times) {
         WindowAssigner<Windowed<List<Integer>>> assigner = ((WindowRule) window).open(NUMBERS);
         Span span = span(times);
+        List<String> windows = new ArrayList<>();
         for (int counted = 0; counted < times.length; ) {
-            counted = assigner.count(span, counted);
+            counted = assigner.count(span, counted, times.length);
+            drain(assigner, windows);
         }
         assigner.finish(false);
-        return Stream.generate(assigner::poll)
-                .takeWhile(Objects::nonNull)
-                .map(WindowAssignersTest::text)
-                .toList();
+        drain(assigner, windows);
+        return windows;
+    }
+
+    private static void drain(WindowAssigner<Windowed<List<Integer>>> assigner, List<String> windows) {
+        for (var next = assigner.poll(); next != null; next = assigner.poll()) {
+            windows.add(text(Results.of(next)));
+        }
     }
 
     private static Span span(long... times) {
