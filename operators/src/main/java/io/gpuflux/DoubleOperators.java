@@ -7,6 +7,8 @@ import io.gpuflux.function.DoubleMap;
 import io.gpuflux.function.DoubleMap2;
 import io.gpuflux.function.DoubleMap3;
 import io.gpuflux.function.DoubleMap4;
+import io.gpuflux.function.DoubleScanOutput;
+import io.gpuflux.function.DoubleScanStep;
 import io.gpuflux.function.DoubleToFloatMap;
 import io.gpuflux.function.DoubleToIntMap;
 import io.gpuflux.function.DoubleToLongMap;
@@ -34,6 +36,18 @@ public final class DoubleOperators extends ArrayOperators<double[]> {
     /** Applies a function to every value and its position within its array. */
     public GpuOperator<double[], double[]> fusedMapIndexed(DoubleIndexedMap function) {
         return factory.mapIndexed(function);
+    }
+
+    /**
+     * Does Reactor's {@code scan} for each position of the arrays. Every position starts from the initial state, and each
+     * value gives {@code output(step(state, x))}. The state belongs to the subscription. An array of another length than
+     * the first fails the stream with an {@link IllegalArgumentException}.
+     *
+     * @throws IllegalArgumentException if the state is not a record of primitives
+     */
+    public <S extends Record> GpuOperator<double[], double[]> fusedScan(
+            S initial, DoubleScanStep<S> step, DoubleScanOutput<S> output) {
+        return factory.scan(initial, step, output);
     }
 
     /** Turns every value into a float. */

@@ -7,6 +7,8 @@ import io.gpuflux.function.FloatMap;
 import io.gpuflux.function.FloatMap2;
 import io.gpuflux.function.FloatMap3;
 import io.gpuflux.function.FloatMap4;
+import io.gpuflux.function.FloatScanOutput;
+import io.gpuflux.function.FloatScanStep;
 import io.gpuflux.function.FloatToDoubleMap;
 import io.gpuflux.function.FloatToIntMap;
 import io.gpuflux.function.FloatToLongMap;
@@ -34,6 +36,18 @@ public final class FloatOperators extends ArrayOperators<float[]> {
     /** Applies a function to every value and its position within its array. */
     public GpuOperator<float[], float[]> fusedMapIndexed(FloatIndexedMap function) {
         return factory.mapIndexed(function);
+    }
+
+    /**
+     * Does Reactor's {@code scan} for each position of the arrays. Every position starts from the initial state, and each
+     * value gives {@code output(step(state, x))}. The state belongs to the subscription. An array of another length than
+     * the first fails the stream with an {@link IllegalArgumentException}.
+     *
+     * @throws IllegalArgumentException if the state is not a record of primitives
+     */
+    public <S extends Record> GpuOperator<float[], float[]> fusedScan(
+            S initial, FloatScanStep<S> step, FloatScanOutput<S> output) {
+        return factory.scan(initial, step, output);
     }
 
     /** Turns every value into a double. */

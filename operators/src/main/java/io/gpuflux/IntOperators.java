@@ -7,6 +7,8 @@ import io.gpuflux.function.IntMap;
 import io.gpuflux.function.IntMap2;
 import io.gpuflux.function.IntMap3;
 import io.gpuflux.function.IntMap4;
+import io.gpuflux.function.IntScanOutput;
+import io.gpuflux.function.IntScanStep;
 import io.gpuflux.function.IntToDoubleMap;
 import io.gpuflux.function.IntToFloatMap;
 import io.gpuflux.function.IntToLongMap;
@@ -33,6 +35,18 @@ public final class IntOperators extends ArrayOperators<int[]> {
     /** Applies a function to every value and its position within its array. */
     public GpuOperator<int[], int[]> fusedMapIndexed(IntIndexedMap function) {
         return factory.mapIndexed(function);
+    }
+
+    /**
+     * Does Reactor's {@code scan} for each position of the arrays. Every position starts from the initial state, and each
+     * value gives {@code output(step(state, x))}. The state belongs to the subscription. An array of another length than
+     * the first fails the stream with an {@link IllegalArgumentException}.
+     *
+     * @throws IllegalArgumentException if the state is not a record of primitives
+     */
+    public <S extends Record> GpuOperator<int[], int[]> fusedScan(
+            S initial, IntScanStep<S> step, IntScanOutput<S> output) {
+        return factory.scan(initial, step, output);
     }
 
     /** Turns every value into a double. */

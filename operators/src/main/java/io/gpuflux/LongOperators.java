@@ -7,6 +7,8 @@ import io.gpuflux.function.LongMap;
 import io.gpuflux.function.LongMap2;
 import io.gpuflux.function.LongMap3;
 import io.gpuflux.function.LongMap4;
+import io.gpuflux.function.LongScanOutput;
+import io.gpuflux.function.LongScanStep;
 import io.gpuflux.function.LongToDoubleMap;
 import io.gpuflux.function.LongToFloatMap;
 import io.gpuflux.function.LongToIntMap;
@@ -32,6 +34,18 @@ public final class LongOperators extends ArrayOperators<long[]> {
     /** Applies a function to every value and its position within its array. */
     public GpuOperator<long[], long[]> fusedMapIndexed(LongIndexedMap function) {
         return factory.mapIndexed(function);
+    }
+
+    /**
+     * Does Reactor's {@code scan} for each position of the arrays. Every position starts from the initial state, and each
+     * value gives {@code output(step(state, x))}. The state belongs to the subscription. An array of another length than
+     * the first fails the stream with an {@link IllegalArgumentException}.
+     *
+     * @throws IllegalArgumentException if the state is not a record of primitives
+     */
+    public <S extends Record> GpuOperator<long[], long[]> fusedScan(
+            S initial, LongScanStep<S> step, LongScanOutput<S> output) {
+        return factory.scan(initial, step, output);
     }
 
     /** Turns every value into a double. */

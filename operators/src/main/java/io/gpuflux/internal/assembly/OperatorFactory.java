@@ -8,6 +8,7 @@ import io.gpuflux.internal.io.ArrayOutlet;
 import io.gpuflux.internal.io.Inlets;
 import io.gpuflux.internal.io.ItemOutlet;
 import io.gpuflux.internal.lambda.Lambdas;
+import io.gpuflux.internal.lambda.ScanTranslation;
 import io.gpuflux.internal.sparse.CsrMatrix;
 import io.gpuflux.internal.stream.Chain;
 import io.gpuflux.internal.stream.Inlet;
@@ -58,6 +59,16 @@ public final class OperatorFactory<A> {
     public GpuOperator<A, A> filter(Serializable predicate) {
         Stage stage = new Stage.Filter(translate(predicate, types(1), false, Type.BOOLEAN));
         return operator("filter", arraysIn(), List.of(stage), arraysOut());
+    }
+
+    public GpuOperator<A, A> scan(Record initial, Serializable step, Serializable output) {
+        ScanTranslation scan = Lambdas.translateScan(
+                Objects.requireNonNull(initial, "initial"),
+                Objects.requireNonNull(step, "step"),
+                Objects.requireNonNull(output, "output"),
+                element.type(),
+                settings.engine().math());
+        return positional("fusedScan", new Stage.Scan(scan.step(), scan.output(), scan.initial()));
     }
 
     public GpuOperator<A, A> spmv(SparseMatrix matrix) {

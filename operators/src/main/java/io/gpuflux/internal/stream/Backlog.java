@@ -7,10 +7,12 @@ import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.Transition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -34,6 +36,7 @@ final class Backlog {
     private final Runnable drain;
     private final @Nullable Runnable drainHere;
     private final Queue<Entry> queue = new ConcurrentLinkedQueue<>();
+    private final StateRelay relay = new StateRelay();
     private final AtomicInteger running = new AtomicInteger();
     private final AtomicInteger held = new AtomicInteger();
     private final AtomicLong releasedWeight = new AtomicLong();
@@ -52,7 +55,7 @@ final class Backlog {
             held.incrementAndGet();
             running.addAndGet(pending.batches.size());
             queue.add(pending);
-            return () -> start(pending);
+            return plan.hasState() ? startInTurn(pending) : () -> start(pending, pending.batches);
         }
         queue.add(entry);
         return () -> {
@@ -98,18 +101,33 @@ final class Backlog {
         return releasedWeight.get();
     }
 
-    private void start(PendingResult pending) {
-        if (drainHere != null && held.get() == 1 && pending.equals(queue.peek()) && pending.batches.size() == 1) {
-            Batch batch = pending.batches.get(0);
+    private Runnable startInTurn(PendingResult pending) {
+        CompletableFuture<Transition> turn = relay.add(plan, pending.batches.get(0));
+        return () -> turn.thenAccept(transition -> start(
+                        pending,
+                        pending.batches.stream()
+                                .map(batch -> batch.making(transition))
+                                .toList()))
+                .exceptionally(thrown -> {
+                    // Nobody is there to catch it, and the stream would wait for ever.
+                    pending.fail(thrown);
+                    drain.run();
+                    return null;
+                });
+    }
+
+    private void start(PendingResult pending, List<Batch> batches) {
+        if (drainHere != null && held.get() == 1 && pending.equals(queue.peek()) && batches.size() == 1) {
+            Batch batch = batches.get(0);
             Result result = plan.stages().isEmpty() ? unchanged(batch) : channel.runInline(batch);
             if (result != null) {
                 finish(pending, 0, new Outcome(batch, result, null), drainHere);
                 return;
             }
         }
-        for (int i = 0; i < pending.batches.size(); i++) {
+        for (int i = 0; i < batches.size(); i++) {
             int index = i;
-            submit(pending.batches.get(index), outcome -> finish(pending, index, outcome, drain));
+            submit(batches.get(index), outcome -> finish(pending, index, outcome, drain));
         }
     }
 

@@ -38,6 +38,7 @@ final class Batcher implements Inlet.Feed {
 
     private final Plan plan;
     private final Grain grain;
+    private final LengthRule lengths;
     private final Inlet<?> inlet;
     private final Supplier<BatchLimits> newLimits;
     private final long maxDelayNanos;
@@ -94,6 +95,7 @@ final class Batcher implements Inlet.Feed {
         Trigger trigger = chain.outlet().trigger();
         this.plan = plan;
         this.grain = plan.grain();
+        this.lengths = new LengthRule(plan);
         this.inlet = chain.inlet();
         this.newLimits = limits;
         this.limits = limits.get();
@@ -112,7 +114,7 @@ final class Batcher implements Inlet.Feed {
 
     @Override
     public boolean addArray(Object array, int length) {
-        requireLength(length);
+        lengths.require(length);
         OpenBatch batch = fastPath();
         return (batch != null && batch.tryAddArray(array, length))
                 || admit(length, next -> next.tryAddArray(array, length));
@@ -120,7 +122,7 @@ final class Batcher implements Inlet.Feed {
 
     @Override
     public boolean addArrays(Object[] columns, int length, @Nullable Object element, @Nullable Labels labels) {
-        requireLength(length);
+        lengths.require(length);
         OpenBatch batch = fastPath();
         return (batch != null && batch.tryAddArrays(columns, length, element, labels))
                 || admit(length, next -> next.tryAddArrays(columns, length, element, labels));
@@ -203,13 +205,6 @@ final class Batcher implements Inlet.Feed {
     @Nullable
     OpenBatch fastPath() {
         return !stamped || threads.epochMillis() == lastArrival ? open : null;
-    }
-
-    private void requireLength(int length) {
-        if (grain.vector() && length != grain.inputs()) {
-            throw new IllegalArgumentException("spmv needs vectors of length " + grain.inputs()
-                    + ", the matrix's columns, but got one of length " + length);
-        }
     }
 
     private boolean admit(int length, Predicate<OpenBatch> add) {

@@ -70,8 +70,14 @@ public final class PendingResult implements Backlog.Entry {
         unfinished.decrementAndGet();
     }
 
+    /** Ends it with an error, because its batches could not all be started. */
+    void fail(Throwable thrown) {
+        Arrays.fill(outcomes, new Outcome(batches.get(0).head(0), null, thrown));
+        unfinished.set(0);
+    }
+
     boolean isFinished() {
-        return unfinished.get() == 0;
+        return unfinished.get() <= 0;
     }
 
     @Nullable

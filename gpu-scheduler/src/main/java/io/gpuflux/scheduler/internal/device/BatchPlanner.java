@@ -93,12 +93,15 @@ final class BatchPlanner {
         return !plan.grain.vector() || grains > Math.max(1, width / 4) ? width : 1;
     }
 
-    /** Kernels can work positions out if all the pieces have one length, and that is at least a vector's. */
+    /** Kernels can work positions out if all the pieces have one length, and that is at least a vector's. A scan's always have one. */
     private int period(Batch batch) {
-        if (!plan.needsPositions() || batch.pieces() <= 1) {
+        if (!(plan.needsPositions() || plan.scans(0)) || batch.pieces() <= 1) {
             return Integer.MAX_VALUE;
         }
         int length = batch.length(0);
+        if (plan.scans(0)) {
+            return length;
+        }
         boolean even = IntStream.range(1, batch.pieces()).allMatch(piece -> batch.length(piece) == length);
         return even && length >= plan.geometry.width() ? length : BatchLayout.NO_PERIOD;
     }

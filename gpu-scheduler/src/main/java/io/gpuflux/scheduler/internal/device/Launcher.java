@@ -6,6 +6,7 @@ import io.gpuflux.scheduler.internal.device.codegen.DevicePlan.TiledBlock;
 import io.gpuflux.scheduler.internal.device.codegen.Geometry;
 import io.gpuflux.scheduler.internal.device.codegen.Launch;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramSource;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Part;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Role;
 import io.gpuflux.scheduler.internal.device.codegen.RowBlock;
 import io.gpuflux.scheduler.internal.device.codegen.VectorsEpilogue;
@@ -46,22 +47,36 @@ final class Launcher {
     private static List<String> passes(DevicePlan plan, boolean hasHistogram) {
         Geometry geometry = plan.geometry;
         String counted = hasHistogram && !plan.key.code().grouped() ? ", counters " + geometry.counters() : "";
-        if (!plan.grain.vector()) {
-            return List.of("map, " + geometry.width() + " at a time" + counted);
-        }
-        List<String> lines = new ArrayList<>(List.of("map and interleave, " + geometry.width() + " vectors abreast"));
-        for (int pass = 1; pass <= plan.lastPass(); pass++) {
-            for (TiledBlock block : plan.blocks.get(pass - 1)) {
-                int firstRow = block.rows().firstRow();
-                String rows =
-                        "rows " + firstRow + " to " + (firstRow + block.rows().rows() - 1);
-                if (block.product().carries()) {
-                    lines.add("carries of " + rows);
-                }
-                lines.add("spmv and map of " + rows + ": " + block.product() + ", up to "
-                        + plan.groupsForProduct(block, Integer.MAX_VALUE) + " groups of " + geometry.groupSize()
-                        + (pass == plan.lastPass() ? counted : ""));
+        List<String> lines = new ArrayList<>();
+        for (int pass = 0; pass <= plan.lastPass(); pass++) {
+            boolean last = pass == plan.lastPass();
+            if (pass > 0) {
+                lines.addAll(products(plan, pass, last && !plan.scans(pass) ? counted : ""));
             }
+            if (plan.scans(pass)) {
+                lines.add("scan, " + plan.scan(pass).width() + " channels at a time");
+            }
+            if (plan.readsColumns(pass)) {
+                lines.add(
+                        last
+                                ? "map, " + geometry.width() + " at a time" + counted
+                                : "map and interleave, " + geometry.width() + " vectors abreast");
+            }
+        }
+        return lines;
+    }
+
+    private static List<String> products(DevicePlan plan, int pass, String counted) {
+        List<String> lines = new ArrayList<>();
+        for (TiledBlock block : plan.blocks.get(pass - 1)) {
+            int firstRow = block.rows().firstRow();
+            String rows = "rows " + firstRow + " to " + (firstRow + block.rows().rows() - 1);
+            if (block.product().carries()) {
+                lines.add("carries of " + rows);
+            }
+            lines.add((plan.scans(pass) ? "spmv of " : "spmv and map of ") + rows + ": " + block.product() + ", up to "
+                    + plan.groupsForProduct(block, Integer.MAX_VALUE) + " groups of " + plan.geometry.groupSize()
+                    + counted);
         }
         return lines;
     }
@@ -71,18 +86,19 @@ final class Launcher {
         arguments.put("out", run.outputBuffer());
         arguments.put("shared", new LocalMemory(plan.sharedBytes(layout.counting())));
         arguments.put("ring", plan.ring);
-        arguments.put("firstGroup", 0);
         layout.scratchBytes.keySet().forEach(name -> arguments.put(name, run.scratch(name)));
         bind(plan.tables(batch.captures()));
-        if (plan.grain.vector()) {
-            arguments.putAll(Map.of("vectors", layout.grains, "columns", plan.grain.inputs()));
-            launchBody(0, plan.groupsForValues((long) layout.grains * plan.grain.inputs()));
-            for (int pass = 1; pass <= plan.lastPass(); pass++) {
+        arguments.putAll(Map.of("vectors", layout.grains, "frames", batch.pieces(), "first", batch.offset()));
+        for (int pass = 0; pass <= plan.lastPass(); pass++) {
+            if (pass > 0) {
                 multiply(pass);
             }
-        } else {
-            arguments.putAll(Map.of("rows", layout.grains, "period", layout.period, "first", batch.offset()));
-            launchBody(0, layout.groups);
+            if (plan.scans(pass)) {
+                scan(pass);
+            }
+            if (plan.readsColumns(pass)) {
+                map(pass);
+            }
         }
         for (Launch second : layout.secondKernels()) {
             Object[] values = Stream.concat(
@@ -90,6 +106,20 @@ final class Launcher {
                     .toArray();
             run.launch(second.kernel(), second.groups(), plan.geometry.groupSize(), values);
         }
+    }
+
+    private void scan(int pass) {
+        Role role = plan.scan(pass);
+        arguments.put("channels", layout.channels(pass));
+        long tasks = Rounding.divideUp(layout.channels(pass), role.width());
+        enqueue(role, plan.grid.groups(Rounding.divideUp(tasks, plan.geometry.groupSize())));
+    }
+
+    private void map(int pass) {
+        int period = plan.grain.vector() ? layout.channels(pass) : layout.period;
+        arguments.putAll(Map.of("rows", (int) layout.rows(pass), "columns", layout.channels(pass), "period", period));
+        arguments.put("firstGroup", 0);
+        launchBody(pass, plan.groupsForValues(layout.rows(pass)));
     }
 
     private void multiply(int pass) {
@@ -104,10 +134,14 @@ final class Launcher {
             arguments.put("firstGroup", firstGroup);
             if (block.product().carries()) {
                 long wanted = layout.vectorBlocks() * Rounding.divideUp(block.tiles(), plan.geometry.groupSize());
-                enqueue(new Role(pass, layout.width, false, true), plan.grid.groups(wanted));
+                enqueue(new Role(pass, layout.width, false, Part.CARRY), plan.grid.groups(wanted));
             }
             long groups = plan.groupsForProduct(block, layout.vectorBlocks());
-            launchBody(pass, groups);
+            if (plan.scans(pass)) {
+                enqueue(new Role(pass, layout.width, false, Part.SUMS), groups);
+            } else {
+                launchBody(pass, groups);
+            }
             firstGroup += (int) groups;
         }
     }
@@ -117,7 +151,7 @@ final class Launcher {
         if (!last) {
             arguments.put("nextVectors", run.scratch(VectorsEpilogue.buffer(pass)));
         }
-        enqueue(new Role(pass, layout.width, last && layout.counting(), false), groups);
+        enqueue(new Role(pass, layout.width, last && layout.counting(), Part.BODY), groups);
     }
 
     private void bind(Map<String, Resident> residents) {

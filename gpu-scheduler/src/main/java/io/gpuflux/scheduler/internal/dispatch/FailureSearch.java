@@ -11,7 +11,9 @@ import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
+import io.gpuflux.scheduler.internal.plan.ScanState;
 import io.gpuflux.scheduler.internal.plan.Stage;
+import io.gpuflux.scheduler.internal.plan.Transition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -30,6 +32,9 @@ final class FailureSearch {
     private final Plan plan;
     private final DirectRunner runner;
     private final @Nullable Plan[] probes;
+
+    /** The state of the scans before the element that is being searched. */
+    private ScanState state = ScanState.NONE;
 
     FailureSearch(Plan plan, DirectRunner runner) {
         this.plan = plan;
@@ -58,7 +63,7 @@ final class FailureSearch {
             to = from + Math.min(CHUNK, batch.size() - from);
             if (isFlagged(plan.stages().size(), arrays, from, to)) {
                 for (int item = from; item < to; item++) {
-                    Replay.Thrown thrown = Replay.firstThrown(plan, arrays, item, item + 1);
+                    Replay.Thrown thrown = Replay.firstThrown(plan, state, arrays, item, item + 1);
                     if (thrown != null) {
                         return failedAt(batch, item, thrown.exception());
                     }
@@ -69,6 +74,7 @@ final class FailureSearch {
     }
 
     private Engine.@Nullable Outcome searchArrays(Batch batch) {
+        state = plan.hasState() ? batch.transition().before() : ScanState.NONE;
         for (int piece = 0; piece < batch.pieces(); piece++) {
             Object[] arrays = arrays(batch, piece);
             int length = batch.wholeLength(piece);
@@ -76,8 +82,17 @@ final class FailureSearch {
             if (thrown != null) {
                 return failedAt(batch, piece, thrown);
             }
+            if (plan.hasState() && piece + 1 < batch.pieces()) {
+                stepOver(arrays, length);
+            }
         }
         return null;
+    }
+
+    private void stepOver(Object[] frame, int length) {
+        Plan probe = probe(plan.stages().size());
+        Batch whole = Batch.ofArrays(columns(frame), probe.captures(), new int[] {0, length}, 1, false);
+        runner.runUnchecked(probe, whole.making(new Transition(state, next -> state = next)));
     }
 
     /** After a failure, only an earlier stage can still come first. */
@@ -89,7 +104,7 @@ final class FailureSearch {
         do {
             int to = from + Math.min(chunk, length - from);
             Replay.Thrown thrown =
-                    isFlagged(stages, arrays, from, to) ? Replay.firstThrown(plan, arrays, from, to) : null;
+                    isFlagged(stages, arrays, from, to) ? Replay.firstThrown(plan, state, arrays, from, to) : null;
             if (thrown != null && thrown.stage() < stages) {
                 first = thrown.exception();
                 stages = thrown.stage();
@@ -106,11 +121,14 @@ final class FailureSearch {
 
     private boolean isFlagged(int stages, Object[] arrays, int from, int to) {
         Plan probe = probe(stages);
-        List<Column> columns = IntStream.range(0, arrays.length)
+        Batch rows = Batch.ofSlice(columns(arrays), probe.captures(), from, to - from, false, new Batch.SlicedArray());
+        return runner.run(probe, rows.making(new Transition(state, null))) instanceof Result.Flagged;
+    }
+
+    private List<Column> columns(Object[] arrays) {
+        return IntStream.range(0, arrays.length)
                 .mapToObj(column -> Column.of(plan.inputs().get(column), arrays[column]))
                 .toList();
-        Batch rows = Batch.ofSlice(columns, probe.captures(), from, to - from, false, new Batch.SlicedArray());
-        return runner.run(probe, rows) instanceof Result.Flagged;
     }
 
     /** Returns the first so many stages, followed by two that drop every row. */

@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Recurrence;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
@@ -38,11 +39,10 @@ final class InlineRunners {
 
     /** Returns what one grain of a plan's input is expected to cost. */
     static double grainNanos(Plan plan) {
-        double nanos = rowNanos(plan.bodies().get(0)) * plan.grain().inputs();
+        double nanos = rowNanos(plan, 0) * plan.grain().inputs();
         for (int i = 0; i < plan.matrices().size(); i++) {
             Csr matrix = plan.matrices().get(i);
-            nanos += MATRIX_ENTRY_NANOS * matrix.entries()
-                    + rowNanos(plan.bodies().get(i + 1)) * matrix.rows();
+            nanos += MATRIX_ENTRY_NANOS * matrix.entries() + rowNanos(plan, i + 1) * matrix.rows();
         }
         return nanos;
     }
@@ -68,6 +68,11 @@ final class InlineRunners {
         } catch (RuntimeException | Error failed) {
             return null;
         }
+    }
+
+    private static double rowNanos(Plan plan, int body) {
+        Recurrence recurrence = plan.code().recurrences().get(body);
+        return rowNanos(plan.bodies().get(body)) + (recurrence == null ? 0 : rowNanos(recurrence.step()));
     }
 
     private static double rowNanos(Body body) {

@@ -1,13 +1,16 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
+import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Interpreter;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.ScanState;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import java.util.BitSet;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,13 +20,15 @@ final class Replay {
     record Thrown(int stage, RuntimeException exception) {}
 
     private final Plan plan;
+    private final Iterator<Object> fields;
     private final int firstPosition;
     private BitSet dropped = new BitSet();
     private long[][] columns;
     private Type type;
 
-    private Replay(Plan plan, Object[] arrays, int from, int to) {
+    private Replay(Plan plan, ScanState state, Object[] arrays, int from, int to) {
         this.plan = plan;
+        this.fields = state.fields().iterator();
         this.firstPosition = from;
         this.type = plan.inputs().get(0).type();
         this.columns = new long[arrays.length][to - from];
@@ -35,8 +40,8 @@ final class Replay {
     }
 
     /** Replays some rows of an array for each column. Before a matrix they must be all the rows. */
-    static @Nullable Thrown firstThrown(Plan plan, Object[] arrays, int from, int to) {
-        return new Replay(plan, arrays, from, to).run();
+    static @Nullable Thrown firstThrown(Plan plan, ScanState state, Object[] arrays, int from, int to) {
+        return new Replay(plan, state, arrays, from, to).run();
     }
 
     private @Nullable Thrown run() {
@@ -54,6 +59,8 @@ final class Replay {
             return apply(map.function(), false);
         } else if (stage instanceof Stage.Filter filter) {
             return apply(filter.predicate(), true);
+        } else if (stage instanceof Stage.Scan scan) {
+            return step(scan);
         } else if (stage instanceof Stage.Branch branch) {
             return runAside(branch.stages());
         } else if (stage instanceof Stage.Spmv spmv) {
@@ -102,6 +109,35 @@ final class Replay {
             columns = new long[][] {values};
             type = function.type();
         }
+        return null;
+    }
+
+    private @Nullable RuntimeException step(Stage.Scan scan) {
+        List<Type> types = scan.fields();
+        List<Object> state = types.stream().map(field -> fields.next()).toList();
+        Interpreter step = new Interpreter(scan.step().nodes(), scan.step().captures());
+        Interpreter output =
+                new Interpreter(scan.output().nodes(), scan.output().captures());
+        long[] arguments = new long[types.size() + 1];
+        long[] values = new long[columns[0].length];
+        for (int row = 0; row < values.length; row++) {
+            for (int field = 0; field < types.size(); field++) {
+                arguments[field] = Element.of(types.get(field)).get(state.get(field), firstPosition + row);
+            }
+            arguments[types.size()] = columns[0][row];
+            step.run(firstPosition + row, arguments);
+            output.run(
+                    firstPosition + row,
+                    scan.step().results().stream().mapToLong(step::value).toArray());
+            try {
+                step.verify(scan.step().checks());
+                output.verify(scan.output().checks());
+            } catch (RuntimeException javas) {
+                return javas;
+            }
+            values[row] = output.value(scan.output().result());
+        }
+        columns = new long[][] {values};
         return null;
     }
 

@@ -20,11 +20,18 @@ import org.jspecify.annotations.Nullable;
 final class Block implements AutoCloseable {
     static final int MOST_ROWS = 512;
 
+    private static final int MIXED = -1;
+
     private final Batch batch;
     private final int pieceBase;
     private final List<Integer> resultNodes;
     private final Counters[] counters;
     private final Scratch scratch;
+
+    /** The origin that the columns share, or {@link #MIXED} if they must be gathered for want of one. */
+    private final int origin;
+
+    private boolean spansPieces = true;
 
     private @Nullable Schedule schedule;
     private Object[] arrays = {};
@@ -49,6 +56,16 @@ final class Block implements AutoCloseable {
         this.resultNodes = resultNodes;
         this.counters = counters;
         this.scratch = scratch;
+        int shared = batch.columns().isEmpty() ? 0 : batch.columns().get(0).origin();
+        for (Column column : batch.columns()) {
+            shared = column.origin() == shared ? shared : MIXED;
+        }
+        this.origin = shared;
+    }
+
+    /** Keeps each block within one piece, so that a piece may read what was collected of the piece before it. */
+    void stayWithinPieces() {
+        spansPieces = false;
     }
 
     boolean hasNext() {
@@ -164,7 +181,7 @@ final class Block implements AutoCloseable {
             firstPiece++;
         }
         int inPlace = Math.min(mostInPlace, batch.start(firstPiece + 1) - start);
-        rows = Math.max(inPlace, Math.min(MOST_ROWS, batch.size() - start));
+        rows = spansPieces ? Math.max(inPlace, Math.min(MOST_ROWS, batch.size() - start)) : inPlace;
         lastPiece = firstPiece;
         while (batch.start(lastPiece + 1) < start + rows) {
             lastPiece++;
@@ -173,7 +190,7 @@ final class Block implements AutoCloseable {
 
     private void compute(Schedule loops) {
         int padded = (int) Rounding.roundUp(rows, loops.rowMultiple());
-        boolean inPlace = firstPiece == lastPiece && padded == rows;
+        boolean inPlace = firstPiece == lastPiece && padded == rows && origin != MIXED;
         for (int column = 0; column < batch.columns().size(); column++) {
             arrays[Schedule.FIRST_COLUMN + column] =
                     inPlace ? batch.columns().get(column).piece(firstPiece) : gather(column, padded);
@@ -181,7 +198,7 @@ final class Block implements AutoCloseable {
         if (loops.position() != Node.NONE) {
             number((int[]) arrays[loops.position()], padded);
         }
-        int offset = inPlace ? indexIn(firstPiece()) : 0;
+        int offset = inPlace ? indexIn(firstPiece()) - origin : 0;
 
         for (Schedule.Step step : loops.steps()) {
             if (step.guard() == Node.NONE || scalars[step.guard()] < 0) {
@@ -199,7 +216,7 @@ final class Block implements AutoCloseable {
             column.element()
                     .copy(
                             column.piece(piece - pieceBase),
-                            indexIn(piece),
+                            indexIn(piece) - column.origin(),
                             gathered[index],
                             row,
                             rowOf(piece + 1) - row);

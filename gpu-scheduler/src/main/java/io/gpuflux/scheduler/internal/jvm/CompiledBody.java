@@ -121,6 +121,16 @@ final class CompiledBody {
      * @return whether Java would have thrown for some row
      */
     boolean run(Batch batch, int firstPiece, List<? extends Collector> collectors, Scratch scratch) {
+        return run(batch, firstPiece, collectors, scratch, false);
+    }
+
+    /** Does the same with no block that spans two pieces, as a recurrence needs. */
+    boolean runFrameByFrame(Batch frames, List<? extends Collector> collectors, Scratch scratch) {
+        return run(frames, 0, collectors, scratch, true);
+    }
+
+    private boolean run(
+            Batch batch, int firstPiece, List<? extends Collector> collectors, Scratch scratch, boolean byFrame) {
         Counters[] counters = new Counters[computation.counts().size()];
         int next = 0;
         for (Collector collector : collectors) {
@@ -129,7 +139,10 @@ final class CompiledBody {
             }
         }
         try (Block block = new Block(batch, firstPiece, computation.results(), counters, scratch)) {
-            if (vector == null || batch.size() < FEWEST_VECTOR_ROWS) {
+            if (byFrame) {
+                block.stayWithinPieces();
+            }
+            if (vector == null || (byFrame ? batch.length(0) : batch.size()) < FEWEST_VECTOR_ROWS) {
                 block.run(plain(), Integer.MAX_VALUE, collectors);
             } else {
                 race(block, vector, collectors);

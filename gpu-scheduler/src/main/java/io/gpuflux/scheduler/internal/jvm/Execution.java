@@ -12,7 +12,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one batch through a plan's bodies and matrices, to its terminals. It is for one thread. */
@@ -28,14 +27,16 @@ final class Execution {
     private final List<CompiledBody> bodies;
     private final JvmCompiler compiler;
     private final Scratch scratch;
+    private final Scans scans;
     private boolean failed;
 
-    Execution(Plan plan, Batch batch, List<CompiledBody> bodies, JvmCompiler compiler, Scratch scratch) {
+    Execution(Plan plan, Batch batch, CompiledPlan compiled, JvmCompiler compiler, Scratch scratch) {
         this.plan = plan;
         this.batch = batch;
-        this.bodies = bodies;
+        this.bodies = compiled.bodies();
         this.compiler = compiler;
         this.scratch = scratch;
+        this.scans = new Scans(batch, compiled.recurrences(), scratch);
     }
 
     /** Returns an output for each terminal, whether or not Java would have thrown. */
@@ -46,12 +47,16 @@ final class Execution {
 
     /** Whether Java would have thrown for some row. */
     boolean failed() {
-        return failed;
+        return failed || scans.failed();
     }
 
     private @Nullable List<Output> run(boolean counts) {
         CompiledBody last = counts ? bodies.get(bodies.size() - 1).counting() : bodies.get(bodies.size() - 1);
-        if (plan.grain().vector() && last.isIdentity()) {
+        int number = bodies.size() - 1;
+        scans.rewind();
+        if (plan.grain().vector()
+                && last.isIdentity()
+                && !plan.code().recurrences().containsKey(number)) {
             // The last product writes straight to the arrays that are emitted.
             List<Object> products = new ArrayList<>(batch.pieces());
             forEachGroup((first, count) ->
@@ -63,15 +68,15 @@ final class Execution {
             collectors.add(Collector.of(terminal, plan, batch, counts, scratch));
         }
         if (plan.grain().vector()) {
-            forEachGroup((first, count) -> run(
-                    last,
-                    List.of(products(first, count, false)),
-                    count,
-                    plan.grain().outputs(),
-                    first,
-                    collectors));
+            forEachGroup((first, count) -> {
+                Batch products = vectors(
+                        List.of(products(first, count, false)),
+                        count,
+                        plan.grain().outputs());
+                failed |= last.run(scans.before(number, products), first, collectors, scratch);
+            });
         } else {
-            failed |= last.run(batch, 0, collectors, scratch);
+            failed |= last.run(scans.before(0, batch), 0, collectors, scratch);
         }
         List<Output> outputs = new ArrayList<>(collectors.size());
         for (Collector collector : collectors) {
@@ -92,7 +97,8 @@ final class Execution {
         int widest = plan.grain().widest();
         int abreast = plan.matrices().stream().mapToInt(Products::abreast).max().orElseThrow();
         int cached = Math.max(1, GROUP_VALUES / widest / abreast) * abreast;
-        int group = Math.max(1, Math.min(cached, MOST_GROUP_VALUES / widest));
+        // The next batch waits for this one's scans, so they all come before any of its results.
+        int group = Math.max(1, Math.min(plan.hasState() ? batch.pieces() : cached, MOST_GROUP_VALUES / widest));
         for (int first = 0; first < batch.pieces(); first += group) {
             action.run(first, Math.min(group, batch.pieces() - first));
         }
@@ -109,17 +115,12 @@ final class Execution {
             Csr matrix = plan.matrices().get(stage);
             CompiledBody before = bodies.get(stage);
             Element element = before.body.vectorElement();
-            Object[] xs = vectors.get(0).pieces();
+            Batch read = scans.before(stage, vectors(vectors, count, matrix.columns()));
+            Object[] xs = read.columns().get(0).pieces();
             if (!before.isIdentity()) {
                 xs = workspace(turn++, element, count, matrix.columns());
                 int value = ((Terminal.Values) before.body.terminals().get(0)).value();
-                run(
-                        before,
-                        vectors,
-                        count,
-                        matrix.columns(),
-                        0,
-                        List.of(new ValuesCollector(value, element, xs, piece -> element.newArray(matrix.columns()))));
+                failed |= before.run(read, 0, List.of(new ValuesCollector(value, new Column(element, xs))), scratch);
             }
             Object[] ys = emitted && stage == stages - 1
                     ? fresh(element, count, matrix.rows())
@@ -130,16 +131,10 @@ final class Execution {
         return vectors.get(0);
     }
 
-    private void run(
-            CompiledBody body,
-            List<Column> vectors,
-            int count,
-            int length,
-            int first,
-            List<? extends Collector> collectors) {
-        int[] starts =
-                IntStream.rangeClosed(0, count).map(piece -> piece * length).toArray();
-        failed |= body.run(Batch.ofArrays(vectors, batch.captures(), starts, count, false), first, collectors, scratch);
+    private Batch vectors(List<Column> columns, int count, int length) {
+        int[] starts = new int[count + 1];
+        Arrays.setAll(starts, piece -> piece * length);
+        return Batch.ofArrays(columns, batch.captures(), starts, count, false);
     }
 
     /** Two sets of arrays take turns, so that no step writes to what it reads. */

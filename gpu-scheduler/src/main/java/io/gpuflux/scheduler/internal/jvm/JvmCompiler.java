@@ -9,7 +9,9 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.LruCache;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +26,7 @@ public final class JvmCompiler {
 
     private final LoopForm plain;
     private final @Nullable LoopForm vector;
-    private final LruCache<Plan.Code, List<CompiledBody>> programs = new LruCache<>(CACHED_PROGRAMS);
+    private final LruCache<Plan.Code, CompiledPlan> programs = new LruCache<>(CACHED_PROGRAMS);
     private final LruCache<LoopCode, Loop> loops = new LruCache<>(CACHED_LOOPS);
     final Products products;
 
@@ -47,7 +49,7 @@ public final class JvmCompiler {
     /** Says which form a plan's loops take, and why. */
     String explain(Plan plan) {
         LoopForm best = vector == null ? plain : vector;
-        if (best != LoopForm.SCALAR && !plan.bodies().stream().allMatch(CompiledBody::isWorthVectors)) {
+        if (best != LoopForm.SCALAR && !plan.code().allBodies().allMatch(CompiledBody::isWorthVectors)) {
             return "scalar loops, since the expression is too large for the JIT to compile as vectors";
         }
         return best.explanation();
@@ -55,7 +57,12 @@ public final class JvmCompiler {
 
     /** Builds what a plan's batches will need. */
     public void prepare(Plan plan) {
-        List<CompiledBody> bodies = bodies(plan);
+        CompiledPlan compiled = compile(plan);
+        for (CompiledRecurrence recurrence : compiled.recurrences().values()) {
+            recurrence.perChannel().plain();
+            recurrence.perFrame().plain();
+        }
+        List<CompiledBody> bodies = compiled.bodies();
         bodies.forEach(CompiledBody::plain);
         if (plan.terminals().stream().anyMatch(Terminal.Histogram.class::isInstance)) {
             bodies.get(bodies.size() - 1).counting().plain();
@@ -67,16 +74,21 @@ public final class JvmCompiler {
     }
 
     /** Takes time in proportion to the code, so a caller should keep the answer. */
-    List<CompiledBody> bodies(Plan plan) {
+    CompiledPlan compile(Plan plan) {
         return programs.get(plan.code(), code -> {
             List<CompiledBody> bodies = new ArrayList<>();
             for (Body body : code.bodies()) {
-                List<Element> columns = bodies.isEmpty()
-                        ? code.inputs()
-                        : List.of(code.bodies().get(bodies.size() - 1).vectorElement());
-                bodies.add(new CompiledBody(body, columns, plain, vector, loop -> loops.get(loop, LoopCode::generate)));
+                bodies.add(compile(body, code.columns(bodies.size())));
             }
-            return List.copyOf(bodies);
+            Map<Integer, CompiledRecurrence> recurrences = new HashMap<>();
+            code.recurrences()
+                    .forEach((body, recurrence) -> recurrences.put(
+                            body, CompiledRecurrence.of(recurrence, code.arriving(body), this::compile)));
+            return new CompiledPlan(List.copyOf(bodies), Map.copyOf(recurrences));
         });
+    }
+
+    private CompiledBody compile(Body body, List<Element> columns) {
+        return new CompiledBody(body, columns, plain, vector, loop -> loops.get(loop, LoopCode::generate));
     }
 }

@@ -13,7 +13,7 @@ import java.util.WeakHashMap;
 public final class JvmRunner implements FallbackDevice.DirectRunner {
     private final JvmCompiler compiler;
     private final Scratch scratch = new Scratch();
-    private final Map<Plan, List<CompiledBody>> plans = new WeakHashMap<>();
+    private final Map<Plan, CompiledPlan> plans = new WeakHashMap<>();
 
     public JvmRunner(JvmCompiler compiler) {
         this.compiler = compiler;
@@ -31,7 +31,7 @@ public final class JvmRunner implements FallbackDevice.DirectRunner {
 
     private Result run(Plan plan, Batch batch, boolean checked) {
         Execution execution =
-                new Execution(plan, batch, plans.computeIfAbsent(plan, compiler::bodies), compiler, scratch);
+                new Execution(plan, batch, plans.computeIfAbsent(plan, compiler::compile), compiler, scratch);
         try {
             List<Output> outputs = execution.run();
             return checked && execution.failed() ? new Result.Flagged() : new Result.Outputs(outputs);

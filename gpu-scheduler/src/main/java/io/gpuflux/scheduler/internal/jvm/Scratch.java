@@ -29,7 +29,8 @@ final class Scratch {
     enum Use {
         INTERLEAVED,
         VECTORS,
-        OTHER_VECTORS
+        OTHER_VECTORS,
+        SCANNED
     }
 
     final BitCopy bitCopy = new BitCopy(Block.MOST_ROWS);
@@ -62,6 +63,19 @@ final class Scratch {
         Object[] arrays = new Object[count];
         Arrays.setAll(arrays, index -> array(use, element, index, length));
         return arrays;
+    }
+
+    /** Returns one of those arrays. */
+    Object array(Use use, Element element, int index, int length) {
+        List<Object> shelf = shelves.computeIfAbsent(use, first -> new EnumMap<>(Element.class))
+                .computeIfAbsent(element, first -> new ArrayList<>());
+        while (shelf.size() <= index) {
+            shelf.add(element.newArray(0));
+        }
+        if (Array.getLength(shelf.get(index)) < length) {
+            bytes += (long) length * element.bytes() - bytes(element, shelf.set(index, element.newArray(length)));
+        }
+        return shelf.get(index);
     }
 
     /** Returns at least so many short arrays of at least this length, at a cost that does not grow with their number. */
@@ -111,18 +125,6 @@ final class Scratch {
 
     long bytes() {
         return bytes;
-    }
-
-    private Object array(Use use, Element element, int index, int length) {
-        List<Object> shelf = shelves.computeIfAbsent(use, first -> new EnumMap<>(Element.class))
-                .computeIfAbsent(element, first -> new ArrayList<>());
-        while (shelf.size() <= index) {
-            shelf.add(element.newArray(0));
-        }
-        if (Array.getLength(shelf.get(index)) < length) {
-            bytes += (long) length * element.bytes() - bytes(element, shelf.set(index, element.newArray(length)));
-        }
-        return shelf.get(index);
     }
 
     private static long bytes(Element element, Object array) {

@@ -7,6 +7,7 @@ import java.lang.reflect.Array;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +62,7 @@ public final class Batch {
     private final boolean aggregable;
     private final @Nullable SlicedArray whole;
     private final @Nullable Grouping grouping;
+    private final @Nullable Transition transition;
 
     private Batch(
             List<Column> columns,
@@ -71,7 +73,8 @@ public final class Batch {
             boolean itemwise,
             boolean aggregable,
             @Nullable SlicedArray whole,
-            @Nullable Grouping grouping) {
+            @Nullable Grouping grouping,
+            @Nullable Transition transition) {
         this.columns = columns;
         this.captures = captures;
         this.starts = starts;
@@ -81,23 +84,24 @@ public final class Batch {
         this.aggregable = aggregable;
         this.whole = whole;
         this.grouping = grouping;
+        this.transition = transition;
     }
 
     /** Returns a batch of arrays. Piece i has the rows from {@code starts[i]} up to {@code starts[i + 1]}. */
     public static Batch ofArrays(
             List<Column> columns, Captures captures, int[] starts, int pieces, boolean aggregable) {
-        return new Batch(columns, captures, starts, pieces, 0, false, aggregable, null, null);
+        return new Batch(columns, captures, starts, pieces, 0, false, aggregable, null, null, null);
     }
 
     /** Returns a part of one array. */
     public static Batch ofSlice(
             List<Column> columns, Captures captures, int offset, int size, boolean aggregable, SlicedArray whole) {
-        return new Batch(columns, captures, new int[] {0, size}, 1, offset, false, aggregable, whole, null);
+        return new Batch(columns, captures, new int[] {0, size}, 1, offset, false, aggregable, whole, null, null);
     }
 
     /** Returns a batch of one piece, each of whose rows is an element of the stream. */
     public static Batch ofItems(List<Column> columns, Captures captures, int size, boolean aggregable) {
-        return new Batch(columns, captures, new int[] {0, size}, 1, 0, true, aggregable, null, null);
+        return new Batch(columns, captures, new int[] {0, size}, 1, 0, true, aggregable, null, null, null);
     }
 
     public List<Column> columns() {
@@ -111,12 +115,27 @@ public final class Batch {
 
     /** Returns the same rows with other captured values. */
     public Batch with(Captures other) {
-        return new Batch(columns, other, starts, pieces, offset, itemwise, aggregable, whole, grouping);
+        return new Batch(columns, other, starts, pieces, offset, itemwise, aggregable, whole, grouping, transition);
+    }
+
+    /** Returns the same pieces of other columns, for a later step of the same run. */
+    public Batch withColumns(List<Column> others) {
+        return new Batch(others, captures, starts, pieces, offset, itemwise, aggregable, null, grouping, null);
+    }
+
+    /** Returns the same rows, with the state of a plan's scans. */
+    public Batch making(Transition step) {
+        return new Batch(columns, captures, starts, pieces, offset, itemwise, aggregable, whole, grouping, step);
+    }
+
+    /** Returns the state of the scans. It is only for a plan that has some. */
+    public Transition transition() {
+        return Objects.requireNonNull(transition);
     }
 
     /** Returns the same rows, which a back end may aggregate by cell. Their {@link #head} has no cells. */
     public Batch groupedBy(Grouping cells) {
-        return new Batch(columns, captures, starts, pieces, offset, itemwise, aggregable, whole, cells);
+        return new Batch(columns, captures, starts, pieces, offset, itemwise, aggregable, whole, cells, transition);
     }
 
     /** Returns the rows' cells, which the first call works out. If it is null, aggregates are wanted for each row. */
@@ -176,8 +195,9 @@ public final class Batch {
 
     /** Returns the batch of the first so many elements, fewer than it has. */
     public Batch head(int elements) {
-        return itemwise && elements > 0
+        Batch head = itemwise && elements > 0
                 ? ofItems(columns, captures, elements, aggregable)
                 : ofArrays(columns, captures, starts, elements, aggregable);
+        return transition == null ? head : head.making(new Transition(transition.before(), null));
     }
 }

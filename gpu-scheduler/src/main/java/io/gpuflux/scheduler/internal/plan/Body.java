@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.plan;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import java.util.BitSet;
 import java.util.List;
@@ -15,6 +16,17 @@ import java.util.stream.Stream;
  * @param failed the boolean that says whether Java would have thrown; {@link Node#NONE} if it cannot
  */
 public record Body(List<Node> nodes, List<Terminal> terminals, int failed) {
+    /** Returns the body of some terminals, with only the nodes that they need. */
+    public static Body of(Nodes nodes, List<Terminal> terminals, int failed) {
+        Nodes.Live live = nodes.live(new Body(List.of(), terminals, failed).roots());
+        return new Body(
+                live.nodes(),
+                terminals.stream()
+                        .map(terminal -> terminal.renumbered(live::position))
+                        .toList(),
+                live.position(failed));
+    }
+
     /** Returns the nodes that are results of any kind. Some may be {@link Node#NONE}. */
     public List<Integer> roots() {
         return Stream.concat(terminals.stream().flatMap(terminal -> terminal.roots().stream()), Stream.of(failed))

@@ -9,7 +9,10 @@ import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -22,6 +25,8 @@ public final class Fusion {
     private final int never = nodes.constant(false);
     private final List<Binning> binnings = new ArrayList<>();
     private final List<Terminal> branches = new ArrayList<>();
+    private final SortedMap<Integer, Recurrence> recurrences = new TreeMap<>();
+    private RecurrenceBuilder scans;
     private List<Integer> values;
 
     private int kept = always;
@@ -31,9 +36,10 @@ public final class Fusion {
         values = IntStream.range(0, inputs.size())
                 .mapToObj(column -> nodes.input(inputs.get(column).type(), column))
                 .toList();
+        scans = new RecurrenceBuilder(nodes, inputs.size(), 0);
     }
 
-    /** Fuses stages that the caller has found to fit: no filter stands before a matrix or an indexed map. */
+    /** Fuses stages that the caller has found to fit: no filter stands before a matrix, a scan or an indexed map. */
     public static Plan fuse(List<Element> inputs, List<Stage> stages) {
         Fusion fusion = new Fusion(inputs);
         List<Terminal> main = fusion.line(stages);
@@ -43,6 +49,7 @@ public final class Fusion {
                 new Plan.Code(
                         List.copyOf(inputs),
                         List.copyOf(fusion.bodies),
+                        Collections.unmodifiableSortedMap(fusion.recurrences),
                         stages.stream().anyMatch(Stage.Group.class::isInstance)),
                 List.copyOf(fusion.matrices),
                 List.copyOf(fusion.binnings),
@@ -70,11 +77,20 @@ public final class Fusion {
     private void add(Stage stage) {
         if (stage instanceof Stage.Map map) {
             values = List.of(call(map.function(), values));
+            scans.passes(values.get(0));
+        } else if (stage instanceof Stage.Scan scan) {
+            List<Integer> arguments = new ArrayList<>(scans.state(scan.fields()));
+            arguments.add(values.get(0));
+            List<Integer> next = inline(scan.step(), arguments);
+            values = List.of(call(scan.output(), next));
+            scans.add(next, values.get(0), failed);
+            failed = never;
         } else if (stage instanceof Stage.Filter filter) {
             kept = nodes.apply(Op.AND, kept, call(filter.predicate(), values));
         } else if (stage instanceof Stage.Spmv spmv) {
             endBody(List.of(new Terminal.Values(values.get(0))));
             matrices.add(spmv.matrix());
+            scans = new RecurrenceBuilder(nodes, 1, scans.fieldsSoFar());
             values = List.of(nodes.input(nodes.type(values.get(0)), 0));
             failed = never;
         } else if (stage instanceof Stage.Branch branch) {
@@ -88,11 +104,15 @@ public final class Fusion {
     }
 
     private int call(Expression function, List<Integer> arguments) {
+        return inline(function, arguments).get(0);
+    }
+
+    private List<Integer> inline(Expression function, List<Integer> arguments) {
         int[] moved = nodes.inline(function, arguments);
         for (Check check : function.checks()) {
             failed = nodes.apply(Op.OR, failed, nodes.apply(Op.AND, kept, moved[check.failed()]));
         }
-        return moved[function.result()];
+        return function.results().stream().map(result -> moved[result]).toList();
     }
 
     private Terminal stats(int mask, boolean ofEach) {
@@ -119,13 +139,13 @@ public final class Fusion {
     }
 
     private void endBody(List<Terminal> terminals) {
-        Body whole = new Body(List.of(), terminals, failed == never ? Node.NONE : failed);
-        Nodes.Live live = nodes.live(whole.roots());
-        bodies.add(new Body(
-                live.nodes(),
-                terminals.stream()
-                        .map(terminal -> terminal.renumbered(live::position))
-                        .toList(),
-                live.position(whole.failed())));
+        int flag = failed == never ? Node.NONE : failed;
+        if (scans.isEmpty()) {
+            bodies.add(Body.of(nodes, terminals, flag));
+        } else {
+            RecurrenceBuilder.Parts parts = scans.split(terminals, flag);
+            recurrences.put(bodies.size(), parts.recurrence());
+            bodies.add(parts.rest());
+        }
     }
 }

@@ -5,6 +5,8 @@ import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Fused stages, ready for any back end. The first body runs on the input. Each matrix then multiplies the values of
@@ -12,8 +14,29 @@ import java.util.List;
  * body's terminals. Plans are compared by identity; their {@link Code} is compared by value.
  */
 public final class Plan {
-    /** The part of a plan that decides its kernels and loops. It refers to no data. It is grouped if it has a {@link Stage.Group}. */
-    public record Code(List<Element> inputs, List<Body> bodies, boolean grouped) {}
+    /**
+     * The part of a plan that decides its kernels and loops. It refers to no data.
+     *
+     * @param recurrences what comes before each body that has scans, by that body's number and in that order
+     * @param grouped whether it has a {@link Stage.Group}
+     */
+    public record Code(List<Element> inputs, List<Body> bodies, Map<Integer, Recurrence> recurrences, boolean grouped) {
+        /** Returns the columns that come to a body, or to its recurrence: the input, or a matrix's products. */
+        public List<Element> arriving(int body) {
+            return body == 0 ? inputs : List.of(bodies.get(body - 1).vectorElement());
+        }
+
+        /** Returns the columns that a body's own nodes read. */
+        public List<Element> columns(int body) {
+            Recurrence recurrence = recurrences.get(body);
+            return recurrence == null ? arriving(body) : recurrence.resultElements();
+        }
+
+        /** Returns the bodies and the recurrences' steps. */
+        public Stream<Body> allBodies() {
+            return Stream.concat(bodies.stream(), recurrences.values().stream().map(Recurrence::step));
+        }
+    }
 
     private final List<Stage> stages;
     private final Code code;
@@ -83,7 +106,17 @@ public final class Plan {
     }
 
     public boolean canFail() {
-        return bodies().stream().anyMatch(body -> body.failed() != Node.NONE);
+        return code.allBodies().anyMatch(body -> body.failed() != Node.NONE);
+    }
+
+    /** Whether it has scans, so that each batch needs a {@link Transition}. */
+    public boolean hasState() {
+        return !code.recurrences().isEmpty();
+    }
+
+    /** Returns how many rows reach a body from an array of this length. */
+    public int channels(int body, int inputLength) {
+        return body == 0 ? inputLength : matrices.get(body - 1).rows();
     }
 
     /** Returns how many rows reach the last body from an array of this length. */

@@ -4,6 +4,7 @@ import io.gpuflux.scheduler.internal.expr.ExpressionText;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes a plan's stages for people, one after another, with {@code x} for the value that passes through. */
 public final class PlanText {
@@ -28,6 +29,8 @@ public final class PlanText {
                 columns = List.of("x");
             } else if (stage instanceof Stage.Filter filter) {
                 text.append(ExpressionText.of(filter.predicate().asWritten(), columns, "keep if "));
+            } else if (stage instanceof Stage.Scan scan) {
+                text.append(of(scan));
             } else if (stage instanceof Stage.Spmv spmv) {
                 text.append("x = A x, where A is " + spmv.matrix() + "\n");
             } else if (stage instanceof Stage.Branch branch) {
@@ -44,5 +47,15 @@ public final class PlanText {
             }
         }
         return text.toString();
+    }
+
+    private static String of(Stage.Scan scan) {
+        List<String> state = IntStream.range(0, scan.initial().size())
+                .mapToObj(field -> "s" + field)
+                .toList();
+        List<String> arguments = Stream.concat(state.stream(), Stream.of("x")).toList();
+        String step = ExpressionText.of(scan.step().asWritten(), arguments, String.join(", ", state) + " = ");
+        return "scan, with a state for each position:\n"
+                + (step + ExpressionText.of(scan.output().asWritten(), state, "x = ")).indent(2);
     }
 }

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.plan;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -41,6 +42,31 @@ public sealed interface Stage {
         @Override
         public Stage rewritten(UnaryOperator<Expression> rewrite) {
             return new Filter(rewrite.apply(predicate));
+        }
+    }
+
+    /**
+     * Keeps a state for each position of the arrays, and replaces the only column by an output of the next state.
+     *
+     * @param step takes the state's fields and then the value, and has a result for each field
+     * @param output takes the fields
+     * @param initial the bits of the fields before the first array
+     */
+    record Scan(Expression step, Expression output, List<Long> initial) implements Stage {
+        @Override
+        public Stream<Expression> functions() {
+            return Stream.of(step, output);
+        }
+
+        @Override
+        public Stage rewritten(UnaryOperator<Expression> rewrite) {
+            return new Scan(rewrite.apply(step), rewrite.apply(output), initial);
+        }
+
+        public List<Type> fields() {
+            return step.results().stream()
+                    .map(id -> step.nodes().get(id).type())
+                    .toList();
         }
     }
 

@@ -104,7 +104,7 @@ class JvmCompilerTest {
     void aFailureBetweenTwoFormsGivesNoRegisterBackTwice() {
         Plan plan = affine(2, 1);
         Batch batch = Batches.bound(plan, Oracle.batchOf((Object) new int[] {3}));
-        Schedule good = compiler.bodies(plan).get(0).plain();
+        Schedule good = compiler.compile(plan).bodies().get(0).plain();
         Schedule tooLarge = new Schedule(
                 List.of(), 0, Integer.MAX_VALUE - 4, good.registers(), Node.NONE, List.of(), List.of(), Node.NONE, 1);
         Scratch scratch = new Scratch();
@@ -149,7 +149,7 @@ class JvmCompilerTest {
     }
 
     private Loop loop(Plan plan) {
-        return compiler.bodies(plan).get(0).plain().steps().get(0).loop();
+        return compiler.compile(plan).bodies().get(0).plain().steps().get(0).loop();
     }
 
     private static Plan affine(int constantFactor, int capturedTerm) {

@@ -6,6 +6,7 @@ import io.gpuflux.scheduler.internal.expr.Nodes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /** Makes plans with terminals that no stages would give. */
 public final class Plans {
@@ -24,6 +25,7 @@ public final class Plans {
                         .map(terminal -> terminal.renumbered(live::position))
                         .toList(),
                 live.position(failed)));
-        return new Plan(List.of(), new Plan.Code(inputs, bodies, false), matrices, binnings, nodes.captures());
+        return new Plan(
+                List.of(), new Plan.Code(inputs, bodies, Map.of(), false), matrices, binnings, nodes.captures());
     }
 }

@@ -3,6 +3,8 @@ package io.gpuflux.scheduler.internal.device.codegen;
 import io.gpuflux.scheduler.internal.backend.Counting;
 import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Dimension;
 import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Part;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Role;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.nio.ByteBuffer;
@@ -65,12 +67,14 @@ public final class BatchLayout {
         this.width = width;
         this.grains = grains;
         this.period = period;
-        groups = plan.grain.vector() ? productGroups() : plan.groupsForValues(grains);
+        groups = plan.readsColumns(plan.lastPass()) ? plan.groupsForValues(rows(plan.lastPass())) : productGroups();
         inputBytes = plan.input.layout.bytes(this);
         outputBytes = output.layout().bytes(this);
         for (int pass = 0; pass <= plan.lastPass(); pass++) {
-            for (Epilogue epilogue : plan.epilogues(pass, counting)) {
-                epilogue.scratch(this).forEach((name, bytes) -> scratchBytes.merge(name, bytes, Math::max));
+            for (Part part : plan.parts(pass)) {
+                for (Epilogue epilogue : plan.epilogues(new Role(pass, width, counting, part))) {
+                    epilogue.scratch(this).forEach((name, bytes) -> scratchBytes.merge(name, bytes, Math::max));
+                }
             }
         }
         if (plan.grain.vector()) {
@@ -95,6 +99,23 @@ public final class BatchLayout {
         return output.counting();
     }
 
+    /** Returns the rows that reach a pass's body. */
+    public long rows(int pass) {
+        return (long) grains * (plan.grain.vector() ? channels(pass) : 1);
+    }
+
+    /** Returns the rows of one frame in a pass. A batch that has no period counts as one frame. */
+    public int channels(int pass) {
+        if (plan.grain.vector()) {
+            return pass == 0 ? plan.grain.inputs() : plan.matrices.get(pass - 1).rows();
+        }
+        return period == NO_PERIOD ? grains : Math.min(period, grains);
+    }
+
+    long paddedRows(int pass) {
+        return Rounding.roundUp(rows(pass), ClTypes.WIDEST);
+    }
+
     public long vectorBlocks() {
         return Rounding.divideUp(grains, width);
     }
@@ -103,11 +124,13 @@ public final class BatchLayout {
     public Map<String, Object> dimensions() {
         Map<String, Object> arguments = new HashMap<>();
         BufferLayout.DIMENSIONS.forEach(dimension -> arguments.put(dimension.parameter, (int) size(dimension)));
+        arguments.put("flagAt", offset(output.flag()));
         return arguments;
     }
 
     public void writeInput(Batch batch, ByteBuffer input) {
         plan.input.write(batch, this, input);
+        plan.state.write(batch, this, input);
     }
 
     /** Returns the part of the output that kernels add to, which must start as zeros: the flag, and the counters. */
@@ -133,6 +156,8 @@ public final class BatchLayout {
         return switch (dimension) {
             case ONCE -> 1;
             case INPUT_ROWS -> Rounding.roundUp((long) grains * plan.grain.inputs(), ClTypes.WIDEST);
+            // Twice the widest vector keeps vectors of doubles aligned after fields of floats.
+            case CHANNELS -> Rounding.roundUp(mostChannels(), 2 * ClTypes.WIDEST);
             case POSITIONS -> period == NO_PERIOD ? size(Dimension.INPUT_ROWS) : 0;
             case OUTPUT_ROWS -> Rounding.roundUp((long) grains * plan.grain.outputs(), ClTypes.WIDEST);
             case COUNTERS -> plan.counterSlots();
@@ -141,6 +166,14 @@ public final class BatchLayout {
             case CHUNK_COUNTERS -> talliesCells ? size(Dimension.CHUNKS) * plan.counterSlots() : 0;
             case SORTED_ROWS -> chunks == null ? 0 : chunks.sortedRows();
         };
+    }
+
+    private int mostChannels() {
+        int most = 0;
+        for (int pass : plan.key.code().recurrences().keySet()) {
+            most = Math.max(most, channels(pass));
+        }
+        return most;
     }
 
     private long productGroups() {

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 final class BodyWriter {
     private final DevicePlan plan;
-    private final int pass;
+    private final ProgramSource.Role role;
     private final int width;
     private final OutputLayout output;
     private final Emitter emitted;
@@ -26,10 +26,10 @@ final class BodyWriter {
     /** Adds the functions that the body calls to the library, and the resources that epilogues need to the includes. */
     BodyWriter(DevicePlan plan, ProgramSource.Role role, HelperLibrary library, Set<String> includes) {
         this.plan = plan;
-        this.pass = role.pass();
+        this.role = role;
         this.width = role.width();
         this.output = plan.output(role.counting());
-        this.emitted = Emitter.emit(plan.body(pass).nodes(), plan.body(pass).roots(), width, library);
+        this.emitted = Emitter.emit(plan.body(role).nodes(), plan.body(role).roots(), width, library);
         this.includes = includes;
     }
 
@@ -38,7 +38,7 @@ final class BodyWriter {
     }
 
     Substitutions write() {
-        Body body = plan.body(pass);
+        Body body = plan.body(role);
         addParameter("global const uchar *restrict in, global uchar *restrict out");
         addParameter(BufferLayout.DIMENSIONS.stream()
                 .filter(dimension -> dimension != BufferLayout.Dimension.ONCE)
@@ -60,9 +60,11 @@ final class BodyWriter {
         if (body.failed() != Node.NONE) {
             open.append(vector(Element.INT) + " failed = 0;\n");
             row.append("failed |= " + mask(body.failed()) + " & (LANES_" + width + " < lanes);\n");
-            close.append(substitutions().with("flag", address(output.flag())).fill("flag.cl"));
+            // The flag's place depends on the form of the output, which only the last kernel is written for.
+            addParameter("const int flagAt");
+            close.append(substitutions().with("flag", "(out + flagAt)").fill("flag.cl"));
         }
-        for (Epilogue epilogue : plan.epilogues(pass, output.counting())) {
+        for (Epilogue epilogue : plan.epilogues(role)) {
             open.append(epilogue.open(this));
             row.append(epilogue.row(this));
             close.append(epilogue.close(this));
@@ -111,13 +113,18 @@ final class BodyWriter {
 
     /** Stores each lane in its row of a section. After a matrix the lanes are different vectors', which lie apart. */
     String store(Element element, Section section, String value) {
-        return pass == 0
+        return plan.readsColumns(role.pass())
                 ? storeVector(element, address(section), value)
-                : substitutions()
-                        .with("type", ClTypes.name(element, 1))
-                        .with("to", address(section))
-                        .with("value", value)
-                        .fill("scatter.cl");
+                : scatter(element, address(section), value);
+    }
+
+    /** Stores each lane in its own vector's row. It is for a product's kernel. */
+    String scatter(Element element, String address, String value) {
+        return substitutions()
+                .with("type", ClTypes.name(element, 1))
+                .with("to", address)
+                .with("value", value)
+                .fill("scatter.cl");
     }
 
     /** Stores the lanes side by side. */

@@ -21,6 +21,8 @@ final class BufferLayout {
     /** What a section has one item for. Numbers of rows are padded to a multiple of the widest vector's lanes. */
     enum Dimension {
         INPUT_ROWS("inputRows", 0),
+        /** The channels of a scan. They come first, so that every form of the output has the state in one place. */
+        CHANNELS("channelSlots", -1),
         /** The input rows if the batch sends its positions, and otherwise none. */
         POSITIONS("positionRows", 0),
         OUTPUT_ROWS("outputRows", 0),
@@ -62,7 +64,7 @@ final class BufferLayout {
     }
 
     /**
-     * Rows come first, the widest first, so no vector needs padding. The flag and the counters follow, side by side, so
+     * After the state come the rows, the widest first, so no vector needs padding. The flag and the counters follow, side by side, so
      * one call into the driver zeroes them all.
      */
     private static final Comparator<Section> PLACEMENT = Comparator.comparingInt(

@@ -5,6 +5,8 @@ import io.gpuflux.scheduler.Tuning.Counters;
 import io.gpuflux.scheduler.Tuning.Shape;
 import io.gpuflux.scheduler.Tuning.SpmvKernel;
 import io.gpuflux.scheduler.internal.bins.Binning;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Part;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Role;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.Resident;
 import io.gpuflux.scheduler.internal.expr.Captures;
@@ -15,12 +17,14 @@ import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Grain;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Recurrence;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -74,6 +78,7 @@ public final class DevicePlan {
     final boolean reducesPieces;
     final boolean reducesBatches;
 
+    final StateLayout state;
     final InputLayout input;
     private final OutputLayout uncounted;
     private final OutputLayout counted;
@@ -88,10 +93,12 @@ public final class DevicePlan {
         ring = Geometry.ring(plan);
         largestBuffer = Math.min(LARGEST_BUFFER, device.limits().maxAllocation());
         blocks = IntStream.range(0, matrices.size()).mapToObj(this::tile).toList();
-        input = new InputLayout(plan.code());
-        uncounted = OutputLayout.of(plan, false);
-        counted = canCount() ? OutputLayout.of(plan, true) : uncounted;
-        tableSlots = plan.bodies().stream()
+        state = new StateLayout(plan.code());
+        input = new InputLayout(plan.code(), state);
+        uncounted = OutputLayout.of(plan, state, false);
+        counted = canCount() ? OutputLayout.of(plan, state, true) : uncounted;
+        tableSlots = plan.code()
+                .allBodies()
                 .flatMap(BodyWriter::lookups)
                 .map(Node.Lookup::table)
                 .distinct()
@@ -110,6 +117,21 @@ public final class DevicePlan {
 
     public int lastPass() {
         return matrices.size();
+    }
+
+    /** Whether a recurrence comes before a pass's body. */
+    public boolean scans(int pass) {
+        return key.code().recurrences().containsKey(pass);
+    }
+
+    /** Whether a pass's body reads columns, frame after frame. If not, it runs inside the product's kernel. */
+    public boolean readsColumns(int pass) {
+        return pass == 0 || scans(pass);
+    }
+
+    /** Returns the kernel of a pass's recurrence. A GPU has few enough work-items with one for each channel. */
+    public Role scan(int pass) {
+        return new Role(pass, grain.vector() && geometry.shape() == Shape.GPU ? 1 : geometry.width(), false, Part.SCAN);
     }
 
     /** Whether the plan has histograms, and kernels that count them. */
@@ -179,14 +201,46 @@ public final class DevicePlan {
         return key.code().bodies().get(pass);
     }
 
+    Body body(Role role) {
+        return switch (role.part()) {
+            case BODY -> body(role.pass());
+            case SCAN -> recurrence(role.pass()).step();
+            case SUMS, CARRY -> sums(role.pass()).body();
+        };
+    }
+
+    Recurrence recurrence(int pass) {
+        return Objects.requireNonNull(key.code().recurrences().get(pass));
+    }
+
     OutputLayout output(boolean counting) {
         return counting ? counted : uncounted;
     }
 
-    List<? extends Epilogue> epilogues(int pass, boolean counting) {
-        return pass < lastPass()
-                ? List.of(new VectorsEpilogue(body(pass), pass))
-                : output(counting).epilogues();
+    List<? extends Epilogue> epilogues(Role role) {
+        int pass = role.pass();
+        return switch (role.part()) {
+            case SUMS, CARRY -> List.of(sums(pass));
+            case SCAN ->
+                List.of(new ScanEpilogue(
+                        recurrence(pass), pass, key.code().arriving(pass).size()));
+            case BODY ->
+                pass < lastPass()
+                        ? List.of(new VectorsEpilogue(body(pass), pass))
+                        : output(role.counting()).epilogues();
+        };
+    }
+
+    /** Returns the parts of a pass that have epilogues. */
+    List<Part> parts(int pass) {
+        if (!scans(pass)) {
+            return List.of(Part.BODY);
+        }
+        return pass == 0 ? List.of(Part.SCAN, Part.BODY) : List.of(Part.SUMS, Part.SCAN, Part.BODY);
+    }
+
+    private SumsEpilogue sums(int pass) {
+        return new SumsEpilogue(body(pass - 1).vectorElement(), pass);
     }
 
     /** Returns the most carries that a row block has for one vector: one for each tile, and one for each group. */

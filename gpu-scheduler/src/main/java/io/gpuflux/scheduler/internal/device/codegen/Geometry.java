@@ -135,7 +135,9 @@ public record Geometry(
         if (shape == Shape.GPU) {
             return 1;
         }
-        return plan.last().usualWork().size() > MOST_NODES_FOR_WIDE_VECTORS ? CPU_WIDTH_OF_LARGE_BODIES : CPU_WIDTH;
+        return plan.code().allBodies().anyMatch(body -> body.usualWork().size() > MOST_NODES_FOR_WIDE_VECTORS)
+                ? CPU_WIDTH_OF_LARGE_BODIES
+                : CPU_WIDTH;
     }
 
     private static int groupSize(Shape shape, int vectors, Tuning tuning, DeviceInfo device, DeviceLimits limits) {

@@ -13,7 +13,7 @@ import java.nio.IntBuffer;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A kernel's input: the captured scalars and the columns. This is the one copy that values make on the way in. */
+/** A kernel's input: the state, the captured scalars and the columns. This is the one copy that values make on the way in. */
 final class InputLayout {
     private static final Section POSITIONS = new Section(Dimension.POSITIONS, Integer.BYTES);
 
@@ -25,8 +25,8 @@ final class InputLayout {
     private final Section scalars;
     private final List<Section> columns;
 
-    InputLayout(Plan.Code code) {
-        scalarSlots = code.bodies().stream()
+    InputLayout(Plan.Code code, StateLayout state) {
+        scalarSlots = code.allBodies()
                 .flatMap(body -> body.nodes().stream())
                 .mapToInt(node -> node instanceof Node.Argument argument ? argument.slot() + 1 : 0)
                 .max()
@@ -36,7 +36,11 @@ final class InputLayout {
         columns = code.inputs().stream()
                 .map(element -> new Section(Dimension.INPUT_ROWS, element.bytes()))
                 .toList();
-        layout = new BufferLayout("in", Stream.concat(Stream.of(scalars, POSITIONS, BOUNDS, SORTED), columns.stream()));
+        layout = new BufferLayout(
+                "in",
+                Stream.concat(
+                        Stream.of(scalars, POSITIONS, BOUNDS, SORTED),
+                        Stream.concat(columns.stream(), state.sections().stream())));
     }
 
     /** Returns a scalar's address. Hosts and devices are little-endian, so a 32-bit one is the first half of its slot. */

@@ -10,9 +10,19 @@ public record ProgramSource(String text, Map<Role, Kernel> kernels) {
      * What a kernel is for.
      *
      * @param counting whether it counts histograms, which only the last pass can
-     * @param carry whether it sums the carries of a merge product, before the kernel that runs the body
      */
-    public record Role(int pass, int width, boolean counting, boolean carry) {}
+    public record Role(int pass, int width, boolean counting, Part part) {}
+
+    /** The kernels of one pass, in the order in which they run. */
+    public enum Part {
+        /** Sums the carries of a merge product. */
+        CARRY,
+        /** Multiplies by the matrix, where a recurrence follows. Otherwise the body's kernel does that. */
+        SUMS,
+        /** Runs a recurrence. */
+        SCAN,
+        BODY
+    }
 
     /** A kernel's name, and those of its parameters in order. */
     public record Kernel(String name, List<String> parameters) {}

@@ -4,8 +4,11 @@ import io.gpuflux.scheduler.Tuning.Shape;
 import io.gpuflux.scheduler.Tuning.SpmvKernel;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Kernel;
+import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Part;
 import io.gpuflux.scheduler.internal.device.codegen.ProgramSource.Role;
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Recurrence;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,7 +27,7 @@ public final class ProgramWriter {
 
     private final DevicePlan plan;
     private final Geometry geometry;
-    private final List<Element> inputs;
+    private final Plan.Code code;
     private final HelperLibrary library;
     private final Set<String> includes = new LinkedHashSet<>();
     private final StringBuilder text = new StringBuilder();
@@ -34,7 +37,7 @@ public final class ProgramWriter {
     private ProgramWriter(DevicePlan plan) {
         this.plan = plan;
         this.geometry = plan.geometry;
-        this.inputs = plan.key.code().inputs();
+        this.code = plan.key.code();
         this.library = new HelperLibrary();
     }
 
@@ -43,16 +46,14 @@ public final class ProgramWriter {
     }
 
     private ProgramSource program() {
+        code.recurrences().keySet().forEach(this::scan);
         if (plan.grain.vector()) {
             includes.add("product.cl");
             for (int width : IntStream.of(geometry.width(), 1).distinct().toArray()) {
-                interleave(new Role(0, width, false, false));
-                for (int pass = 1; pass <= plan.lastPass(); pass++) {
-                    roles(pass, width).forEach(this::product);
-                }
+                IntStream.rangeClosed(0, plan.lastPass()).forEach(pass -> pass(pass, width));
             }
         } else {
-            roles(0, geometry.width()).forEach(this::map);
+            pass(0, geometry.width());
         }
         Substitutions scalar = Substitutions.at(1);
         String program = scalar.with("library", library.source())
@@ -67,50 +68,85 @@ public final class ProgramWriter {
         return new ProgramSource(program, Map.copyOf(byRole));
     }
 
+    private void pass(int pass, int width) {
+        if (pass > 0 && plan.scans(pass)) {
+            product(new Role(pass, width, false, Part.SUMS));
+        }
+        for (Role role : roles(pass, width)) {
+            if (!plan.readsColumns(pass)) {
+                product(role);
+            } else if (pass == plan.lastPass()) {
+                map(role);
+            } else {
+                add(role, "interleave", loading(role, "gather.cl", ""), "interleave.cl");
+            }
+        }
+    }
+
     private List<Role> roles(int pass, int width) {
-        Role uncounted = new Role(pass, width, false, false);
+        Role uncounted = new Role(pass, width, false, Part.BODY);
         return pass == plan.lastPass() && plan.canCount()
-                ? List.of(new Role(pass, width, true, false), uncounted)
+                ? List.of(new Role(pass, width, true, Part.BODY), uncounted)
                 : List.of(uncounted);
     }
 
     private void map(Role role) {
-        String load = load(role, "load.cl");
-        if (plan.needsPositions()) {
-            load += Substitutions.at(role.width())
-                    .with("positions", plan.input.positions())
-                    .fill("position.cl");
-        }
-        add(role, "map", body(role).with("load", load), "map.cl");
+        String position = plan.body(role).usesPosition()
+                ? Substitutions.at(role.width())
+                        .with("positions", plan.input.positions())
+                        .fill("position.cl")
+                : "";
+        add(role, "map", loading(role, "load.cl", position), "map.cl");
     }
 
-    private void interleave(Role role) {
-        add(role, "interleave", body(role).with("load", load(role, "gather.cl")), "interleave.cl");
+    private void scan(int pass) {
+        Role role = plan.scan(pass);
+        Recurrence recurrence = plan.recurrence(pass);
+        int firstField = code.arriving(pass).size();
+        Substitutions values = loading(role, "frame-load.cl", "")
+                .with("loadState", plan.state.load(recurrence, firstField, plan.input.layout, role.width()))
+                .with(
+                        "storeState",
+                        plan.state.store(
+                                recurrence, firstField, plan.output(false).layout(), role.width()));
+        add(role, "scan", values, "scan.cl");
     }
 
-    private String load(Role role, String snippet) {
+    /** Returns a body with the code that loads its columns: from the input, or from where the kernel before left them. */
+    private Substitutions loading(Role role, String snippet, String more) {
+        BodyWriter body = new BodyWriter(plan, role, library, includes);
+        boolean scanned = role.part() == Part.BODY && plan.scans(role.pass());
+        List<Element> columns = scanned ? code.columns(role.pass()) : code.arriving(role.pass());
         StringBuilder load = new StringBuilder();
-        for (int column = 0; column < inputs.size(); column++) {
-            Element element = inputs.get(column);
+        for (int column = 0; column < columns.size(); column++) {
+            String address;
+            if (scanned || role.pass() > 0) {
+                address = scanned ? ScanEpilogue.buffer(column) : SumsEpilogue.BUFFER;
+                body.addParameter("global const uchar *restrict " + address);
+            } else {
+                address = plan.input.column(column);
+            }
+            Element element = columns.get(column);
             boolean narrow = element != Element.of(element.type());
             load.append(Substitutions.at(role.width())
                     .with("c", column)
-                    .with("column", plan.input.column(column))
+                    .with("column", address)
                     .with("element", ClTypes.name(element, 1))
                     .with("type", ClTypes.name(element.type(), 1))
                     .with("widen", narrow ? "convert_" + ClTypes.name(element.type(), role.width()) : "")
                     .fill(snippet));
         }
-        return load.toString();
+        return body.write().with("load", load + more);
     }
 
     private void product(Role role) {
         int width = role.width();
         Product product = geometry.products().get(role.pass() - 1);
-        String at = role.pass() < plan.lastPass()
+        String at = role.part() == Part.BODY && role.pass() < plan.lastPass()
                 ? "(w.block * allRows + firstRow + row) * " + width
                 : "w.block * " + width + " * allRows + firstRow + row";
-        Substitutions values = body(role)
+        Substitutions values = new BodyWriter(plan, role, library, includes)
+                .write()
                 .with("real", ClTypes.name(plan.body(role.pass() - 1).vectorElement(), 1))
                 .with("L", product.lanes())
                 .with("K", product.tileSteps())
@@ -119,7 +155,7 @@ public final class ProgramWriter {
                 .withFilled("matrix", "matrix.cl")
                 .withFilled("finishRow", "finish-row.cl");
         if (product.carries()) {
-            add(new Role(role.pass(), width, false, true), "carry", values, "carry.cl");
+            add(new Role(role.pass(), width, false, Part.CARRY), "carry", values, "carry.cl");
         }
         String skeleton = product.splits()
                 ? "product-split.cl"
@@ -127,18 +163,14 @@ public final class ProgramWriter {
         add(role, "spmv", values, skeleton);
     }
 
-    private Substitutions body(Role role) {
-        return new BodyWriter(plan, role, library, includes).write();
-    }
-
     /** Kernels with the same text are written once, so a long chain of like products shares one. */
     private void add(Role role, String kind, Substitutions values, String skeleton) {
         byRole.put(role, byText.computeIfAbsent(values.with("name", UNNAMED).fill(skeleton), unnamed -> {
-            String results = plan.epilogues(role.pass(), role.counting()).stream()
+            String results = plan.epilogues(role).stream()
                     .map(Epilogue::kind)
                     .distinct()
                     .collect(Collectors.joining("_", "_to_", ""));
-            String name = kind + role.pass() + "_x" + role.width() + (role.carry() ? "" : results);
+            String name = kind + role.pass() + "_x" + role.width() + (role.part() == Part.CARRY ? "" : results);
             text.append(unnamed.replace(UNNAMED, name)).append('\n');
             return new Kernel(name, parameters(unnamed));
         }));

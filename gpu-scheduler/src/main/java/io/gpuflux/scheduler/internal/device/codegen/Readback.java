@@ -22,6 +22,7 @@ public record Readback(Plan plan, Batch batch, BatchLayout layout, ByteBuffer ou
     /** Brings back what the terminals need. Some of them need more once they have seen the first of it. */
     public void fetch(Download download) {
         List<Range> wanted = new ArrayList<>(layout.ranges(List.of(layout.output.flag())));
+        wanted.addAll(layout.ranges(layout.plan.state.sections()));
         layout.output.epilogues().forEach(epilogue -> wanted.addAll(epilogue.wanted(layout)));
         if (!fetch(wanted, download)) {
             // The kernels must still end before their memory is given back, and their faults be seen.
@@ -63,6 +64,7 @@ public record Readback(Plan plan, Batch batch, BatchLayout layout, ByteBuffer ou
         if (isFlagged()) {
             return new Result.Flagged();
         }
+        layout.plan.state.read(this);
         List<Output> outputs = new ArrayList<>();
         for (TerminalEpilogue epilogue : layout.output.epilogues()) {
             Output read = epilogue.read(this);
