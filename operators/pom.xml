@@ -89,6 +89,7 @@
             <configuration>
               <includes>
                 <include>**/Javac.class</include>
+                <include>**/Logged.class</include>
                 <include>**/RandomLambdas.class</include>
                 <include>**/RandomLambdas$*.class</include>
                 <include>**/RealData.class</include>

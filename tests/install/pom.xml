@@ -13,6 +13,7 @@
     <module>class-path</module>
     <module>module-path</module>
     <module>spring-boot</module>
+    <module>spring-boot-oldest</module>
   </modules>
 
   <properties>

@@ -12,32 +12,36 @@ import io.opentelemetry.sdk.metrics.data.MetricData;
 import io.opentelemetry.sdk.metrics.export.MetricProducer;
 import io.opentelemetry.sdk.resources.Resource;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One OpenTelemetry metric, to pass to {@code SdkMeterProviderBuilder.registerMetricProducer}. It needs the optional
- * dependency {@code io.opentelemetry:opentelemetry-sdk-metrics}.
+ * dependency {@code io.opentelemetry:opentelemetry-sdk-metrics}, 1.37 or later.
  *
  * <p>{@link Bins#upperBounds} become explicit-bucket points, and {@link Bins#exponential} exponential ones. NaNs are
  * left out, and so are the infinities of exponential histograms, which no bucket holds. A histogram with no samples
  * gives no point. The supplier is called once for each collection, on the reader's thread; null stands for no samples.
+ * If it throws, the collection goes without this metric, and if a key's attributes fail, without that series. Either is
+ * logged once. A cumulative series in which any count falls gets a new start time.
  */
 @SuppressWarnings("exports") // Requiring the optional modules transitively would make every user need them.
 public final class OpenTelemetryHistogram implements MetricProducer {
     private static final Attributes OVERFLOW = Attributes.of(AttributeKey.booleanKey("otel.metric.overflow"), true);
+
+    /** The specification's rule for an instrument's name, to which the SDK does not hold a producer. */
+    private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_./-]{0,254}");
 
     private final String name;
     private final String description;
     private final String unit;
     private final AggregationTemporality temporality;
     private final Series<Attributes> series;
-    private long startNanos = Clock.getDefault().now();
+    private final SeriesReader<Attributes> reader;
 
     private OpenTelemetryHistogram(
             String name,
@@ -45,21 +49,28 @@ public final class OpenTelemetryHistogram implements MetricProducer {
             String unit,
             AggregationTemporality temporality,
             Series<Attributes> series) {
-        if (name.isBlank()) {
-            throw new IllegalArgumentException("A metric needs a name, but got \"" + name + "\"");
+        if (!NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException(
+                    "A metric needs a name that starts with a letter and has at most 255 ASCII"
+                            + " letters, digits and characters of _./-, but got \"" + name + "\"");
         }
         this.name = name;
         this.description = Objects.requireNonNull(description, "description");
         this.unit = Objects.requireNonNull(unit, "unit");
         this.temporality = temporality;
         this.series = series;
+        this.reader = new SeriesReader<>(
+                series,
+                temporality == AggregationTemporality.CUMULATIVE,
+                Clock.getDefault()::now,
+                new Omissions(OpenTelemetryHistogram.class, name));
     }
 
     /**
      * Returns a cumulative metric, starting now, with one series.
      *
      * @param totals gives the histogram of all samples so far
-     * @throws IllegalArgumentException if the bins are half-open
+     * @throws IllegalArgumentException if the bins are half-open, or OpenTelemetry does not allow the name
      */
     public static OpenTelemetryHistogram of(String name, Bins bins, Supplier<? extends @Nullable Histogram> totals) {
         return cumulative(name, Series.single(bins, totals, Attributes.empty()));
@@ -70,7 +81,7 @@ public final class OpenTelemetryHistogram implements MetricProducer {
      * {@link KeyedHistograms#other} has the one attribute {@code otel.metric.overflow=true}.
      *
      * @param totals gives the histograms of all samples so far
-     * @throws IllegalArgumentException if the bins are half-open
+     * @throws IllegalArgumentException if the bins are half-open, or OpenTelemetry does not allow the name
      */
     public static <K> OpenTelemetryHistogram keyed(
             String name,
@@ -109,17 +120,15 @@ public final class OpenTelemetryHistogram implements MetricProducer {
      */
     @Override
     public synchronized Collection<MetricData> produce(Resource resource) {
-        Map<Attributes, Histogram> latest = new LinkedHashMap<>(series.read());
-        latest.values().removeIf(histogram -> histogram.total() == 0);
-        long now = Clock.getDefault().now();
-        OpenTelemetryPoints points = new OpenTelemetryPoints(temporality, startNanos, now);
-        if (temporality == AggregationTemporality.DELTA) {
-            startNanos = now;
-        }
-        if (latest.isEmpty()) {
+        List<SeriesReader.Point<Attributes>> points = reader.read().stream()
+                .filter(point -> point.histogram().total() > 0)
+                .toList();
+        if (points.isEmpty()) {
             return List.of();
         }
-        Data<?> data = series.isExponential() ? points.exponential(latest) : points.explicit(series.bins(), latest);
+        Data<?> data = series.isExponential()
+                ? OpenTelemetryPoints.exponential(temporality, points)
+                : OpenTelemetryPoints.explicit(temporality, series.bins(), points);
         return List.of(new OpenTelemetryMetric(resource, name, description, unit, data));
     }
 }

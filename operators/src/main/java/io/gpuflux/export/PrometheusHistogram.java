@@ -8,6 +8,7 @@ import io.gpuflux.internal.histogram.Counts;
 import io.gpuflux.internal.histogram.ExponentialLayout;
 import io.gpuflux.internal.histogram.ExponentialSnapshot;
 import io.prometheus.metrics.model.registry.Collector;
+import io.prometheus.metrics.model.registry.MetricType;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
@@ -17,41 +18,47 @@ import io.prometheus.metrics.model.snapshots.MetricMetadata;
 import io.prometheus.metrics.model.snapshots.NativeHistogramBuckets;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One Prometheus metric, to pass to {@code PrometheusRegistry.register}. It needs the optional dependency
- * {@code io.prometheus:prometheus-metrics-model}.
+ * {@code io.prometheus:prometheus-metrics-model}, 1.2 or later.
  *
  * <p>{@link Bins#upperBounds} become a classic histogram, and {@link Bins#exponential} a native one, whose scales run
  * from -4 to 8. A finer one is scaled down. Coarser bins are refused; a series that a bucket limit has pushed below -4
  * is left out, with a warning in the log, so that the rest of the scrape survives. NaNs are left out, and so are the
  * infinities of exponential histograms. The supplier is called once for each scrape, on the scraping thread; null
- * stands for no samples.
+ * stands for no samples. If it throws, the scrape goes without this metric, and if a key's labels fail, without that
+ * series. Either is logged once. Each series has a created time, which moves on when any of its counts falls.
  */
 @SuppressWarnings("exports") // Requiring the optional modules transitively would make every user need them.
 public final class PrometheusHistogram implements Collector {
-    private static final System.Logger LOG = System.getLogger(PrometheusHistogram.class.getName());
     private static final int MIN_SCHEMA = -4;
     private static final int MAX_SCHEMA = 8;
 
     /** What OpenTelemetry's overflow attribute becomes in Prometheus, so that one query serves both routes. */
     private static final Labels OVERFLOW = Labels.of("otel_metric_overflow", "true");
 
-    private final MetricFamilyDescriptor descriptor;
+    private final MetricMetadata metadata;
     private final Series<Labels> series;
-    private final AtomicBoolean warned = new AtomicBoolean();
+    private final Omissions omissions;
+    private final SeriesReader<Labels> reader;
 
-    private PrometheusHistogram(MetricFamilyDescriptor descriptor, Series<Labels> series) {
+    private PrometheusHistogram(MetricMetadata metadata, Series<Labels> series) {
+        if (metadata.getName().isBlank()) {
+            throw new IllegalArgumentException("A metric needs a name, but got \"" + metadata.getName() + "\"");
+        }
         if (series.bins() instanceof ExponentialLayout layout && layout.scale() < MIN_SCHEMA) {
             throw new IllegalArgumentException(
                     "A native histogram needs a scale of at least " + MIN_SCHEMA + ", but the bins are " + layout);
         }
-        this.descriptor = descriptor;
+        this.metadata = metadata;
         this.series = series;
+        this.omissions = new Omissions(PrometheusHistogram.class, metadata.getName());
+        this.reader = new SeriesReader<>(series, true, System::currentTimeMillis, omissions);
     }
 
     /**
@@ -61,8 +68,7 @@ public final class PrometheusHistogram implements Collector {
      * @throws IllegalArgumentException if the bins are half-open or too coarse, or Prometheus refuses the name
      */
     public static PrometheusHistogram of(String name, Bins bins, Supplier<? extends @Nullable Histogram> totals) {
-        return new PrometheusHistogram(
-                MetricFamilyDescriptor.histogram(name).build(), Series.single(bins, totals, Labels.EMPTY));
+        return new PrometheusHistogram(new MetricMetadata(name), Series.single(bins, totals, Labels.EMPTY));
     }
 
     /**
@@ -70,7 +76,10 @@ public final class PrometheusHistogram implements Collector {
      * has the one label {@code otel_metric_overflow="true"}.
      *
      * @param totals gives the histograms of all samples so far
-     * @throws IllegalArgumentException if the bins are half-open or too coarse, or Prometheus refuses the name
+     * @param labels is tried here on a made-up {@code String}, {@code Integer} and {@code Long}, to learn its names. For
+     *     keys of other types, a bad name is logged by the first scrape that meets it
+     * @throws IllegalArgumentException if the bins are half-open or too coarse, or Prometheus refuses the name of the
+     *     metric or of a label
      */
     public static <K> PrometheusHistogram keyed(
             String name,
@@ -78,19 +87,26 @@ public final class PrometheusHistogram implements Collector {
             Supplier<? extends @Nullable KeyedHistograms<K>> totals,
             Function<? super K, Labels> labels) {
         return new PrometheusHistogram(
-                MetricFamilyDescriptor.histogram(name).build(), Series.keyed(bins, totals, labels, OVERFLOW));
+                new MetricMetadata(name), Series.keyed(bins, totals, PrometheusLabels.<K>checked(labels), OVERFLOW));
     }
 
     /** Returns a new metric with this help text. */
     public PrometheusHistogram help(String help) {
-        String name = descriptor.getMetadata().getOriginalName();
         return new PrometheusHistogram(
-                MetricFamilyDescriptor.histogram(name).help(help).build(), series);
+                new MetricMetadata(metadata.getName(), Objects.requireNonNull(help, "help")), series);
     }
 
+    /** Only newer clients call this, and only they have its types, so nothing else here may name them. */
     @Override
     public MetricFamilyDescriptor getMetricFamilyDescriptor() {
-        return descriptor;
+        return MetricFamilyDescriptor.of(MetricType.HISTOGRAM, metadata, List.of());
+    }
+
+    /** Lets older clients refuse a second metric of this name when it is registered, and not at every scrape. */
+    @Override
+    @SuppressWarnings("deprecation")
+    public String getPrometheusName() {
+        return metadata.getPrometheusName();
     }
 
     /**
@@ -100,24 +116,25 @@ public final class PrometheusHistogram implements Collector {
      */
     @Override
     public HistogramSnapshot collect() {
-        MetricMetadata metadata = descriptor.getMetadata();
         List<HistogramDataPointSnapshot> points = new ArrayList<>();
-        series.read().forEach((labels, histogram) -> {
+        for (SeriesReader.Point<Labels> point : reader.read()) {
+            Histogram histogram = point.histogram();
             if (histogram.scale().orElse(0) >= MIN_SCHEMA) {
-                points.add(point(labels, histogram));
-            } else if (!warned.getAndSet(true)) {
-                LOG.log(
-                        System.Logger.Level.WARNING,
-                        () -> "Leaving out " + metadata.getName() + labels + " and any other series whose scale is"
-                                + " below " + MIN_SCHEMA + "; raise the bucket limit of " + histogram.bins());
+                points.add(point(point.labels(), histogram, point.start()));
+            } else {
+                omissions.report(
+                        "each series whose scale is below " + MIN_SCHEMA,
+                        point.labels() + " is one; raise the bucket limit of " + histogram.bins());
             }
-        });
+        }
         return new HistogramSnapshot(metadata, points);
     }
 
-    private static HistogramDataPointSnapshot point(Labels labels, Histogram histogram) {
-        HistogramDataPointSnapshot.Builder point =
-                HistogramDataPointSnapshot.builder().labels(labels).sum(histogram.sum());
+    private static HistogramDataPointSnapshot point(Labels labels, Histogram histogram, long createdMillis) {
+        HistogramDataPointSnapshot.Builder point = HistogramDataPointSnapshot.builder()
+                .labels(labels)
+                .sum(histogram.sum())
+                .createdTimestampMillis(createdMillis);
         if (histogram instanceof ExponentialSnapshot exponential) {
             int scale = exponential.scale().orElseThrow();
             int schema = Math.min(scale, MAX_SCHEMA);

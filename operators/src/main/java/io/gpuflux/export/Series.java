@@ -12,15 +12,25 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The histograms of one metric, by label. It names no type of either optional library, so both can use it.
+ * Where one metric's histograms and their labels come from. It names no type of either optional library, so both can
+ * use it.
  *
  * @param <L> a library's set of labels
  */
 final class Series<L> {
     private final Bins bins;
-    private final Supplier<Map<L, Histogram>> source;
+    private final Supplier<Map<?, Entry<L>>> source;
 
-    private Series(Bins bins, Supplier<Map<L, Histogram>> source) {
+    /** One key's histogram. Its labels are made on demand, so that their failure can be told from the supplier's. */
+    record Entry<L>(Histogram histogram, Supplier<L> labels) {}
+
+    /** The keys of histograms to which the user gave none. */
+    private enum Unkeyed {
+        ALL,
+        OTHER
+    }
+
+    private Series(Bins bins, Supplier<Map<?, Entry<L>>> source) {
         if (Objects.requireNonNull(bins, "bins") instanceof FixedLayout fixed && !fixed.upperInclusive()) {
             throw new IllegalArgumentException("The half-open bins " + bins
                     + " cannot be exported as buckets that include their upper bound;"
@@ -34,7 +44,7 @@ final class Series<L> {
         Objects.requireNonNull(supplier, "supplier");
         return new Series<>(bins, () -> {
             Histogram latest = supplier.get();
-            return Map.of(noLabels, latest == null ? Histogram.empty(bins) : latest);
+            return Map.of(Unkeyed.ALL, new Entry<>(latest == null ? Histogram.empty(bins) : latest, () -> noLabels));
         });
     }
 
@@ -46,15 +56,16 @@ final class Series<L> {
         Objects.requireNonNull(supplier, "supplier");
         Objects.requireNonNull(labels, "labels");
         return new Series<>(bins, () -> {
-            Map<L, Histogram> series = new LinkedHashMap<>();
             KeyedHistograms<K> latest = supplier.get();
-            if (latest != null) {
-                latest.byKey().forEach((key, each) -> series.merge(labels.apply(key), each, Histogram::merge));
-                if (latest.other().total() > 0) {
-                    series.merge(overflow, latest.other(), Histogram::merge);
-                }
+            if (latest == null) {
+                return Map.of();
             }
-            return series;
+            Map<Object, Entry<L>> entries = new LinkedHashMap<>();
+            latest.byKey().forEach((key, each) -> entries.put(key, new Entry<>(each, () -> labels.apply(key))));
+            if (latest.other().total() > 0) {
+                entries.put(Unkeyed.OTHER, new Entry<>(latest.other(), () -> overflow));
+            }
+            return entries;
         });
     }
 
@@ -66,15 +77,16 @@ final class Series<L> {
         return bins instanceof Bins.Exponential;
     }
 
-    /** Calls the supplier once. Exponential bins need not equal the metric's, since merging can change their scale. */
-    Map<L, Histogram> read() {
-        Map<L, Histogram> series = source.get();
-        for (Histogram histogram : series.values()) {
-            if (isExponential() ? histogram.scale().isEmpty() : !bins.equals(histogram.bins())) {
-                throw new IllegalStateException(
-                        "The metric was made for " + bins + ", but was supplied " + histogram.bins());
-            }
+    /** Calls the supplier once, and returns its histograms by key. */
+    Map<?, Entry<L>> read() {
+        return source.get();
+    }
+
+    /** Exponential bins need not equal the metric's, since merging can change their scale. */
+    void requireFit(Histogram histogram) {
+        if (isExponential() ? histogram.scale().isEmpty() : !bins.equals(histogram.bins())) {
+            throw new IllegalStateException(
+                    "The metric was made for " + bins + ", but was supplied " + histogram.bins());
         }
-        return series;
     }
 }

@@ -10,6 +10,8 @@ import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Counted;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.KeyedHistograms;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.testing.Logged;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.metrics.DoubleHistogram;
@@ -20,11 +22,13 @@ import io.opentelemetry.sdk.metrics.data.ExponentialHistogramPointData;
 import io.opentelemetry.sdk.metrics.data.HistogramPointData;
 import io.opentelemetry.sdk.metrics.data.MetricData;
 import io.opentelemetry.sdk.metrics.data.MetricDataType;
+import io.opentelemetry.sdk.metrics.data.PointData;
 import io.opentelemetry.sdk.resources.Resource;
 import io.opentelemetry.sdk.testing.exporter.InMemoryMetricReader;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -138,6 +142,137 @@ class OpenTelemetryHistogramTest {
                             .produce(Resource.empty()))
                     .withMessageContaining("edges(1.0, 5.0)");
         }
+    }
+
+    @Test
+    void aNameThatTheSpecificationForbidsIsRefused() {
+        for (String name : List.of("", " ", "request time", "9lives", "a".repeat(256))) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> OpenTelemetryHistogram.of(name, BOUNDS, () -> null))
+                    .withMessageContaining('"' + name + '"');
+        }
+        register(OpenTelemetryHistogram.of("http.server/time-of_1", BOUNDS, () -> Counted.of(BOUNDS, 1)));
+        assertThat(reader.collectAllMetrics()).hasSize(1);
+    }
+
+    @Test
+    void aFailingSupplierCostsOnlyItsMetricAndOneLine() {
+        AtomicBoolean failing = new AtomicBoolean();
+        register(OpenTelemetryHistogram.of("latency", BOUNDS, () -> {
+            if (failing.get()) {
+                throw new NoClassDefFoundError("two\nlines");
+            }
+            return Counted.of(BOUNDS, 1);
+        }));
+        provider.get("test").counterBuilder("theirs").build().add(1);
+        long start = explicitPoint().getStartEpochNanos();
+        failing.set(true);
+
+        List<String> lines = Logged.warnings(OpenTelemetryHistogram.class, () -> {
+            reader.collectAllMetrics();
+            assertThat(reader.collectAllMetrics()).map(MetricData::getName).containsExactly("theirs");
+        });
+
+        assertThat(lines).singleElement().asString().contains("latency", "supplier", "two lines");
+        failing.set(false);
+        assertThat(explicitPoint().getStartEpochNanos()).isEqualTo(start);
+    }
+
+    @Test
+    void aSeriesWhoseAttributesFailIsLeftOutWholeAndThenGoesOn() {
+        AttributeKey<String> route = AttributeKey.stringKey("route");
+        AtomicBoolean failing = new AtomicBoolean();
+        KeyedHistograms<String> totals =
+                Counted.keyed(BOUNDS, 3, entry("/b", 1.0), entry("/a", 2.0), entry("/b ", 4.0));
+        register(OpenTelemetryHistogram.keyed(
+                "latency",
+                BOUNDS,
+                () -> totals,
+                key -> failing.get() && key.equals("/b ") ? null : Attributes.of(route, key.trim())));
+        HistogramPointData before = explicitPoint();
+        failing.set(true);
+
+        List<String> lines = Logged.warnings(OpenTelemetryHistogram.class, () -> {
+            reader.collectAllMetrics();
+            assertThat(collect("latency").getHistogramData().getPoints())
+                    .map(HistogramPointData::getSum)
+                    .containsExactly(2.0);
+        });
+
+        assertThat(lines).singleElement().asString().contains("latency", "labels", "returned null");
+        failing.set(false);
+        assertThat(explicitPoint().getSum()).isEqualTo(5);
+        assertThat(explicitPoint().getStartEpochNanos()).isEqualTo(before.getStartEpochNanos());
+    }
+
+    @Test
+    void aSeriesStartsAgainWhenAnyCountFalls() {
+        for (Bins bins : List.of(BOUNDS, Bins.exponential())) {
+            AtomicReference<Histogram> totals = new AtomicReference<>(Counted.of(bins, 1, 2));
+            OpenTelemetryHistogram metric = OpenTelemetryHistogram.of("latency", bins, totals::get);
+            PointData first = onlyPoint(metric);
+
+            totals.set(Counted.of(bins, 1, 2, 1e9));
+            PointData grown = onlyPoint(metric);
+            totals.set(Counted.of(bins, 1));
+            PointData fallen = onlyPoint(metric);
+            PointData unchanged = onlyPoint(metric);
+            totals.set(Counted.of(bins, 7, 7, 7));
+            PointData caughtUp = onlyPoint(metric);
+
+            assertThat(grown.getStartEpochNanos()).isEqualTo(first.getStartEpochNanos());
+            assertThat(fallen.getStartEpochNanos())
+                    .isBetween(grown.getEpochNanos() + 1, fallen.getEpochNanos())
+                    .isEqualTo(unchanged.getStartEpochNanos());
+            assertThat(caughtUp.getStartEpochNanos()).isGreaterThan(unchanged.getEpochNanos());
+        }
+    }
+
+    @Test
+    void aKeyThatComesBackStartsAfterItsAbsence() {
+        KeyedHistograms<String> some = Counted.keyed(BOUNDS, 1, entry("/a", 1.0));
+        AtomicReference<KeyedHistograms<String>> totals = new AtomicReference<>(some);
+        register(OpenTelemetryHistogram.keyed("latency", BOUNDS, totals::get, key -> Attributes.empty()));
+        HistogramPointData before = explicitPoint();
+        totals.set(KeyedHistograms.empty(BOUNDS));
+        assertThat(reader.collectAllMetrics()).isEmpty();
+        totals.set(some);
+
+        assertThat(explicitPoint().getStartEpochNanos())
+                .isGreaterThanOrEqualTo(before.getEpochNanos())
+                .isGreaterThan(before.getStartEpochNanos());
+    }
+
+    @Test
+    void anExtremeIsReportedOnlyWithinItsBucket() {
+        AtomicReference<Histogram> totals = new AtomicReference<>(Counted.of(BOUNDS, 2, 1 / 0.0));
+        register(OpenTelemetryHistogram.of("latency", BOUNDS, totals::get));
+        assertThat(explicitPoint().getMin()).isEqualTo(2);
+        assertThat(explicitPoint().hasMax()).isFalse();
+
+        totals.set(Counted.of(BOUNDS, -1 / 0.0, 2));
+        assertThat(explicitPoint().hasMin()).isFalse();
+        assertThat(explicitPoint().getMax()).isEqualTo(2);
+    }
+
+    @Test
+    void exponentialExtremesAgreeWithTheZeroBucketAndWithRoundedLongs() {
+        Bins bins = Bins.exponential(0).zeroThreshold(0.5);
+        AtomicReference<Histogram> totals = new AtomicReference<>(Counted.of(bins, 0.25, 4));
+        register(OpenTelemetryHistogram.of("latency", bins, totals::get));
+        assertThat(exponentialPoint("latency")).extracting("min", "max").containsExactly(0.0, 4.0);
+
+        totals.set(Counted.of(bins, -4, -0.25));
+        assertThat(exponentialPoint("latency")).extracting("min", "max").containsExactly(-4.0, 0.0);
+
+        totals.set(Counted.of(bins, Element.LONG, new long[] {3, (1L << 53) + 1}));
+        assertThat(exponentialPoint("latency").getMin()).isEqualTo(3);
+        assertThat(exponentialPoint("latency").hasMax()).isFalse();
+    }
+
+    private static PointData onlyPoint(OpenTelemetryHistogram metric) {
+        MetricData data = metric.produce(Resource.empty()).iterator().next();
+        return data.getData().getPoints().iterator().next();
     }
 
     private void register(OpenTelemetryHistogram metric) {

@@ -8,11 +8,15 @@ import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Counted;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.KeyedHistograms;
+import io.gpuflux.testing.Logged;
 import io.prometheus.metrics.expositionformats.OpenMetricsTextFormatWriter;
 import io.prometheus.metrics.expositionformats.PrometheusProtobufWriter;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.prometheus.metrics.model.snapshots.Labels;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class PrometheusHistogramTest {
@@ -107,11 +111,96 @@ class PrometheusHistogramTest {
                 .withMessageContainingAll("at least -4", "exponential(-5)");
     }
 
+    @Test
+    void badNamesAreRefusedAtStartUp() {
+        for (String name : List.of("", " ")) {
+            assertThatIllegalArgumentException().isThrownBy(() -> PrometheusHistogram.of(name, BOUNDS, () -> null));
+        }
+        for (String name : List.of("le", "__route", "")) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> keyed((String route) -> Labels.of(name, route.trim())))
+                    .withMessageContainingAll("label name", name);
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> keyed((Integer status) -> Labels.of(name, status.toString())));
+        }
+        assertThatIllegalArgumentException().isThrownBy(() -> keyed((Long id) -> Labels.of("a", "1", "a", "2")));
+
+        registry.register(PrometheusHistogram.of("latency", BOUNDS, () -> null));
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> registry.register(PrometheusHistogram.of("latency", BOUNDS, () -> null)));
+    }
+
+    @Test
+    void aFunctionThatSuitsOnlyRealKeysIsAccepted() {
+        KeyedHistograms<String> totals = Counted.keyed(BOUNDS, 1, entry("zone:eu", 1.0));
+        registry.register(PrometheusHistogram.keyed("latency", BOUNDS, () -> totals, key -> Labels.of(key.split(":"))));
+
+        assertThat(text()).contains("latency_count{zone=\"eu\"} 1");
+    }
+
+    @Test
+    void failuresCostOnlyTheirSeriesOrMetricAndOneLineEach() {
+        KeyedHistograms<String> totals = Counted.keyed(
+                BOUNDS,
+                5,
+                entry("throws", 1.0),
+                entry("null", 1.0),
+                entry("no value", 1.0),
+                entry("le", 1.0),
+                entry("good", 1.0));
+        registry.register(PrometheusHistogram.keyed("latency", BOUNDS, () -> totals, key -> switch (key) {
+            case "null" -> null;
+            case "no value" -> Labels.of("route", null);
+            case "le" -> Labels.of("le", "1");
+            case "good" -> Labels.of("route", key);
+            default -> throw new IllegalArgumentException("unknown: " + key);
+        }));
+        registry.register(PrometheusHistogram.of("broken", BOUNDS, () -> {
+            throw new IllegalStateException("not ready");
+        }));
+
+        List<String> lines = Logged.warnings(PrometheusHistogram.class, () -> {
+            assertThat(text().lines().filter(line -> line.contains("_count")))
+                    .containsExactly("latency_count{route=\"good\"} 1");
+            assertThat(protobuf()).contains("good");
+        });
+
+        assertThat(lines)
+                .satisfiesExactlyInAnyOrder(
+                        line -> assertThat(line).contains("latency", "unknown: throws"),
+                        line -> assertThat(line).contains("broken", "not ready"));
+    }
+
+    @Test
+    void aSeriesHasACreatedTimeThatMovesWhenItsCountFalls() {
+        AtomicReference<Histogram> totals = new AtomicReference<>(Counted.of(BOUNDS, 1));
+        long before = System.currentTimeMillis();
+        PrometheusHistogram metric = PrometheusHistogram.of("latency", BOUNDS, totals::get);
+        long created = created(metric);
+        assertThat(created).isBetween(before, System.currentTimeMillis());
+
+        totals.set(Counted.of(BOUNDS, 1, 2));
+        assertThat(created(metric)).isEqualTo(created);
+        totals.set(Counted.of(BOUNDS, 1));
+        assertThat(created(metric)).isGreaterThan(created);
+    }
+
+    private static long created(PrometheusHistogram metric) {
+        return metric.collect().getDataPoints().get(0).getCreatedTimestampMillis();
+    }
+
+    private static <K> PrometheusHistogram keyed(Function<K, Labels> labels) {
+        return PrometheusHistogram.<K>keyed("latency", BOUNDS, () -> null, labels);
+    }
+
     private String text() {
         return PrometheusTextFormatWriter.create().toDebugString(registry.scrape());
     }
 
     private String protobuf() {
-        return new PrometheusProtobufWriter().toDebugString(registry.scrape()).replaceAll("\\s+", " ");
+        return new PrometheusProtobufWriter()
+                .toDebugString(registry.scrape())
+                .replaceAll("\\s+", " ")
+                .replaceAll("created_timestamp \\{.*?} ", "");
     }
 }

@@ -59,7 +59,7 @@ public final class Counts {
     }
 
     /** Returns the count of any bucket. */
-    long countAt(int index) {
+    public long countAt(int index) {
         int entry = Arrays.binarySearch(indexes, index);
         return entry < 0 ? 0 : counts[entry];
     }

@@ -2,15 +2,15 @@ package com.example.web;
 
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
+import java.io.IOException;
 import java.util.List;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.web.reactive.function.client.WebClient;
-import reactor.core.publisher.Hooks;
 
-/** Starts a WebFlux server from a fat jar, posts to it once, and stops. */
+/** Starts a WebFlux server from a fat jar, posts to it once, exports metrics, and stops. */
 @SpringBootApplication
 public class Application {
     @Bean
@@ -18,7 +18,7 @@ public class Application {
         return GpuScheduler.builder().backend(Backend.OPENCL).noKernelCache().build();
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws IOException {
         GpuScheduler scheduler;
         try (ConfigurableApplicationContext context = SpringApplication.run(Application.class, arguments)) {
             scheduler = context.getBean(GpuScheduler.class);
@@ -30,10 +30,12 @@ public class Application {
                     .retrieve()
                     .bodyToMono(String.class)
                     .block());
+            context.getBean(Exports.class).printPrometheus();
+            context.getBean(Exports.class).printOpenTelemetry();
         }
         System.out.println("loaded from: "
                 + Counts.class.getResource("Counts.class").toString().split(":/")[0]);
-        System.out.println("automatic propagation: " + Hooks.isAutomaticContextPropagationEnabled());
+        System.out.println("automatic propagation: " + Counts.mapSeesTheTenant());
         System.out.println("launched: " + (scheduler.stats().kernelLaunches() > 0));
         System.out.println("closed with the context: " + scheduler.isDisposed());
     }

@@ -12,6 +12,7 @@ import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import reactor.util.context.Context;
 
 /** Counts the posted arrays, and says how the operators fused and what a thread-local held after them. */
@@ -26,6 +27,14 @@ class Counts {
     Counts(GpuScheduler scheduler) {
         gpu = GpuOperators.on(scheduler).doubles();
         ContextRegistry.getInstance().registerThreadLocalAccessor("tenant", TENANT);
+    }
+
+    static boolean mapSeesTheTenant() {
+        return Flux.just(1)
+                .publishOn(Schedulers.parallel())
+                .map(one -> "acme".equals(TENANT.get()))
+                .contextWrite(Context.of("tenant", "acme"))
+                .blockLast();
     }
 
     @PostMapping("/counts")
