@@ -52,6 +52,16 @@ public sealed interface SparseMatrix permits CsrMatrix {
         return coo(rows, columns, rowIndexes, columnIndexes, MatrixFormats.widen(values));
     }
 
+    /**
+     * Makes a complex matrix from triplets. It acts on vectors of interleaved real and imaginary parts, so the result is
+     * a real matrix of {@code 2 * rows} by {@code 2 * columns}, with four entries for each complex one. Its
+     * {@link #transpose} is the conjugate transpose.
+     */
+    static SparseMatrix complexCoo(
+            int rows, int columns, int[] rowIndexes, int[] columnIndexes, double[] real, double[] imaginary) {
+        return new CsrMatrix(MatrixFormats.complexCoo(rows, columns, rowIndexes, columnIndexes, real, imaginary));
+    }
+
     /** Makes a matrix of the non-zero values in rows of equal length. With no rows it is 0 x 0. */
     static SparseMatrix dense(double[][] rows) {
         return new CsrMatrix(MatrixFormats.dense(rows.length, row -> rows[row]));

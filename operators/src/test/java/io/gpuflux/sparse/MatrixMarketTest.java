@@ -15,9 +15,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -56,6 +59,7 @@ class MatrixMarketTest {
     @CsvSource(delimiter = '|', textBlock = """
             coordinate integer symmetric;2 2 2;2 1 5;2 2 7    | [[0.0, 5.0], [5.0, 7.0]]  | 3
             coordinate real symmetric;2 2 1;1 2 5             | [[0.0, 5.0], [5.0, 0.0]]  | 2
+            coordinate real symmetric;2 2 2;2 1 1;2 1 4       | [[0.0, 5.0], [5.0, 0.0]]  | 2
             coordinate real skew-symmetric;2 2 1;2 1 5        | [[0.0, -5.0], [5.0, 0.0]] | 2
             coordinate pattern general;1 2 1;1 2              | [[0.0, 1.0]]              | 1
             coordinate real general;1 2 3;1 2 1;1 1 0;1 2 2   | [[0.0, 3.0]]              | 2
@@ -140,6 +144,36 @@ class MatrixMarketTest {
         for (String ending : List.of("\n", "\r\n", "\r")) {
             refuses(BANNER + lines.replace(";", ending), message);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"symmetric", "skew-symmetric", "hermitian"})
+    void eitherTriangleMayListAnEntryButNotBoth(String symmetry) throws IOException {
+        String banner = BANNER + "coordinate real " + symmetry + "\n";
+
+        assertThat(read(banner + "3 3 3\n2 1 5\n1 3 6\n3 2 7").entries()).isEqualTo(6);
+        refuses(banner + "2 2 2\n2 1 5\n1 2 5", "line 4: both (2, 1) and (1, 2) are listed");
+        refuses(banner + "3 3 5\n2 1 5\n1 3 6\n\n2 3 7\n3 1 6\n1 2 5", "line 7: both (1, 3) and (3, 1) are listed");
+    }
+
+    @Test
+    @EnabledOnOs({OS.LINUX, OS.MAC})
+    void readsGzipFromAPipeWhoseWriterPausesBetweenMembers() throws Exception {
+        Path pipe = folder.resolve("pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        FutureTask<Void> writer = new FutureTask<>(() -> {
+            try (OutputStream bytes = Files.newOutputStream(pipe)) {
+                bytes.write(gzip(PLAIN.substring(0, 20)));
+                Thread.sleep(100);
+                bytes.write(gzip(PLAIN.substring(20)));
+            }
+            return null;
+        });
+        new Thread(writer).start();
+
+        assertThat(dense(MatrixMarket.read(pipe))).isDeepEqualTo(EXPECTED);
+        writer.get();
     }
 
     @Test

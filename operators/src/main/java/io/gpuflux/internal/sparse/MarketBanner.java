@@ -4,13 +4,29 @@ import java.io.IOException;
 import java.util.Locale;
 
 /** The first line of a Matrix Market file, which says how to read the rest. */
-record MarketBanner(boolean coordinate, boolean pattern, Symmetry symmetry) {
+record MarketBanner(boolean coordinate, Field field, Symmetry symmetry) {
     private static final String EXAMPLE = "'%%MatrixMarket matrix coordinate real general'";
+
+    /** What an entry holds after its indexes: how many numbers, and what they are. */
+    enum Field {
+        PATTERN(0, ""),
+        REAL(1, "value"),
+        COMPLEX(2, "real part, imaginary part");
+
+        final int words;
+        final String meaning;
+
+        Field(int words, String meaning) {
+            this.words = words;
+            this.meaning = meaning;
+        }
+    }
 
     enum Symmetry {
         GENERAL,
         SYMMETRIC,
-        SKEW
+        SKEW,
+        HERMITIAN
     }
 
     static MarketBanner read(MarketLines lines) throws IOException {
@@ -34,23 +50,23 @@ record MarketBanner(boolean coordinate, boolean pattern, Symmetry symmetry) {
             case "array" -> false;
             default -> throw unsupported(lines, 2, "format", "coordinate or array");
         };
-        boolean pattern = switch (keyword(lines, 3)) {
-            case "real", "double", "integer", "unsigned-integer" -> false;
-            case "pattern" -> true;
-            case "complex" -> throw lines.error("complex matrices are not supported");
-            default -> throw unsupported(lines, 3, "field", "real, integer or pattern");
+        Field field = switch (keyword(lines, 3)) {
+            case "real", "double", "integer", "unsigned-integer" -> Field.REAL;
+            case "pattern" -> Field.PATTERN;
+            case "complex" -> Field.COMPLEX;
+            default -> throw unsupported(lines, 3, "field", "real, integer, complex or pattern");
         };
         Symmetry symmetry = switch (keyword(lines, 4)) {
             case "general" -> Symmetry.GENERAL;
-            // Without an imaginary part, the two mean the same.
-            case "symmetric", "hermitian" -> Symmetry.SYMMETRIC;
+            case "symmetric" -> Symmetry.SYMMETRIC;
             case "skew-symmetric" -> Symmetry.SKEW;
-            default -> throw unsupported(lines, 4, "symmetry", "general, symmetric or skew-symmetric");
+            case "hermitian" -> Symmetry.HERMITIAN;
+            default -> throw unsupported(lines, 4, "symmetry", "general, symmetric, skew-symmetric or hermitian");
         };
-        if (pattern && !coordinate) {
+        if (field == Field.PATTERN && !coordinate) {
             throw lines.error("a pattern needs the coordinate format");
         }
-        return new MarketBanner(coordinate, pattern, symmetry);
+        return new MarketBanner(coordinate, field, symmetry);
     }
 
     private static String keyword(MarketLines lines, int word) {

@@ -57,8 +57,16 @@ final class MarketLines {
         return "'" + cut.replaceAll("[\\p{C}\\p{Z}]", "?") + "'";
     }
 
+    long line() {
+        return line;
+    }
+
     IOException error(String cause) {
-        return new IOException(file + ", line " + Math.max(line, 1) + ": " + cause);
+        return error(Math.max(line, 1), cause);
+    }
+
+    IOException error(long line, String cause) {
+        return new IOException(file + ", line " + line + ": " + cause);
     }
 
     private boolean next(boolean comments) throws IOException {
@@ -122,7 +130,7 @@ final class MarketLines {
         try {
             return Math.max(0, reader.read(input));
         } catch (IOException e) {
-            throw new IOException(error(MarketReader.describe(e)).getMessage(), e);
+            throw new IOException(error(MarketFiles.describe(e)).getMessage(), e);
         }
     }
 }

@@ -1,44 +1,40 @@
 package io.gpuflux.internal.sparse;
 
+import io.gpuflux.internal.sparse.MarketBanner.Field;
 import io.gpuflux.internal.sparse.MarketBanner.Symmetry;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.sparse.SparseMatrix;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.PushbackInputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipException;
 
 /** Reads the sizes and entries of a Matrix Market file. */
 public final class MarketReader {
-    private static final byte[] GZIP_MAGIC = {0x1F, (byte) 0x8B};
-
     private final MarketLines lines;
     private final MarketBanner banner;
+    private final boolean interleaved;
     private final int rows;
     private final int columns;
     private final long promised;
     private final Triplets triplets;
     private long read;
 
-    private MarketReader(MarketLines lines) throws IOException {
+    private MarketReader(MarketLines lines, boolean interleaved) throws IOException {
+        this.interleaved = interleaved;
         this.lines = lines;
         banner = MarketBanner.read(lines);
+        if (banner.field() == Field.COMPLEX && !interleaved) {
+            throw lines.error("complex matrices are not supported by MatrixMarket.read; use readComplex");
+        }
         if (!lines.nextData()) {
             throw lines.error("the file ends before the line of sizes");
         }
         requireWords(banner.coordinate() ? 3 : 2, banner.coordinate() ? "rows, columns, entries" : "rows, columns");
-        rows = integer(0, "the number of rows", 0, SparseMatrix.MAX_DIMENSION);
-        columns = integer(1, "the number of columns", 0, SparseMatrix.MAX_DIMENSION);
+        int parts = interleaved ? 2 : 1;
+        rows = integer(0, "the number of rows", 0, SparseMatrix.MAX_DIMENSION / parts);
+        columns = integer(1, "the number of columns", 0, SparseMatrix.MAX_DIMENSION / parts);
         if (banner.symmetry() != Symmetry.GENERAL && rows != columns) {
             throw lines.error("a matrix with symmetry must be square, but this one is " + rows + " x " + columns);
         }
@@ -46,52 +42,22 @@ public final class MarketReader {
                 ? integer(2, "the number of entries", 0, Triplets.MAX_ENTRIES)
                 : switch (banner.symmetry()) {
                     case GENERAL -> (long) rows * columns;
-                    case SYMMETRIC -> rows * (rows + 1L) / 2;
+                    case SYMMETRIC, HERMITIAN -> rows * (rows + 1L) / 2;
                     case SKEW -> rows * (rows - 1L) / 2;
                 };
-        triplets = new Triplets(rows, columns);
+        triplets = new Triplets(parts * rows, parts * columns);
     }
 
-    public static Csr read(Path file) throws IOException {
-        try (InputStream content = open(file)) {
+    /** Reads a file. An {@code interleaved} matrix acts on complex vectors, whatever the file's field. */
+    public static Csr read(Path file, boolean interleaved) throws IOException {
+        try (InputStream content = MarketFiles.open(file)) {
             MarketLines lines = new MarketLines(file, new InputStreamReader(content, StandardCharsets.UTF_8));
             try {
-                return new MarketReader(lines).entries();
+                return new MarketReader(lines, interleaved).entries();
             } catch (OutOfMemoryError e) {
                 // Only the reader's own large arrays were being allocated, and they are garbage by now.
                 throw lines.error("the matrix does not fit in the Java heap; raise -Xmx");
             }
-        }
-    }
-
-    /** Returns why reading failed, without the file's name. */
-    static String describe(IOException failure) {
-        if (failure instanceof NoSuchFileException) {
-            return "no such file";
-        } else if (failure instanceof AccessDeniedException) {
-            return "permission denied";
-        } else if (failure instanceof EOFException) {
-            return "the gzip data is cut short";
-        } else if (failure instanceof ZipException) {
-            return "the gzip data is damaged (" + failure.getMessage() + ")";
-        }
-        return "cannot be read ("
-                + (failure instanceof FileSystemException named ? named.getReason() : failure.getMessage()) + ")";
-    }
-
-    private static InputStream open(Path file) throws IOException {
-        try {
-            PushbackInputStream bytes = new PushbackInputStream(Files.newInputStream(file), GZIP_MAGIC.length);
-            try {
-                byte[] start = bytes.readNBytes(GZIP_MAGIC.length);
-                bytes.unread(start);
-                return Arrays.equals(start, GZIP_MAGIC) ? new GZIPInputStream(bytes, 1 << 16) : bytes;
-            } catch (IOException e) {
-                bytes.close();
-                throw e;
-            }
-        } catch (IOException e) {
-            throw new IOException(file + ": " + describe(e), e);
         }
     }
 
@@ -108,12 +74,19 @@ public final class MarketReader {
     }
 
     private void coordinates() throws IOException {
+        Field field = banner.field();
+        String meaning = field == Field.PATTERN ? "row, column" : "row, column, " + field.meaning;
+        MirroredPairs pairs = new MirroredPairs();
         while (read < promised) {
-            nextEntry(banner.pattern() ? 2 : 3, banner.pattern() ? "row, column" : "row, column, value");
+            nextEntry(2 + field.words, meaning);
             int row = integer(0, "the row", 1, rows) - 1;
             int column = integer(1, "the column", 1, columns) - 1;
-            add(row, column, banner.pattern() ? 1 : number(2, "the value"));
+            add(row, column, real(2), imaginary(3));
+            if (banner.symmetry() != Symmetry.GENERAL) {
+                pairs.add(row, column, lines.line());
+            }
         }
+        pairs.requireNone(lines);
     }
 
     /** Values come column by column. A symmetric matrix lists its lower triangle, and a skew one omits the diagonal. */
@@ -121,14 +94,15 @@ public final class MarketReader {
         for (int column = 0; read < promised; column++) {
             int firstRow = switch (banner.symmetry()) {
                 case GENERAL -> 0;
-                case SYMMETRIC -> column;
+                case SYMMETRIC, HERMITIAN -> column;
                 case SKEW -> column + 1;
             };
             for (int row = firstRow; row < rows; row++) {
-                nextEntry(1, "value");
-                double value = number(0, "the value");
-                if (value != 0) {
-                    add(row, column, value);
+                nextEntry(banner.field().words, banner.field().meaning);
+                double real = real(0);
+                double imaginary = imaginary(1);
+                if (real != 0 || imaginary != 0) {
+                    add(row, column, real, imaginary);
                 }
             }
         }
@@ -143,15 +117,45 @@ public final class MarketReader {
         read++;
     }
 
-    private void add(int row, int column, double value) throws IOException {
-        boolean skew = banner.symmetry() == Symmetry.SKEW;
-        if (skew && row == column && value != 0) {
+    private double real(int word) throws IOException {
+        return switch (banner.field()) {
+            case PATTERN -> 1;
+            case REAL -> number(word, "the value");
+            case COMPLEX -> number(word, "the real part");
+        };
+    }
+
+    private double imaginary(int word) throws IOException {
+        return banner.field() == Field.COMPLEX ? number(word, "the imaginary part") : 0;
+    }
+
+    /** Adds a listed entry, and the one across the diagonal that a symmetry implies. */
+    private void add(int row, int column, double real, double imaginary) throws IOException {
+        Symmetry symmetry = banner.symmetry();
+        if (row == column && symmetry == Symmetry.SKEW && (real != 0 || imaginary != 0)) {
             throw lines.error("a skew-symmetric matrix has only zeros on its diagonal");
         }
+        if (row == column && symmetry == Symmetry.HERMITIAN && imaginary != 0) {
+            throw lines.error("a Hermitian matrix has only real numbers on its diagonal");
+        }
+        store(row, column, real, imaginary);
+        if (row != column && symmetry != Symmetry.GENERAL) {
+            store(
+                    /* row= */ column,
+                    /* column= */ row,
+                    symmetry == Symmetry.SKEW ? -real : real,
+                    symmetry == Symmetry.SYMMETRIC ? imaginary : 0.0 - imaginary);
+        }
+    }
+
+    private void store(int row, int column, double real, double imaginary) throws IOException {
         try {
-            triplets.add(row, column, value);
-            if (banner.symmetry() != Symmetry.GENERAL && row != column) {
-                triplets.add(/* row= */ column, /* column= */ row, skew ? -value : value);
+            if (banner.field() == Field.COMPLEX) {
+                triplets.addComplex(row, column, real, imaginary);
+            } else if (interleaved) {
+                triplets.addToBothParts(row, column, real);
+            } else {
+                triplets.add(row, column, real);
             }
         } catch (IllegalArgumentException tooMany) {
             throw lines.error("a matrix has at most " + Triplets.MAX_ENTRIES + " entries");

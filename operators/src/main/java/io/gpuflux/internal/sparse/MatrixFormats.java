@@ -34,6 +34,21 @@ public final class MatrixFormats {
         return CsrAssembler.ofTriplets(rows, columns, rowIndexes, columnIndexes, values, values.length);
     }
 
+    public static Csr complexCoo(
+            int rows, int columns, int[] rowIndexes, int[] columnIndexes, double[] real, double[] imaginary) {
+        requireDimensions("complex matrix", rows, columns, SparseMatrix.MAX_DIMENSION / 2);
+        requireLength("imaginary", imaginary.length, "real", real.length);
+        requireLength("rowIndexes", rowIndexes.length, "real", real.length);
+        requireLength("columnIndexes", columnIndexes.length, "real", real.length);
+        requireIndexes("row", rows, rowIndexes, real.length);
+        requireIndexes("column", columns, columnIndexes, real.length);
+        Triplets triplets = new Triplets(2 * rows, 2 * columns);
+        for (int i = 0; i < real.length; i++) {
+            triplets.addComplex(rowIndexes[i], columnIndexes[i], real[i], imaginary[i]);
+        }
+        return triplets.toCsr();
+    }
+
     public static Csr dense(int rows, IntFunction<double[]> rowAt) {
         int columns = rows == 0 ? 0 : rowAt.apply(0).length;
         requireDimensions(rows, columns);
@@ -60,9 +75,20 @@ public final class MatrixFormats {
     }
 
     private static void requireDimensions(int rows, int columns) {
-        if (Math.min(rows, columns) < 0 || Math.max(rows, columns) > SparseMatrix.MAX_DIMENSION) {
-            throw new IllegalArgumentException("A matrix cannot be " + rows + " x " + columns
-                    + ": each dimension must be from 0 to " + SparseMatrix.MAX_DIMENSION);
+        requireDimensions("matrix", rows, columns, SparseMatrix.MAX_DIMENSION);
+    }
+
+    private static void requireDimensions(String kind, int rows, int columns, int limit) {
+        if (Math.min(rows, columns) < 0 || Math.max(rows, columns) > limit) {
+            throw new IllegalArgumentException("A " + kind + " cannot be " + rows + " x " + columns
+                    + ": each dimension must be from 0 to " + limit);
+        }
+    }
+
+    private static void requireLength(String name, int length, String other, int expected) {
+        if (length != expected) {
+            throw new IllegalArgumentException(
+                    name + " has length " + length + ", but " + other + " has length " + expected);
         }
     }
 
@@ -89,10 +115,7 @@ public final class MatrixFormats {
 
     private static void requireIndexes(String axis, int dimension, int[] indexes, int entries) {
         String name = axis + "Indexes";
-        if (indexes.length != entries) {
-            throw new IllegalArgumentException(
-                    name + " has length " + indexes.length + ", but values has length " + entries);
-        }
+        requireLength(name, indexes.length, "values", entries);
         for (int i = 0; i < entries; i++) {
             if (indexes[i] < 0 || indexes[i] >= dimension) {
                 throw new IllegalArgumentException(name + "[" + i + "] is " + indexes[i] + ", but the matrix has "

@@ -29,6 +29,19 @@ final class Triplets {
         values[size++] = value;
     }
 
+    /** Adds the 2 x 2 block that multiplies a vector's real and imaginary parts by a complex entry. */
+    void addComplex(int row, int column, double real, double imaginary) {
+        addToBothParts(row, column, real);
+        add(2 * row, 2 * column + 1, 0.0 - imaginary);
+        add(2 * row + 1, 2 * column, imaginary);
+    }
+
+    /** Adds the diagonal of that block, which is all of it for a real entry. */
+    void addToBothParts(int row, int column, double real) {
+        add(2 * row, 2 * column, real);
+        add(2 * row + 1, 2 * column + 1, real);
+    }
+
     Csr toCsr() {
         return CsrAssembler.ofTriplets(rows, columns, rowIndexes, columnIndexes, values, size);
     }
