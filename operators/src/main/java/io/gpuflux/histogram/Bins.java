@@ -58,6 +58,9 @@ public sealed interface Bins permits Bins.Exponential, FixedLayout {
     /**
      * Returns exponential buckets for which each histogram takes the finest scale, 8 at most, that fits 160 buckets
      * for each sign. It equals {@code exponential(8).maxBuckets(160)}.
+     *
+     * <p>One stray sample, tiny or huge, therefore makes every bucket coarser: 1e-15 among values near 100 leaves each
+     * bucket 41% wider than the one before. For quantiles of a known accuracy, use {@link #exponential(int)}.
      */
     static Exponential exponential() {
         return exponential(8).maxBuckets(160);

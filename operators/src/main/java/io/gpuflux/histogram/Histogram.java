@@ -67,9 +67,10 @@ public sealed interface Histogram permits Snapshot {
     long[] counts();
 
     /**
-     * Estimates the sample of rank ceil(q n) among the n that are not NaN. The estimate lies in that sample's bucket,
-     * where underflow and overflow count as buckets, and is then clamped to [min, max]. 0 gives {@link #min} and 1
-     * gives {@link #max}. With no finite sample it is NaN.
+     * Estimates the sample of rank ceil(q n) among the n that are not NaN, where a product that is a whole number but
+     * for rounding is that number. The estimate lies in that sample's bucket, where underflow and overflow count as
+     * buckets, and is then clamped to [min, max]. 0 gives {@link #min} and 1 gives {@link #max}. With no finite sample
+     * it is NaN.
      *
      * @throws IllegalArgumentException unless q is from 0 to 1
      */

@@ -40,6 +40,31 @@ class HistogramValueTest {
     }
 
     @Test
+    void aRankThatIsWholeButForRoundingIsThatRank() {
+        Histogram histogram = Counted.of(Bins.even(0, 100, 100), ZERO_TO_99);
+
+        for (int percent = 1; percent < 100; percent++) {
+            for (double q : new double[] {percent / 100.0, percent * 0.01, 1 - (100 - percent) / 100.0}) {
+                assertThat(histogram.quantile(q)).as("q = " + q).isCloseTo(percent - 0.5, within(1e-9));
+            }
+        }
+        assertThat(histogram.quantile(0.07 + 1e-14)).isCloseTo(7.5, within(1e-9));
+        assertThat(histogram.quantile(Double.MIN_VALUE)).isCloseTo(0.5, within(1e-9));
+    }
+
+    @Test
+    void aStraySampleCoarsensAnAutomaticScaleButNotAFixedOne() {
+        double[] samples = IntStream.rangeClosed(0, 100)
+                .mapToDouble(i -> i == 0 ? 1e-15 : 129 + i / 50.0)
+                .toArray();
+        samples[100] = 900;
+
+        assertThat(Counted.of(Bins.exponential(), samples).scale()).hasValue(1);
+        assertThat(Counted.of(Bins.exponential(), samples).quantile(0.5)).isCloseTo(154.5, within(0.1));
+        assertThat(Counted.of(Bins.exponential(5), samples).quantile(0.5)).isCloseTo(130, within(130 * 0.022));
+    }
+
+    @Test
     void exponentialBinsTakeInfinityAndNegativeZero() {
         Histogram histogram = Counted.of(Bins.exponential(0), 1, POSITIVE_INFINITY, 2, -0.0, -3);
 

@@ -86,7 +86,7 @@ public abstract sealed class Snapshot implements Histogram permits FixedSnapshot
         if (!(q >= 0 && q <= 1)) {
             throw new IllegalArgumentException("A quantile must be from 0 to 1, but is " + q);
         }
-        long rank = (long) Math.ceil(q * (double) (total - nan())) - totals.negativeInfinite();
+        long rank = rankOf(q, (double) (total - nan())) - totals.negativeInfinite();
         if (q == 1 || rank > finite()) {
             return max();
         }
@@ -170,6 +170,13 @@ public abstract sealed class Snapshot implements Histogram permits FixedSnapshot
     final IllegalArgumentException unlike(Snapshot other) {
         return new IllegalArgumentException(
                 "Histograms with unlike bins cannot be merged: " + bins() + " and " + other.bins());
+    }
+
+    /** Returns ceil(q n), but for the rounding of q and of the product: as doubles, 0.07 times 100 is above 7. */
+    private static long rankOf(double q, double n) {
+        double product = q * n;
+        double whole = Math.rint(product);
+        return (long) (whole > 0 && Math.abs(product - whole) <= n * Math.ulp(1.0) ? whole : Math.ceil(product));
     }
 
     /** Returns a group's range, narrowed to the least and greatest samples. */
