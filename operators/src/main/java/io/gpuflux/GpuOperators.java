@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.dispatch.Engine;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
@@ -23,7 +24,7 @@ import reactor.core.scheduler.Schedulers;
  * DoubleOperators gpu = GpuOperators.on(scheduler).doubles();
  * requests.transform(gpu.pack(Request::nanos))
  *         .transform(gpu.fusedMap(nanos -> nanos / 1e6))
- *         .transform(gpu.histogram(Bins.exponential(), Window.time(Duration.ofSeconds(1))));
+ *         .transform(gpu.histogram(Bins.exponential(5), Window.time(Duration.ofSeconds(1))));
  * }</pre>
  */
 public final class GpuOperators {
@@ -136,9 +137,9 @@ public final class GpuOperators {
     }
 
     /**
-     * Describes the gpuflux operators of a pipeline, without subscribing, building or running anything. It sees as far
-     * up as Reactor's {@link reactor.core.Scannable} does: not into {@code defer} or the inner streams of
-     * {@code flatMap}.
+     * Describes the gpuflux operators of a pipeline, without subscribing, building or running anything. It sees all the
+     * sources of operators such as {@code zip} and {@code merge}, but not what a function makes only on subscription:
+     * inside {@code defer}, {@code flatMap} or {@code publish(function)}.
      *
      * @throws IllegalArgumentException if a device cannot run the tuning
      */
@@ -148,12 +149,21 @@ public final class GpuOperators {
 
     /**
      * Builds the kernels of the operators that {@link #explain} finds, without subscribing to the pipeline. They serve
-     * every pipeline of the same code, whatever its source and captured values.
+     * every pipeline of the same code, whatever its source and captured values. If it finds no operator, it logs
+     * a warning.
      *
      * @return a {@code Mono} that starts the builds when subscribed to, and completes when they have all succeeded
      */
     public static Mono<Void> warmUp(Publisher<?> flux) {
-        return Flux.fromIterable(FusedFlux.allIn(Objects.requireNonNull(flux, "flux")))
+        List<FusedFlux<?, ?>> operators = FusedFlux.allIn(Objects.requireNonNull(flux, "flux"));
+        if (operators.isEmpty()) {
+            System.getLogger(GpuOperators.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "warmUp found no gpuflux operator, and builds nothing. It cannot see inside defer, flatMap"
+                                    + " or publish(function): give it those operators applied to Flux.never().");
+        }
+        return Flux.fromIterable(operators)
                 .filter(fused -> !fused.chain().plan().stages().isEmpty())
                 .flatMap(fused -> {
                     Settings settings = fused.chain().settings();

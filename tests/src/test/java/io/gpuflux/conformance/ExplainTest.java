@@ -12,10 +12,12 @@ import io.gpuflux.GpuOperator;
 import io.gpuflux.GpuOperators;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Window;
+import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.SchedulerStats;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.sparse.SparseMatrix;
+import io.gpuflux.testing.Logged;
 import io.gpuflux.testing.OnEveryTarget;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
@@ -24,6 +26,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.test.StepVerifier;
@@ -169,6 +172,77 @@ class ExplainTest {
 
             scheduler.dispose();
             StepVerifier.create(warmUp).verifyError(RejectedExecutionException.class);
+        }
+    }
+
+    @OnEveryTarget
+    void warmUpBuildsEveryBranch(Target target) {
+        try (GpuScheduler scheduler = target.builder().build()) {
+            DoubleOperators gpu =
+                    GpuOperators.on(scheduler).tuning(target.tuning()).doubles();
+            Flux<double[]> source = Flux.just(new double[] {3});
+            Flux<Double> sums = Flux.zip(
+                    source.transform(gpu.fusedMap(x -> x * x)),
+                    source.transform(gpu.fusedMap(x -> -x)),
+                    (a, b) -> a[0] + b[0]);
+
+            GpuOperators.warmUp(sums).block();
+
+            assertThat(scheduler.stats().kernelCompilations())
+                    .isEqualTo(2L * scheduler.devices().size());
+            assertThat(sums.blockLast()).isEqualTo(6);
+            assertThat(scheduler.stats().kernelCompilations())
+                    .isEqualTo(2L * scheduler.devices().size());
+        }
+    }
+
+    @Test
+    void operatorsAreFoundBehindThoseThatJoinOrShareStreams() {
+        try (GpuScheduler scheduler =
+                GpuScheduler.builder().backend(Backend.JVM).build()) {
+            DoubleOperators gpu = GpuOperators.on(scheduler).doubles();
+            Flux<double[]> a = UNTOUCHABLE.transform(gpu.fusedMap(x -> -x));
+            Flux<double[]> b = UNTOUCHABLE.transform(gpu.filter(x -> x > 0));
+            Flux<double[]> shared = a.publish().refCount();
+
+            assertThat(List.<Publisher<?>>of(
+                            a.zipWith(b),
+                            Flux.zip(List.of(a, b), both -> both),
+                            Flux.merge(a, b).share(),
+                            Flux.merge(List.of(a, b)),
+                            Flux.mergeSequential(a, b),
+                            Flux.concat(a, b).replay(),
+                            Flux.combineLatest(a, b, (x, y) -> x),
+                            Flux.firstWithSignal(a, b),
+                            a.withLatestFrom(b, (x, y) -> x),
+                            a.switchIfEmpty(b).publish(same -> same),
+                            a.then().then(b.last()),
+                            Mono.when(a, b),
+                            Flux.merge(shared, shared, b.cache())))
+                    .allSatisfy(flux -> assertThat(GpuOperators.explain(flux).segments())
+                            .flatMap(Explanation.Segment::operators)
+                            .containsExactly("fusedMap", "filter"));
+        }
+    }
+
+    @Test
+    void warmUpWarnsWhenItFindsNoOperator() {
+        try (GpuScheduler scheduler =
+                GpuScheduler.builder().backend(Backend.JVM).build()) {
+            GpuOperator<double[], double[]> operator = scale(GpuOperators.on(scheduler), 2);
+
+            assertThat(Logged.warnings(
+                            GpuOperators.class,
+                            () -> GpuOperators.warmUp(UNTOUCHABLE.publish(operator))
+                                    .block()))
+                    .singleElement()
+                    .asString()
+                    .contains("found no gpuflux operator", "publish(function)");
+            assertThat(Logged.warnings(
+                            GpuOperators.class,
+                            () -> GpuOperators.warmUp(Flux.<double[]>never().transform(operator))
+                                    .block()))
+                    .isEmpty();
         }
     }
 

@@ -3,8 +3,6 @@ package io.gpuflux.internal.assembly;
 import io.gpuflux.internal.stream.Chain;
 import io.gpuflux.internal.stream.FusedSubscriber;
 import io.gpuflux.internal.stream.Inlet;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -66,13 +64,12 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
         return null;
     }
 
-    /** Returns our operators in a pipeline, from the source down, as far up as Reactor lets it be scanned. */
+    /** Returns our operators in a pipeline and all its branches, from the sources down. */
     public static List<FusedFlux<?, ?>> allIn(Publisher<?> pipeline) {
-        Deque<FusedFlux<?, ?>> found = new ArrayDeque<>();
-        for (FusedFlux<?, ?> fused = nearestTo(pipeline); fused != null; fused = nearestTo(fused.source)) {
-            found.addFirst(fused);
-        }
-        return List.copyOf(found);
+        return PipelineSteps.of(pipeline).stream()
+                .filter(FusedFlux.class::isInstance)
+                .<FusedFlux<?, ?>>map(step -> (FusedFlux<?, ?>) step)
+                .toList();
     }
 
     <C> Flux<C> extendedTo(Chain<A, C> longer) {
@@ -85,7 +82,7 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
 
     /** Returns why this is not fused with the nearest of our operators further up, if there is one. */
     public Optional<String> boundary() {
-        if (boundary != null || nearestTo(source) == null) {
+        if (boundary != null || allIn(source).isEmpty()) {
             return Optional.ofNullable(boundary);
         }
         return Optional.of("another operator stands between them: "
