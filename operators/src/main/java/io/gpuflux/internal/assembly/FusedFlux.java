@@ -98,15 +98,15 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
         FusedSubscriber<A, B> subscriber;
         try {
             subscriber = new FusedSubscriber<>(actual, chain);
-        } catch (RuntimeException refused) {
-            refuse(actual, refused);
+        } catch (RuntimeException | VirtualMachineError refused) {
+            refuse(actual, FusedSubscriber.deliverable(refused));
             return;
         }
         subscriber.subscribeTo(source);
     }
 
     /** Unlike {@link Operators#error}, it tells nothing to one that has cancelled, where the error would be logged. */
-    private static void refuse(CoreSubscriber<?> actual, RuntimeException reason) {
+    private static void refuse(CoreSubscriber<?> actual, Throwable reason) {
         Operators.DeferredSubscription subscription = new Operators.DeferredSubscription();
         actual.onSubscribe(subscription);
         if (!Boolean.TRUE.equals(subscription.scan(Attr.CANCELLED))) {

@@ -78,7 +78,10 @@ final class Backlog {
     void discard(Consumer<Object> discarded) {
         for (Entry entry = queue.poll(); entry != null; entry = queue.poll()) {
             if (entry instanceof PendingResult pending) {
-                pending.elements().forEach(discarded);
+                // An iterator would need room in the heap.
+                for (int i = 0; i < pending.elements().size(); i++) {
+                    discarded.accept(pending.elements().get(i));
+                }
             }
         }
     }

@@ -39,6 +39,12 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
     /** No device gains from more, and prefetching must end somewhere. */
     private static final int MOST_GRAINS = 1 << 22;
 
+    /** One subscription's batches may take this share of the heap, but two of them may always be under way. */
+    private static final int HEAP_DIVISOR = 8;
+
+    /** What a slice's batch, job and result take of the heap, apart from its values. */
+    private static final int SLICE_BYTES = 512;
+
     /** Returns the limits of the moment: they change when a plan's batches move between the host and a GPU. */
     static Supplier<BatchLimits> following(Chain<?, ?> chain, Plan plan, Supplier<Engine.Sizes> current) {
         record Known(Engine.Sizes sizes, BatchLimits limits) {}
@@ -55,6 +61,10 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
     }
 
     static BatchLimits of(Chain<?, ?> chain, Plan plan, Engine.Sizes sizes) {
+        return of(chain, plan, sizes, Runtime.getRuntime().maxMemory());
+    }
+
+    static BatchLimits of(Chain<?, ?> chain, Plan plan, Engine.Sizes sizes, long heapBytes) {
         Inlet<?> inlet = chain.inlet();
         Grain grain = plan.grain();
         OptionalInt maxValues = chain.settings().maxValues();
@@ -79,10 +89,17 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
         } else {
             wanted = preferred / (recycles && inlet.kept() == Inlet.Kept.NOTHING ? ITEM_DIVISOR : FRESH_ITEM_DIVISOR);
         }
+        int concurrency = sizes.concurrency();
+        // Each column of a row is held until its result, of one value or more, has been emitted.
+        long mostWeight =
+                heapBytes / HEAP_DIVISOR / Double.BYTES / (plan.inputs().size() + 1);
+        if (maxValues.isEmpty()) {
+            wanted = Math.min(wanted, mostWeight / (concurrency + 1) / (grain.vector() ? arrayWeight : 1));
+        }
         int grains = (int) Math.max(1, Math.min(Math.min(wanted, MOST_GRAINS), sizes.mostGrains()));
         long fullWeight = grain.vector() ? (long) grains * arrayWeight : Math.max(grains, arrayWeight);
-        int concurrency = sizes.concurrency();
-        return new BatchLimits(grains, concurrency, items ? 1 : arrayWeight, (concurrency + 1) * fullWeight, recycles);
+        long budget = Math.min((concurrency + 1) * fullWeight, Math.max(mostWeight, 2 * fullWeight));
+        return new BatchLimits(grains, concurrency, items ? 1 : arrayWeight, budget, recycles);
     }
 
     /** Such a batch has no output for each row, and so has twice the rows in the same memory. */
@@ -99,6 +116,16 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
      */
     int elements() {
         return (int) Math.min(Integer.MAX_VALUE, budget / 2 / leastWeight + 1);
+    }
+
+    /** Refuses an array whose slices, which are all under way at once, would crowd the heap. */
+    void requireFewSlices(int length) {
+        long slices = length / grains;
+        long most = slices < 2 ? 1 : Runtime.getRuntime().maxMemory() / HEAP_DIVISOR / SLICE_BYTES;
+        if (slices > most) {
+            throw new IllegalArgumentException("An array of " + length + " values would be " + slices + " batches of "
+                    + grains + ", and this heap allows " + most + "; raise batching's maxValues, or memoryLimit");
+        }
     }
 
     long weight(int elements, int rows) {

@@ -162,10 +162,14 @@ final class Batcher implements Inlet.Feed {
 
     /** Sends the open batch and then the end of the stream, unless it has ended already. */
     void end(@Nullable Throwable error) {
-        if (ticksOnDemand) {
-            tickAt(Long.MIN_VALUE);
+        try {
+            if (ticksOnDemand) {
+                tickAt(Long.MIN_VALUE);
+            }
+            decide(effects -> end(error, effects));
+        } catch (VirtualMachineError full) {
+            threads.fail(full);
         }
-        decide(effects -> end(error, effects));
     }
 
     /** Takes no more, and returns the upstream elements that had not been sent. */
@@ -207,15 +211,21 @@ final class Batcher implements Inlet.Feed {
         return !stamped || threads.epochMillis() == lastArrival ? open : null;
     }
 
+    /** A full heap may leave a batch sealed but never started, so it fails the stream at once, and not in its turn. */
     private boolean admit(int length, Predicate<OpenBatch> add) {
-        long nanos = threads.nanos();
-        long millis = stamped ? threads.epochMillis() : 0;
-        List<Runnable> effects = new ArrayList<>();
         try {
-            return place(length, add, nanos, millis, effects);
-        } finally {
-            // Even if there was no memory for the next batch, the one before it must run.
-            effects.forEach(Runnable::run);
+            limits().requireFewSlices(grain.inArray(length));
+            long nanos = threads.nanos();
+            long millis = stamped ? threads.epochMillis() : 0;
+            List<Runnable> effects = new ArrayList<>();
+            try {
+                return place(length, add, nanos, millis, effects);
+            } finally {
+                effects.forEach(Runnable::run);
+            }
+        } catch (VirtualMachineError full) {
+            threads.fail(full);
+            return false;
         }
     }
 

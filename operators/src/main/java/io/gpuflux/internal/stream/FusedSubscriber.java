@@ -2,12 +2,13 @@ package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.support.FullHeap;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -23,7 +24,10 @@ import reactor.util.context.Context;
  * {@link Backlog} for its result, and leaves through the outlet's writer.
  *
  * <p>Upstream, downstream, the engine and the timers call it from any thread. They only record what has happened, and
- * then {@link #signal} the drain: the one loop that touches the writer and the subscriber, on one thread at a time.
+ * then {@link DrainTurns#signal signal} the drain: the one loop that touches the writer and the subscriber, on one thread at a time.
+ *
+ * <p>Any step may find the heap full. Every way in therefore catches {@link VirtualMachineError} and {@link #abort aborts},
+ * which allocates nothing. The drain then lets go of what is held, and signals the error once there is room for that.
  */
 public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscription, Scannable, Engine.Listener {
     /** A subscription only ever moves down this list. */
@@ -61,10 +65,12 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private final Operators.DeferredSubscription upstream = new Operators.DeferredSubscription();
     private final AtomicLong requested = new AtomicLong();
 
-    /** The signals that the drain has yet to see. It stays above zero before the start and after the end. */
-    private final AtomicInteger wip = new AtomicInteger(1);
+    // These are made ahead, since the heap may be full when they are needed.
+    private final Consumer<Object> discarding = this::discard;
+    private final Outlet.Writer<R> noWriter = NoWriter.instance();
 
     private final ReactorThreads threads;
+    private final DrainTurns turns;
     private final Engine.Channel channel;
     private final Backlog backlog;
     private final Batcher batcher;
@@ -79,10 +85,12 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private volatile @Nullable Throwable abortReason;
 
     // Only the drain touches these.
-    private final Outlet.Writer<R> writer;
+    private Outlet.Writer<R> writer;
     private @Nullable PendingResult current;
     private @Nullable R next;
     private Backlog.@Nullable End end;
+    private boolean owesLastSignal;
+    private @Nullable Throwable failure;
     private long emitted;
     private int turnLeft;
     private long turnStartNanos;
@@ -95,21 +103,29 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         Plan plan = chain.prepared().plan();
         // The scheduler is looked up for each subscription, so that virtual time takes effect.
         threads = new ReactorThreads(Schedulers.parallel(), this::abort);
+        turns = new DrainTurns(threads, this::drain, thrown -> Operators.onErrorDropped(thrown, currentContext()));
         writer = chain.outlet().open(plan);
         channel = chain.prepared().binding().open(this);
-        backlog = new Backlog(plan, channel, this::signal, chain.settings().inline() ? this::signalHere : null);
-        batcher = new Batcher(chain, plan, chain.prepared().limits(), backlog, threads, this::isUpstreamPaused);
-        Inlet<T> inlet = chain.inlet();
-        reader = inlet.readers().apply(batcher);
-        PrefetchBudget budget = new PrefetchBudget(() -> batcher.limits().budget());
-        Inlet.Kind kind = inlet.kind();
-        prefetch = new Prefetch(
-                upstream,
-                () -> state == State.OPEN
-                        ? budget.room(intake(), backlog.releasedWeight(), backlog.held()) * inlet.elementsInAnArray()
-                        : 0,
-                kind == Inlet.Kind.ARRAYS || kind == Inlet.Kind.BLOCKS ? Prefetch.MOST_ARRAYS : Prefetch.MOST_ITEMS,
-                threads::request);
+        try {
+            backlog = new Backlog(plan, channel, turns::signal, chain.settings().inline() ? turns::signalHere : null);
+            batcher = new Batcher(chain, plan, chain.prepared().limits(), backlog, threads, this::isUpstreamPaused);
+            Inlet<T> inlet = chain.inlet();
+            reader = inlet.readers().apply(batcher);
+            PrefetchBudget budget = new PrefetchBudget(() -> batcher.limits().budget());
+            Inlet.Kind kind = inlet.kind();
+            prefetch = new Prefetch(
+                    upstream,
+                    () -> state == State.OPEN
+                            ? budget.room(intake(), backlog.releasedWeight(), backlog.held())
+                                    * inlet.elementsInAnArray()
+                            : 0,
+                    kind == Inlet.Kind.ARRAYS || kind == Inlet.Kind.BLOCKS ? Prefetch.MOST_ARRAYS : Prefetch.MOST_ITEMS,
+                    threads::request,
+                    System::nanoTime);
+        } catch (Throwable thrown) {
+            channel.close();
+            throw thrown;
+        }
     }
 
     /** Subscribes downstream first, so that it can cancel, or be failed, while upstream is still connecting. */
@@ -124,21 +140,21 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         advanceTo(State.OPEN);
         long firstTick = writer.nextTick();
         // There are no results yet, so the requests so far need no drain.
-        wip.set(0);
+        turns.open();
         if (state == State.CANCELLED) {
-            signalHere();
+            turns.signalHere();
         } else if (state != State.OPEN) {
-            signal();
+            turns.signal();
         }
-        batcher.tickAt(firstTick);
         if (source instanceof Callable) {
             // That is how Reactor marks a source of one element at most, which completes straight after it.
             batcher.expectEndSoon();
         }
         try {
+            batcher.tickAt(firstTick);
             prefetch.subscribe(() -> source.subscribe(this));
         } catch (Throwable thrownBySource) {
-            onError(deliverable(thrownBySource));
+            failWith(thrownBySource);
         }
     }
 
@@ -149,25 +165,24 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     @Override
     public void onSubscribe(Subscription subscription) {
-        if (upstream.set(subscription)) {
-            prefetch.onSubscribe();
+        try {
+            if (upstream.set(subscription)) {
+                prefetch.onSubscribe();
+            }
+        } catch (VirtualMachineError thrownBySource) {
+            failWith(thrownBySource);
         }
     }
 
     @Override
     public void onNext(T element) {
         try {
-            if (state != State.OPEN || !reader.read(element)) {
-                refuse(element);
-                return;
+            if (read(element)) {
+                prefetch.onElement();
             }
-        } catch (Throwable thrown) {
-            stopInput();
-            batcher.end(Operators.onOperatorError(null, deliverable(thrown), element, currentContext()));
-            discard(element);
-            return;
+        } catch (VirtualMachineError full) {
+            abort(full);
         }
-        prefetch.onElement();
     }
 
     @Override
@@ -190,6 +205,8 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
                 reader.finish();
             } catch (RuntimeException incomplete) {
                 error = incomplete;
+            } catch (VirtualMachineError full) {
+                abort(full);
             }
             batcher.end(error);
         }
@@ -199,7 +216,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     public void request(long n) {
         if (Operators.validate(n)) {
             requested.accumulateAndGet(n, Operators::addCap);
-            signal();
+            turns.signal();
         }
     }
 
@@ -207,24 +224,44 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     @Override
     public void cancel() {
         state = State.CANCELLED;
-        signalHere();
+        turns.signalHere();
         stopInput();
     }
 
     @Override
     public void onShutdown() {
-        RuntimeException reason =
-                new RejectedExecutionException("The GpuScheduler was disposed before the stream ended");
-        if (state == State.SUBSCRIBING) {
-            abort(reason);
-        } else if (parents().noneMatch(this::isLiveOnSameEngine) && stopInput()) {
-            batcher.end(reason);
+        try {
+            RuntimeException reason =
+                    new RejectedExecutionException("The GpuScheduler was disposed before the stream ended");
+            if (state == State.SUBSCRIBING) {
+                abort(reason);
+            } else if (parents().noneMatch(this::isLiveOnSameEngine) && stopInput()) {
+                batcher.end(reason);
+            }
+        } catch (VirtualMachineError full) {
+            abort(full);
         }
     }
 
     @Override
     public void onDisposed(RuntimeException reason) {
         abort(reason);
+    }
+
+    @Override
+    public void onLost(VirtualMachineError cause) {
+        abort(cause);
+        turns.resume();
+    }
+
+    @Override
+    public void resume() {
+        turns.resume();
+        try {
+            threads.revive();
+        } catch (VirtualMachineError full) {
+            channel.awaitHeap();
+        }
     }
 
     @Override
@@ -252,8 +289,37 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     }
 
     /** Reactor rethrows some errors rather than signal them, which would leave the subscriber hanging. */
-    private static Throwable deliverable(Throwable thrown) {
+    public static Throwable deliverable(Throwable thrown) {
         return Exceptions.isFatal(thrown) ? new IllegalStateException("The stream failed: " + thrown, thrown) : thrown;
+    }
+
+    /** Returns whether the element was taken. */
+    private boolean read(T element) {
+        try {
+            if (state == State.OPEN && reader.read(element)) {
+                return true;
+            }
+            refuse(element);
+        } catch (Throwable thrown) {
+            stopInput();
+            batcher.end(Operators.onOperatorError(null, deliverable(thrown), element, currentContext()));
+            discard(element);
+        }
+        return false;
+    }
+
+    /** Ends the stream with what its source threw rather than signalled, after the results of what it had sent. */
+    private void failWith(Throwable thrownBySource) {
+        try {
+            Throwable error = deliverable(thrownBySource);
+            if (stopInput()) {
+                batcher.end(error);
+            } else {
+                Operators.onErrorDropped(error, currentContext());
+            }
+        } catch (VirtualMachineError full) {
+            abort(full);
+        }
     }
 
     /** Such a chain further up has accepted work too, and ends this one when it has passed that on. */
@@ -298,11 +364,11 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         return wasOpen;
     }
 
-    private void abort(RuntimeException reason) {
+    private void abort(Throwable reason) {
         if (!hasReached(State.ABORTING)) {
             abortReason = reason;
             advanceTo(State.ABORTING);
-            signal();
+            turns.signal();
         }
     }
 
@@ -318,36 +384,16 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         Operators.onDiscard(held, currentContext());
     }
 
-    private void signal() {
-        if (wip.getAndIncrement() == 0) {
-            scheduleDrain();
-        }
-    }
-
-    /** Drains on this thread, unless another is doing so. What the subscriber throws is none of this thread's business. */
-    private void signalHere() {
-        if (wip.getAndIncrement() == 0) {
-            try {
-                drain();
-            } catch (Throwable thrownBySubscriber) {
-                Operators.onErrorDropped(thrownBySubscriber, currentContext());
-            }
-        }
-    }
-
-    private void scheduleDrain() {
-        if (!threads.deliver(this::drain)) {
-            drain();
-        }
-    }
-
     private void drain() {
         turnLeft = VALUES_IN_A_TURN;
         turnStartNanos = System.nanoTime();
-        for (int missed = wip.get(); missed != 0; missed = wip.addAndGet(-missed)) {
+        for (int missed = turns.seen(0); missed != 0; missed = turns.seen(missed)) {
             boolean ended = true;
             try {
                 ended = emit();
+            } catch (VirtualMachineError full) {
+                // The subscriber's own is signalled too. Reactor's operators pass it up, and would never end.
+                abort(full);
             } catch (Throwable thrownBySubscriber) {
                 state = State.CANCELLED;
                 throw thrownBySubscriber;
@@ -359,7 +405,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
             if (ended) {
                 return;
             } else if (turnLeft <= 0) {
-                scheduleDrain();
+                turns.scheduleAnother();
                 return;
             }
         }
@@ -400,6 +446,8 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
                 }
             }
             return value;
+        } catch (VirtualMachineError full) {
+            throw full;
         } catch (Throwable thrown) {
             end = new Backlog.End(Operators.onOperatorError(deliverable(thrown), currentContext()));
             return null;
@@ -453,26 +501,66 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         return backlog.pollFinished();
     }
 
+    /** If the heap cuts this short, a later turn does the rest. */
     private void terminate() {
-        Throwable failure = hasReached(State.ABORTING) || end == null ? abortReason : end.error();
-        boolean listening = advanceTo(State.TERMINATED);
-        try {
-            List<Object> unsent = batcher.abandon();
-            stopInput();
-            discard(next);
-            next = null;
-            current = null;
-            writer.discard(this::discard);
-            backlog.discard(this::discard);
-            unsent.forEach(this::discard);
-            if (listening && failure == null) {
-                actual.onComplete();
-            } else if (listening) {
-                actual.onError(failure);
-            }
-        } finally {
-            channel.close();
-            threads.close();
+        Throwable reason = hasReached(State.ABORTING) || end == null ? abortReason : end.error();
+        if (advanceTo(State.TERMINATED)) {
+            owesLastSignal = true;
+            failure = reason;
         }
+        boolean cutShort = false;
+        try {
+            releaseWriter();
+            releaseInput();
+            sendLastSignal();
+        } catch (VirtualMachineError full) {
+            cutShort = true;
+        } finally {
+            if (cutShort) {
+                turns.postpone();
+                channel.awaitHeap();
+            } else {
+                channel.close();
+                threads.close();
+            }
+        }
+    }
+
+    /** Comes first, since the writer's windows may be what fills the heap. */
+    private void releaseWriter() {
+        Outlet.Writer<R> last = writer;
+        R unsent = next;
+        writer = noWriter;
+        next = null;
+        current = null;
+        discard(unsent);
+        last.discard(discarding);
+    }
+
+    private void releaseInput() {
+        backlog.discard(discarding);
+        List<Object> unsent = batcher.abandon();
+        stopInput();
+        // The batcher may have sent one more meanwhile.
+        backlog.discard(discarding);
+        unsent.forEach(discarding);
+    }
+
+    private void sendLastSignal() {
+        Throwable error = failure;
+        if (!owesLastSignal || state == State.CANCELLED) {
+            return;
+        } else if (error == null) {
+            owesLastSignal = false;
+            actual.onComplete();
+            return;
+        }
+        if (error instanceof OutOfMemoryError || error.getCause() instanceof OutOfMemoryError) {
+            // The subscriber is told only once, so it should have room to act on that.
+            FullHeap.requireRoom();
+        }
+        Throwable signalled = error.equals(abortReason) ? deliverable(error) : error;
+        owesLastSignal = false;
+        actual.onError(signalled);
     }
 }

@@ -21,16 +21,22 @@ import reactor.core.scheduler.Schedulers;
  * Another thread therefore steps in only to restart a source that has stopped for lack of room.
  */
 final class Prefetch {
-    static final int MOST_ARRAYS = 256;
+    /** Demand cannot be taken back, so this many may come past the budget when small arrays turn large. */
+    static final int MOST_ARRAYS = 32;
+
     static final int MOST_ITEMS = 4096;
 
     /** A synchronous source emits inside request, so a shared thread is given up after this many requests. */
     private static final int REQUESTS_IN_A_TURN = 32;
 
+    /** Or after this long, if its elements are slow to make or to read. */
+    private static final long NANOS_IN_A_TURN = 10_000_000;
+
     private final Subscription upstream;
     private final LongSupplier room;
     private final int cap;
     private final Executor executor;
+    private final LongSupplier clock;
     private final AtomicInteger wip = new AtomicInteger();
     private final AtomicBoolean outOfRoom = new AtomicBoolean();
     private final AtomicLong received = new AtomicLong();
@@ -41,8 +47,11 @@ final class Prefetch {
     private volatile @Nullable Thread subscribing;
 
     private int subscribingRounds;
+    private long subscribedAt;
+    private boolean subscribingGaveWay;
 
-    Prefetch(Subscription upstream, LongSupplier room, int cap, Executor executor) {
+    Prefetch(Subscription upstream, LongSupplier room, int cap, Executor executor, LongSupplier clock) {
+        this.clock = clock;
         this.upstream = upstream;
         this.room = room;
         this.cap = cap;
@@ -55,18 +64,19 @@ final class Prefetch {
      */
     void subscribe(Runnable subscription) {
         subscribing = Schedulers.isInNonBlockingThread() ? Thread.currentThread() : null;
+        subscribedAt = clock.getAsLong();
         try {
             subscription.run();
         } finally {
             subscribing = null;
-            if (subscribingRounds > REQUESTS_IN_A_TURN) {
-                executor.execute(() -> run(REQUESTS_IN_A_TURN));
+            if (subscribingGaveWay) {
+                executor.execute(() -> run(true));
             }
         }
     }
 
     void onSubscribe() {
-        topUp(Long.MAX_VALUE);
+        topUp(false);
     }
 
     void onElement() {
@@ -75,14 +85,14 @@ final class Prefetch {
         if (count >= topUpAt) {
             // Whoever requests sets this anew. Until then only the last element that was asked for must ask again.
             topUpAt = requested;
-            topUp(Long.MAX_VALUE);
+            topUp(false);
         }
     }
 
     /** Memory has been freed. The executor requests, so that a synchronous source does not hold up the caller. */
     void onRoom() {
         if (outOfRoom.compareAndSet(true, false)) {
-            executor.execute(() -> topUp(REQUESTS_IN_A_TURN));
+            executor.execute(() -> topUp(true));
         }
     }
 
@@ -95,15 +105,18 @@ final class Prefetch {
         return requested == received.get();
     }
 
-    private void topUp(long mostRounds) {
+    /** With {@code shared}, the thread is the executor's, and is given up after a turn. */
+    private void topUp(boolean shared) {
         if (wip.getAndIncrement() == 0) {
-            run(mostRounds);
+            run(shared);
         }
     }
 
-    private void run(long mostRounds) {
-        for (long round = 0; round < mostRounds; round++) {
-            if (Thread.currentThread().equals(subscribing) && ++subscribingRounds > REQUESTS_IN_A_TURN) {
+    private void run(boolean shared) {
+        long start = shared ? clock.getAsLong() : 0;
+        for (int round = 0; !shared || !isTurnOver(round++, start); ) {
+            if (Thread.currentThread().equals(subscribing) && isTurnOver(subscribingRounds++, subscribedAt)) {
+                subscribingGaveWay = true;
                 return;
             }
             int missed = wip.get();
@@ -125,7 +138,12 @@ final class Prefetch {
                 return;
             }
         }
-        executor.execute(() -> run(REQUESTS_IN_A_TURN));
+        executor.execute(() -> run(true));
+    }
+
+    /** The first request of a turn is always made, so that a source gets on however slow the machine. */
+    private boolean isTurnOver(int rounds, long startNanos) {
+        return rounds >= REQUESTS_IN_A_TURN || (rounds > 0 && clock.getAsLong() - startNanos > NANOS_IN_A_TURN);
     }
 
     private long limit(long count) {

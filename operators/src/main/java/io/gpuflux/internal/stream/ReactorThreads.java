@@ -14,7 +14,8 @@ import reactor.core.scheduler.Schedulers;
 /**
  * One subscription's use of a Reactor scheduler: its clock, and two of its threads, which are taken at first need.
  * Requests have one to themselves, since a synchronous source emits inside them, and would hold up results and timers.
- * Any thread may call it. Once it is closed, it ignores new tasks.
+ * Any thread may call it. Once it is closed, it ignores new tasks. A task that is rejected, and a request or a timer that
+ * throws, fail the subscription.
  */
 final class ReactorThreads {
     private static final Scheduler TRAMPOLINE = Schedulers.fromExecutor(Runnable::run, true);
@@ -23,7 +24,7 @@ final class ReactorThreads {
     private static volatile @Nullable Probe probed;
 
     private final Probe probe;
-    private final Consumer<RuntimeException> onRejected;
+    private final Consumer<Throwable> onFailure;
     private final AtomicReference<@Nullable Workers> workers = new AtomicReference<>();
     private volatile boolean hasRequested;
     private volatile boolean closed;
@@ -63,9 +64,9 @@ final class ReactorThreads {
         }
     }
 
-    ReactorThreads(Scheduler scheduler, Consumer<RuntimeException> onRejected) {
+    ReactorThreads(Scheduler scheduler, Consumer<Throwable> onFailure) {
         this.probe = probe(scheduler);
-        this.onRejected = onRejected;
+        this.onFailure = onFailure;
     }
 
     private static Probe probe(Scheduler scheduler) {
@@ -93,11 +94,22 @@ final class ReactorThreads {
 
     void request(Runnable task) {
         hasRequested = true;
-        schedule(taken -> taken.requests.schedule(task));
+        schedule(taken -> taken.requests.schedule(() -> runOrFail(task)));
     }
 
     void after(long nanos, Runnable task) {
-        schedule(taken -> taken.timers.schedule(task, nanos, TimeUnit.NANOSECONDS));
+        schedule(taken -> taken.timers.schedule(() -> runOrFail(task), nanos, TimeUnit.NANOSECONDS));
+    }
+
+    void fail(Throwable reason) {
+        onFailure.accept(reason);
+    }
+
+    /** A full heap can end a thread of the scheduler's, and only a new task starts another for those that wait. */
+    void revive() {
+        if (workers.get() != null) {
+            schedule(taken -> List.of(taken.deliveries, taken.requests).forEach(worker -> worker.schedule(() -> {})));
+        }
     }
 
     /** Drops the timers and gives the threads back. A task that is running goes on undisturbed. */
@@ -126,6 +138,14 @@ final class ReactorThreads {
         worker.dispose();
     }
 
+    private void runOrFail(Runnable task) {
+        try {
+            task.run();
+        } catch (Throwable thrown) {
+            fail(thrown);
+        }
+    }
+
     private boolean schedule(Consumer<Workers> scheduling) {
         try {
             Workers taken = closed ? null : workers();
@@ -134,7 +154,7 @@ final class ReactorThreads {
             }
             return true;
         } catch (RejectedExecutionException rejected) {
-            onRejected.accept(rejected);
+            onFailure.accept(rejected);
             return false;
         }
     }

@@ -16,7 +16,9 @@ class PrefetchTest implements Subscription {
     private final List<Long> requests = new ArrayList<>();
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private LongSupplier room = () -> Long.MAX_VALUE;
-    private final Prefetch prefetch = new Prefetch(this, () -> room.getAsLong(), 16, tasks::add);
+    private long nanosForAnElement;
+    private long nanos;
+    private final Prefetch prefetch = new Prefetch(this, () -> room.getAsLong(), 16, tasks::add, () -> nanos);
     private long demand;
     private boolean synchronous;
 
@@ -97,6 +99,21 @@ class PrefetchTest implements Subscription {
     }
 
     @Test
+    void andSoonerIfItsElementsAreSlow() {
+        room = () -> 0;
+        prefetch.onSubscribe();
+        room = () -> Long.MAX_VALUE;
+        synchronous = true;
+        nanosForAnElement = 1_000_000;
+        prefetch.onRoom();
+
+        tasks.remove().run();
+
+        assertThat(requests).containsExactly(1L, 2L, 4L, 8L);
+        assertThat(tasks).hasSize(1);
+    }
+
+    @Test
     void theBudgetHeedsALargeArrayAtOnceAndSoonForgetsIt() {
         PrefetchBudget budget = new PrefetchBudget(() -> 4000);
         assertThat(budget.room(new Batcher.Intake(1, 1000), 0, 1)).isEqualTo(3);
@@ -131,6 +148,7 @@ class PrefetchTest implements Subscription {
 
     private void emit() {
         assertThat(demand--).as("the demand that an element finds").isPositive();
+        nanos += nanosForAnElement;
         prefetch.onElement();
     }
 }

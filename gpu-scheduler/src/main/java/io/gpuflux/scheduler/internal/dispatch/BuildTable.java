@@ -1,11 +1,11 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import java.time.Duration;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * if it drops some that is listed here, the next worker that needs it builds it again.
  */
 final class BuildTable {
+    /** The most builds that may be under way. Each holds its source until one of the device's few threads is free. */
+    static final int MOST_BUILDS = 512;
+
     private static final int ATTEMPTS = 3;
     private static final long FIRST_PAUSE = Duration.ofSeconds(10).toNanos();
     private static final int MOST_DOUBLINGS = 6;
@@ -51,42 +54,85 @@ final class BuildTable {
         }
     }
 
-    /**
-     * A build that has not ended.
-     *
-     * @param end fails only if no other device may stand in
-     */
-    record Build(Profile profile, Entry entry, long start, CompletableFuture<@Nullable Void> end) {}
+    /** One request to the device. */
+    static final class Build {
+        final Profile profile;
+        final long start;
+        final CompletableFuture<@Nullable Void> end = new CompletableFuture<>();
+
+        /** The device takes builds in turn, so one's time starts anew whenever an earlier one ends. */
+        long timedFrom;
+
+        private final Entry entry;
+        private boolean running = true;
+
+        private Build(Profile profile, Entry entry, long start) {
+            this.profile = profile;
+            this.entry = entry;
+            this.start = start;
+            timedFrom = start;
+        }
+    }
 
     private final Map<Profile, Entry> entries = new WeakHashMap<>();
-    private final Set<Build> running = new HashSet<>();
+
+    /** Oldest first. A build stays until its future is complete, so that a full heap cannot leave that undone. */
+    private final List<Build> builds = new ArrayList<>();
+
+    private int running;
 
     Entry entry(Profile profile) {
         return entries.computeIfAbsent(profile, absent -> new Entry());
     }
 
+    boolean isFull() {
+        return running >= MOST_BUILDS;
+    }
+
     List<Build> running() {
-        return List.copyOf(running);
+        return unanswered().stream().filter(build -> build.running).toList();
+    }
+
+    /** Returns the builds whose futures are not complete. */
+    List<Build> unanswered() {
+        builds.removeIf(build -> !build.running && build.end.isDone());
+        return List.copyOf(builds);
     }
 
     Build start(Profile profile, long now) {
-        Build build = new Build(profile, entry(profile), now, new CompletableFuture<>());
+        Build build = new Build(profile, entry(profile), now);
+        builds.add(build);
         build.entry.buildsRunning++;
-        running.add(build);
+        running++;
         return build;
     }
 
     /** Records a build's success, or with what it failed. Returns false if it had already been given up. */
     boolean end(Build build, @Nullable Throwable thrown, long now) {
-        if (!running.remove(build)) {
+        if (!forget(build)) {
             return false;
         }
-        build.entry.buildsRunning--;
+        boolean timedOut = thrown instanceof TimeoutException;
         if (thrown == null) {
             build.entry.built = true;
         } else {
-            build.entry.failed(thrown, thrown instanceof UnfitException || thrown instanceof TimeoutException, now);
+            build.entry.failed(thrown, thrown instanceof UnfitException || timedOut, now);
         }
+        if (!timedOut) {
+            builds.subList(builds.indexOf(build), builds.size()).forEach(later -> later.timedFrom = now);
+        }
+        return true;
+    }
+
+    /** Stops waiting for a build, and holds nothing against it. Returns false if it had ended already. */
+    @CanIgnoreReturnValue
+    boolean forget(Build build) {
+        if (!build.running) {
+            return false;
+        }
+        build.running = false;
+        build.entry.buildsRunning--;
+        running--;
         return true;
     }
 

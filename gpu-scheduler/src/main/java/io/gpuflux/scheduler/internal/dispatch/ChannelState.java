@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** What the coordinator knows of one channel. */
@@ -15,10 +16,27 @@ final class ChannelState {
     @Nullable
     RuntimeException refusal;
 
-    /** Its key among the open channels. An identity hash would cost more than the rest of opening one. */
-    long number;
+    /** The batches whose callbacks have not returned. It falls outside the scheduler's lock. */
+    final AtomicInteger unfinished = new AtomicInteger();
 
-    boolean closed;
+    /** Its stream has ended. That is set outside the lock, so that it is known even if closing then fails. */
+    volatile boolean ended;
+
+    /** The error that may have cost it a batch. Its stream must fail, so it takes no more. */
+    volatile @Nullable VirtualMachineError lostTo;
+
+    // These three belong to OpenChannels.
+    boolean closed = true;
+
+    @Nullable
+    ChannelState previous;
+
+    @Nullable
+    ChannelState next;
+
+    /** Only the watchdog's thread touches it. */
+    @Nullable
+    ChannelState nextLost;
 
     ChannelState(Plan plan, Tuning tuning, Profile profile, Engine.Listener listener) {
         this.plan = plan;

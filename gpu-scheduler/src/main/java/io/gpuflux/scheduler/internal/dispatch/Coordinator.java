@@ -6,22 +6,18 @@ import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.support.Daemon;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import reactor.core.scheduler.Schedulers;
 
 /**
- * A scheduler's state, and its decisions: where each batch goes, what is built, and what follows a failure. Neither it
+ * A scheduler's state, and its decisions: where each batch goes, when to build, and what follows a failure. Neither it
  * nor what it owns is thread-safe: threads reach it through the {@link Monitor}, which holds the lock for them.
  */
 final class Coordinator {
@@ -34,18 +30,25 @@ final class Coordinator {
     /** The batches that have nowhere to go until a build ends. */
     final FairQueue waiting = new FairQueue();
 
+    final OpenChannels channels = new OpenChannels();
+
     private final Monitor monitor;
     private final Setup setup;
     private final DeviceQueue fallback;
+    private final Builds builds;
 
     /** The queues that may be given batches. */
     private final List<DeviceQueue> usable;
 
     private final Map<Device, WorkerPool> pools = new LinkedHashMap<>();
-    private final Map<Long, ChannelState> channels = new LinkedHashMap<>();
     private final List<Runnable> deferred = new ArrayList<>();
-    private long channelsOpened;
     private boolean shuttingDown;
+    private boolean disposing;
+
+    /** What cut a step short, until all that it may have lost has been repeated. */
+    private @Nullable VirtualMachineError interruption;
+
+    private long interruptedAt;
     private int trimsOwed;
     private long lastTrim;
 
@@ -56,6 +59,7 @@ final class Coordinator {
         queues.forEach(queue -> pools.put(queue.device, new WorkerPool(monitor, this, queue)));
         fallback = pool(setup.fallback()).queue;
         usable = queues.stream().filter(queue -> setup.uses(queue.device)).toList();
+        builds = new Builds(monitor, this);
         lastTrim = now();
     }
 
@@ -82,38 +86,85 @@ final class Coordinator {
         if (shuttingDown) {
             throw Errors.disposed();
         }
-        state.number = channelsOpened++;
-        channels.put(state.number, state);
         usable.forEach(queue -> queue.builds.entry(state.profile).allowRetry());
+        channels.add(state);
     }
 
     void submit(ChannelState state, Batch batch, Consumer<Engine.Outcome> done) {
+        state.unfinished.incrementAndGet();
         route(new Job(state, batch, done));
     }
 
-    /** Drops a channel's batches that have not started, and the outcomes of those that have. */
+    /** Forgets a channel whose stream has ended. */
     void close(ChannelState state) {
-        if (channels.remove(state.number) != null) {
-            state.closed = true;
-            waiting.remove(state);
-            queues.forEach(queue -> queue.jobs.remove(state).forEach(queue::release));
-            stopIfDisposed();
-        }
+        channels.remove(state);
+        dropBatches(state);
+        stopIfDisposed();
     }
 
     /** Refuses new channels, and asks the open ones to finish. */
     void shutDown() {
         if (!shuttingDown) {
             shuttingDown = true;
-            channels.values().forEach(state -> defer(state.listener::onShutdown));
-            stopIfDisposed();
+            askToFinish();
         }
     }
 
     void dispose() {
-        channels.values().forEach(state -> defer(() -> state.listener.onDisposed(Errors.disposed())));
-        List.copyOf(channels.values()).forEach(this::close);
-        shutDown();
+        shuttingDown = true;
+        disposing = true;
+        for (ChannelState state : channels.list()) {
+            if (!state.closed) {
+                RuntimeException reason = Errors.disposed();
+                defer(() -> state.listener.onDisposed(reason));
+                channels.close(state);
+                dropBatches(state);
+            }
+        }
+        stopIfDisposed();
+    }
+
+    /** Empties the queues, which a step that was cut short may have left in any state. It allocates nothing. */
+    void dropWork(VirtualMachineError cause, boolean idleChannelsToo) {
+        interruption = cause;
+        interruptedAt = now();
+        channels.markLost(cause, idleChannelsToo);
+        waiting.clear();
+        for (int i = 0; i < queues.size(); i++) {
+            queues.get(i).clear();
+        }
+    }
+
+    /** Repeats whatever a full heap may have cut short. */
+    void resume() {
+        for (ChannelState state : channels.list()) {
+            if (state.ended) {
+                close(state);
+            } else {
+                defer(state.listener::resume);
+            }
+        }
+        if (interruption != null) {
+            pools.values().forEach(WorkerPool::revive);
+            builds.giveUpStartedBy(interruptedAt, interruption);
+            if (disposing) {
+                dispose();
+            } else if (shuttingDown) {
+                askToFinish();
+            }
+            interruption = null;
+        }
+    }
+
+    private void askToFinish() {
+        channels.list().forEach(state -> defer(state.listener::onShutdown));
+        stopIfDisposed();
+    }
+
+    /** Drops the batches that have not started. The outcomes of the others are dropped as they come. */
+    private void dropBatches(ChannelState state) {
+        waiting.remove(state);
+        queues.forEach(queue -> queue.jobs.remove(state).forEach(queue::release));
     }
 
     boolean isShuttingDown() {
@@ -121,7 +172,7 @@ final class Coordinator {
     }
 
     boolean isDisposed() {
-        return shuttingDown && channels.isEmpty();
+        return shuttingDown && !channels.hasLive();
     }
 
     /** Whether the devices may be freed. */
@@ -131,7 +182,7 @@ final class Coordinator {
 
     private void stopIfDisposed() {
         if (isDisposed()) {
-            expireBuilds();
+            builds.expire();
             pools.values().forEach(WorkerPool::wakeAll);
             defer(monitor.watchdog::wake);
         }
@@ -140,7 +191,7 @@ final class Coordinator {
     /** Makes one of the watchdog's rounds. */
     void patrol() {
         pools.values().forEach(WorkerPool::abandonOverdue);
-        expireBuilds();
+        builds.expire();
         if (hasTimedWorkers()) {
             trimsOwed = TRIMS_TO_EMPTY;
         }
@@ -152,7 +203,7 @@ final class Coordinator {
     }
 
     boolean needsWatchdog() {
-        return isDisposed() || trimsOwed > 0 || hasTimedWorkers() || isBuilding();
+        return isDisposed() || !channels.isEmpty() || trimsOwed > 0 || hasTimedWorkers() || isBuilding();
     }
 
     boolean isBuilding() {
@@ -165,7 +216,7 @@ final class Coordinator {
 
     private void route(Job job) {
         ChannelState channel = job.channel;
-        if (channel.closed) {
+        if (channel.closed || channel.lostTo != null) {
             return;
         }
         if (channel.refusal != null) {
@@ -201,11 +252,13 @@ final class Coordinator {
                 (isAside ? aside : healthy).add(queue);
                 continue;
             }
-            if (code.needsBuild(now)) {
-                startBuild(queue, channel.plan, channel.tuning, channel.profile);
+            if (code.needsBuild(now) && !queue.builds.isFull()) {
+                builds.start(queue, channel.plan, channel.tuning, channel.profile);
             }
-            building |= code.buildsRunning > 0;
-            worthWaiting |= code.buildsRunning > 0 && !queue.breaker.isSuspect();
+            // One that found the queue of builds full asks again when another has ended.
+            boolean coming = code.buildsRunning > 0 || code.needsBuild(now);
+            building |= coming;
+            worthWaiting |= coming && !queue.breaker.isSuspect();
         }
         if (job.failedOn != null && healthy.contains(job.failedOn)) {
             enqueue(job, job.failedOn);
@@ -278,7 +331,16 @@ final class Coordinator {
 
     private void deliver(Job job, Engine.Outcome outcome) {
         if (!job.channel.closed) {
-            defer(() -> job.done.accept(outcome));
+            defer(() -> {
+                try {
+                    job.done.accept(outcome);
+                } catch (OutOfMemoryError | InternalError full) {
+                    job.channel.lostTo = full;
+                    throw full;
+                } finally {
+                    job.channel.unfinished.decrementAndGet();
+                }
+            });
         }
     }
 
@@ -323,80 +385,16 @@ final class Coordinator {
             ends.accept(CompletableFuture.failedFuture(Errors.disposed()));
         } else if (fitFor(profile).isEmpty()) {
             ends.accept(CompletableFuture.failedFuture(Errors.noneIsExact(profile)));
+        } else if (usable.stream().anyMatch(queue -> queue.builds.isFull())) {
+            ends.accept(CompletableFuture.failedFuture(new RejectedExecutionException(
+                    "warmUp is refused while " + BuildTable.MOST_BUILDS + " builds are under way")));
         } else {
-            fitFor(profile)
-                    .forEach(queue ->
-                            ends.accept(startBuild(queue, plan, tuning, profile).end()));
+            fitFor(profile).forEach(queue -> ends.accept(builds.start(queue, plan, tuning, profile)));
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored")
-    private BuildTable.Build startBuild(DeviceQueue queue, Plan plan, Tuning tuning, Profile profile) {
-        BuildTable.Build build = queue.builds.start(profile, now());
-        // Asking generates source and takes an executor's lock, which a non-blocking thread must not do.
-        Executor asker =
-                Schedulers.isInNonBlockingThread() ? task -> new Daemon("prepare", task).start() : Runnable::run;
-        defer(() -> CompletableFuture.completedFuture(queue.device)
-                .thenComposeAsync(
-                        device -> {
-                            monitor.watchdog.ensureRunning();
-                            return device.prepare(plan, tuning);
-                        },
-                        asker)
-                .whenComplete((ignored, thrown) -> monitor.update(coordinator ->
-                        coordinator.endBuild(queue, build, thrown == null ? null : Errors.ofBuild(thrown)))));
-        return build;
-    }
-
-    /** Sees to it that every build ends, if only by its time limit or by disposal. */
-    private void expireBuilds() {
-        Duration limit = Duration.ofNanos(setup.timing().build());
-        for (DeviceQueue queue : queues) {
-            for (BuildTable.Build build : queue.builds.running()) {
-                if (isDisposed() || now() - build.start() > limit.toNanos()) {
-                    endBuild(
-                            queue,
-                            build,
-                            new TimeoutException("a build did not end within " + limit.toMillis() + " ms"));
-                }
-            }
-        }
-    }
-
-    private void endBuild(DeviceQueue queue, BuildTable.Build build, @Nullable Throwable thrown) {
-        if (!queue.builds.end(build, thrown, now())) {
-            return;
-        }
-        if (queue.isFallback && thrown == null) {
-            build.profile().builtOnFallback = true;
-        }
-        RuntimeException error = thrown == null ? null : buildFailed(queue, build, thrown);
-        defer(
-                error == null
-                        ? () -> build.end().complete(null)
-                        : () -> build.end().completeExceptionally(error));
+    /** Routes again the batches that were waiting for a build. */
+    void routeWaiting() {
         waiting.removeAll().forEach(this::route);
-    }
-
-    /** Returns the error for whoever asked for the build, or null if the fallback will stand in. */
-    private @Nullable RuntimeException buildFailed(DeviceQueue queue, BuildTable.Build build, Throwable thrown) {
-        if (isDisposed()) {
-            return Errors.disposed();
-        }
-        RuntimeException reason = Errors.onDevice(queue.traits, thrown);
-        if (queue.isFallback) {
-            return reason;
-        }
-        if (Errors.isBadTuning(thrown)) {
-            channels.values().stream()
-                    .filter(channel -> channel.profile.equals(build.profile()))
-                    .forEach(channel -> channel.refusal = reason);
-            return reason;
-        }
-        if (queue.builds.isCurrent(build)) {
-            queue.failures += thrown instanceof UnfitException ? 0 : 1;
-            monitor.log.warn(queue + " could not build a stream's kernels", reason);
-        }
-        return setup.mayFallBack() ? null : reason;
     }
 }

@@ -28,6 +28,7 @@ final class DeviceQueue {
     /** The device is reset each time that it is set aside. */
     long resets;
 
+    private long clears;
     private int held;
     private long backlog;
     private int running;
@@ -59,6 +60,7 @@ final class DeviceQueue {
     }
 
     void accept(Job job) {
+        job.clears = clears;
         jobs.add(job);
         held++;
         backlog += job.expectedNanos;
@@ -66,8 +68,18 @@ final class DeviceQueue {
 
     /** Forgets a batch that has left the queue or its worker. */
     void release(Job job) {
-        backlog -= job.expectedNanos;
-        held--;
+        if (job.clears == clears) {
+            backlog -= job.expectedNanos;
+            held--;
+        }
+    }
+
+    /** Forgets all its batches, the running ones too. It allocates nothing. */
+    void clear() {
+        jobs.clear();
+        clears++;
+        held = 0;
+        backlog = 0;
     }
 
     /** Empties the queue, and returns what was in it. */

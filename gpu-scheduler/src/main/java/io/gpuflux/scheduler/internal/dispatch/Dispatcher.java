@@ -218,8 +218,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
             } catch (UnfitException unfit) {
                 state.refusal = unfit.reported();
             }
-            monitor.update(coordinator -> coordinator.open(state));
-            return new Channel() {
+            Channel channel = new Channel() {
                 @Override
                 public @Nullable Result runInline(Batch batch) {
                     boolean allowed = setup.mayFallBack() && !badTuning && profile.builtOnFallback;
@@ -234,10 +233,24 @@ public final class Dispatcher implements GpuScheduler, Engine {
                 }
 
                 @Override
+                public void awaitHeap() {
+                    monitor.recovery.request();
+                }
+
+                @Override
                 public void close() {
-                    monitor.update(coordinator -> coordinator.close(state));
+                    state.ended = true;
+                    try {
+                        monitor.update(coordinator -> coordinator.close(state));
+                    } catch (VirtualMachineError full) {
+                        monitor.recovery.request();
+                    }
                 }
             };
+            monitor.update(coordinator -> coordinator.open(state));
+            // There may be no room to start its thread by the time it is needed.
+            monitor.watchdog.keepRunning();
+            return channel;
         }
     }
 }

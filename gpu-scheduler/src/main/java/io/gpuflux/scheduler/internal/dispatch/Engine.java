@@ -81,17 +81,26 @@ public interface Engine {
          */
         void submit(Batch batch, Consumer<Outcome> done);
 
-        /** Drops the batches that have not started. May be called again. */
+        /** Asks for a call of {@link Listener#resume} once the heap has room. It allocates nothing. */
+        default void awaitHeap() {}
+
+        /** Drops the batches that have not started. May be called again, and does not fail even if the heap is full. */
         void close();
     }
 
-    /** Tells a subscription of the scheduler's end, on any thread and with no lock of the engine's held. */
+    /** Tells a subscription of the scheduler's end or of a full heap, on any thread and with no lock of the engine's held. */
     interface Listener {
         /** Take no more input, finish what was accepted, and then close the channel. */
         void onShutdown();
 
         /** No more outcomes will come. */
         void onDisposed(RuntimeException reason);
+
+        /** The heap is full, and outcomes may never come. Fail the stream, and do not throw. May be called again. */
+        default void onLost(VirtualMachineError cause) {}
+
+        /** The heap has been full, and has room again. Repeat whatever may have been cut short. */
+        default void resume() {}
     }
 
     /**

@@ -1,12 +1,12 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A round-robin queue: channels take turns, one batch each. */
@@ -59,9 +59,17 @@ final class FairQueue {
         return removed;
     }
 
+    /** Allocates nothing. */
+    void clear() {
+        byChannel.clear();
+        size = 0;
+    }
+
     List<Job> removeAll() {
-        return Stream.generate(() -> takeTurn(byChannel.values().iterator().next()))
-                .limit(size)
-                .toList();
+        List<Job> all = new ArrayList<>(size);
+        while (!byChannel.isEmpty()) {
+            all.add(takeTurn(byChannel.values().iterator().next()));
+        }
+        return all;
     }
 }

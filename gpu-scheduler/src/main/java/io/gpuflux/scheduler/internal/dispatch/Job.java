@@ -26,6 +26,9 @@ final class Job {
     /** How often its device had been reset when it was queued. */
     long resets;
 
+    /** How often its queue had been cleared by then. */
+    long clears;
+
     /** The device that has just failed it, until it is queued again. */
     @Nullable
     DeviceQueue failedOn;

@@ -48,10 +48,12 @@ final class RateLimitedLog {
         wakeWriter.run();
     }
 
-    /** Runs an action whose failure must not stop its thread. */
+    /** Runs an action whose failure must not stop its thread. A full heap is left to the caller. */
     void runOrWarn(Runnable action, String message) {
         try {
             action.run();
+        } catch (OutOfMemoryError | InternalError full) {
+            throw full;
         } catch (Throwable thrown) {
             warn(message, thrown);
         }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The scheduler's one timer: a thread that gives up on overdue workers and builds, has pools trimmed, writes the log,
- * and frees the devices after disposal. It runs only while there is something to watch. Until the end it never calls a
+ * recovers from a full heap, and frees the devices after disposal. It runs only while a stream is open or there is something
+ * else to watch. Until the end it never calls a
  * driver, which might hang. Its lock may be taken under the scheduler's, and never the other way round.
  */
 final class Watchdog {
@@ -30,53 +31,73 @@ final class Watchdog {
     private @Nullable Thread thread;
 
     /** Keeps the thread from ending if work has come since it last looked. */
-    @GuardedBy("this")
-    private boolean wanted;
+    private volatile boolean wanted;
 
     Watchdog(Monitor monitor, Setup setup) {
         this.monitor = monitor;
         this.setup = setup;
     }
 
-    synchronized void ensureRunning() {
-        wanted = true;
-        if (thread == null) {
-            Thread fresh = new Daemon("watchdog", this::watch);
-            fresh.start();
-            thread = fresh;
+    /** Never throws: if no thread can be started, the next call tries again. */
+    void keepRunning() {
+        if (!wanted) {
+            start();
         }
     }
 
-    /** Never throws: if no thread can be started, the next call tries again. */
+    /** Never throws, and allocates nothing if the thread is there. */
     synchronized void wake() {
-        try {
-            ensureRunning();
-        } catch (OutOfMemoryError noThread) {
-            return;
-        }
+        start();
         LockSupport.unpark(thread);
+    }
+
+    private synchronized void start() {
+        try {
+            if (thread == null) {
+                Thread fresh = new Daemon("watchdog", this::watch);
+                fresh.start();
+                thread = fresh;
+            }
+            wanted = true;
+        } catch (VirtualMachineError noThread) {
+            wanted = false;
+        }
     }
 
     private void watch() {
         Setup.Timing timing = setup.timing();
         long nap = Math.max(SHORTEST_NAP, Math.min(LONGEST_NAP, Math.min(timing.driver(), timing.idle()) / 4));
-        RateLimitedLog log = monitor.log;
         while (true) {
-            log.runOrWarn(() -> monitor.update(Coordinator::patrol), FAILED);
-            log.runOrWarn(log::flush, FAILED);
-            if (monitor.call(Coordinator::hasStopped)) {
-                break;
-            }
-            if (!monitor.call(Coordinator::needsWatchdog) && mayEnd()) {
-                return;
+            try {
+                if (!makeRound()) {
+                    return;
+                }
+            } catch (VirtualMachineError full) {
+                monitor.dropWork(full, false);
             }
             Thread.interrupted();
-            LockSupport.parkNanos(this, nap);
+            if (!monitor.recovery.isWanted()) {
+                LockSupport.parkNanos(this, nap);
+            }
         }
-        workersEnded.complete(null);
-        setup.all().forEach(device -> log.runOrWarn(device::close, FAILED));
+    }
+
+    /** Returns false if the thread is to end. */
+    private boolean makeRound() {
+        RateLimitedLog log = monitor.log;
+        monitor.recovery.runIfWanted();
+        log.runOrWarn(() -> monitor.update(Coordinator::patrol), FAILED);
         log.runOrWarn(log::flush, FAILED);
-        freed.complete(null);
+        if (!monitor.call(Coordinator::hasStopped)) {
+            return monitor.call(Coordinator::needsWatchdog) || !mayEnd();
+        }
+        if (!freed.isDone()) {
+            workersEnded.complete(null);
+            setup.all().forEach(device -> log.runOrWarn(device::close, FAILED));
+            log.runOrWarn(log::flush, FAILED);
+            freed.complete(null);
+        }
+        return monitor.recovery.isWanted();
     }
 
     private synchronized boolean mayEnd() {

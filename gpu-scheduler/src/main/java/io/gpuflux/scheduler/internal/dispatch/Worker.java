@@ -6,6 +6,7 @@ import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.support.Daemon;
+import io.gpuflux.scheduler.internal.support.FullHeap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -23,6 +24,9 @@ final class Worker implements Device.Watch {
     private final Monitor monitor;
     private final Device device;
 
+    /** Made ahead, since the heap may be full when it is needed. */
+    private final Runnable leaving = this::leave;
+
     /** Only this worker's thread touches it. */
     private Device.@Nullable Runner runner;
 
@@ -32,12 +36,17 @@ final class Worker implements Device.Watch {
         thread = new Daemon(device.traits().name(), this::work);
     }
 
+    /** May be called again. */
     void start() {
         try {
             if (device.traits().canHang()) {
-                monitor.watchdog.ensureRunning();
+                monitor.watchdog.keepRunning();
             }
-            thread.start();
+            synchronized (this) {
+                if (thread.getState() == Thread.State.NEW) {
+                    thread.start();
+                }
+            }
         } catch (OutOfMemoryError noThread) {
             update(pool -> pool.neverStarted(this, noThread));
         }
@@ -59,18 +68,33 @@ final class Worker implements Device.Watch {
 
     private void work() {
         try {
-            while (runNext() || awaitWork()) {
+            while (takeTurn()) {
                 // A callback may have left the flag set, and it must not fail the next batch.
                 Thread.interrupted();
             }
         } finally {
-            update(pool -> pool.retire(this));
-            Thread.interrupted();
-            if (runner != null) {
-                monitor.log.runOrWarn(runner::close, device.traits().label() + " could not close a worker");
-            }
-            update(pool -> pool.ended(this));
+            FullHeap.retry(leaving);
         }
+    }
+
+    /** Returns false if the worker is to end. */
+    private boolean takeTurn() {
+        try {
+            return runNext() || awaitWork();
+        } catch (VirtualMachineError full) {
+            monitor.dropWork(full, false);
+            FullHeap.pause();
+            return true;
+        }
+    }
+
+    private void leave() {
+        update(pool -> pool.retire(this));
+        Thread.interrupted();
+        if (runner != null) {
+            monitor.log.runOrWarn(runner::close, device.traits().label() + " could not close a worker");
+        }
+        update(pool -> pool.ended(this));
     }
 
     /** Returns false if the worker is to end. */

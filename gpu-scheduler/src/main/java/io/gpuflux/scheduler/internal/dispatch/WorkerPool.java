@@ -5,8 +5,10 @@ import io.gpuflux.scheduler.Tuning;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The workers of one device, and what each is doing. They start when there is work, and end when idle for long. */
@@ -37,6 +39,8 @@ final class WorkerPool {
 
     /** The workers that have neither ended nor been abandoned. */
     private final Map<Worker, Status> workers = new LinkedHashMap<>();
+
+    private final Set<Worker> abandoned = new HashSet<>();
 
     /** The last to finish goes first, as its caches are warm and the rest can end. */
     private final Deque<Worker> idle = new ArrayDeque<>();
@@ -71,11 +75,24 @@ final class WorkerPool {
         workers.keySet().forEach(worker -> coordinator.defer(worker::wake));
     }
 
+    /** Makes up for any start or wake-up that a full heap has lost. */
+    void revive() {
+        active = (int) workers.values().stream()
+                .filter(status -> status.phase != Phase.CLOSING)
+                .count();
+        workers.keySet().forEach(worker -> coordinator.defer(worker::start));
+        wakeAll();
+    }
+
     /** Gives a worker the next batch, or lists it as idle. */
     Worker.@Nullable Task take(Worker worker) {
         Status status = workers.get(worker);
         if (status == null) {
             return null;
+        }
+        if (status.job != null) {
+            // The heap had no room for its last outcome, so that stream has been failed.
+            putDown(worker, status, status.job);
         }
         idle.remove(worker);
         Job job = queue.jobs.poll(this::mayRunAnother);
@@ -149,7 +166,9 @@ final class WorkerPool {
 
     /** Gives a worker no more batches. Another takes its place if one was queued just now. */
     void retire(Worker worker) {
-        if (enter(worker, Phase.CLOSING)) {
+        Status status = workers.get(worker);
+        if (status != null && status.phase != Phase.CLOSING) {
+            enter(worker, Phase.CLOSING);
             active--;
             idle.remove(worker);
         }
@@ -159,9 +178,8 @@ final class WorkerPool {
     }
 
     void ended(Worker worker) {
-        if (workers.remove(worker) == null) {
-            queue.stuck--;
-        }
+        workers.remove(worker);
+        queue.stuck -= abandoned.remove(worker) ? 1 : 0;
         if (coordinator.isDisposed()) {
             coordinator.defer(monitor.watchdog::wake);
         }
@@ -169,8 +187,7 @@ final class WorkerPool {
 
     /** Fails the queue if no worker is left to run it. */
     void neverStarted(Worker worker, Throwable thrown) {
-        workers.remove(worker);
-        if (--active == 0) {
+        if (workers.remove(worker) != null && --active == 0) {
             queue.drain()
                     .forEach(job ->
                             coordinator.fail(job, new IllegalStateException("No thread could be started", thrown)));
@@ -188,6 +205,7 @@ final class WorkerPool {
     }
 
     private void abandon(Worker worker, Status status, Duration limit) {
+        abandoned.add(worker);
         workers.remove(worker);
         queue.stuck++;
         // This ends a wait for memory or for a build. Nothing ends a call into the driver.
