@@ -17,5 +17,6 @@ module io.gpuflux {
     exports io.gpuflux.export;
     exports io.gpuflux.function;
     exports io.gpuflux.histogram;
+    exports io.gpuflux.measure;
     exports io.gpuflux.sparse;
 }

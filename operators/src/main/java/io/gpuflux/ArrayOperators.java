@@ -6,7 +6,10 @@ import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
-import io.gpuflux.internal.aggregate.ColumnAggregation;
+import io.gpuflux.internal.aggregate.CompositeReducer;
+import io.gpuflux.internal.aggregate.PlainAggregation;
+import io.gpuflux.internal.aggregate.StatsOfEachOutlet;
+import io.gpuflux.internal.aggregate.StatsReducer;
 import io.gpuflux.internal.assembly.ArrayKind;
 import io.gpuflux.internal.assembly.OperatorFactory;
 import io.gpuflux.internal.io.ChannelLayout;
@@ -15,9 +18,11 @@ import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.Settings;
 import io.gpuflux.internal.window.HistogramOutlet;
 import io.gpuflux.internal.window.WindowRule;
+import io.gpuflux.measure.Stats;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 
 /**
@@ -48,7 +53,7 @@ public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, L
                 bins.toString(),
                 factory.arraysIn(),
                 List.of(bins),
-                HistogramOutlet.whole(ColumnAggregation.single(bins)));
+                HistogramOutlet.whole(PlainAggregation.histogram(bins)));
     }
 
     /** Emits a histogram for each window that has a sample. */
@@ -57,7 +62,7 @@ public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, L
                 bins + ", " + window,
                 factory.arraysIn(),
                 List.of(bins),
-                HistogramOutlet.windowed(ColumnAggregation.single(bins), (WindowRule) window));
+                HistogramOutlet.windowed(PlainAggregation.histogram(bins), (WindowRule) window));
     }
 
     /**
@@ -76,6 +81,25 @@ public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, L
                 (ChannelLayout) channels,
                 ", " + window,
                 aggregation -> HistogramOutlet.windowed(aggregation, (WindowRule) window));
+    }
+
+    /** Takes the stats of the whole stream, and emits them when it completes. If it fails, only the error comes. */
+    public final GpuOperator<A, Stats> stats() {
+        return factory.stats("stats", false, HistogramOutlet.whole(new PlainAggregation<>(new StatsReducer())));
+    }
+
+    /** Emits the stats of each window that has a value. */
+    public final GpuOperator<A, Windowed<Stats>> stats(Window window) {
+        return factory.stats(
+                "stats(" + window + ")",
+                false,
+                HistogramOutlet.windowed(new PlainAggregation<>(new StatsReducer()), (WindowRule)
+                        Objects.requireNonNull(window, "window")));
+    }
+
+    /** Emits the stats of each array, an empty one too. */
+    public final GpuOperator<A, Stats> statsOfEach() {
+        return factory.stats("statsOfEach", true, new StatsOfEachOutlet());
     }
 
     /**
@@ -122,6 +146,6 @@ public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, L
                 layout + window,
                 Inlets.channels(factory.element(), layout),
                 bins,
-                outlet.apply(ColumnAggregation.several(bins)));
+                outlet.apply(new PlainAggregation<>(CompositeReducer.ofHistograms(bins))));
     }
 }

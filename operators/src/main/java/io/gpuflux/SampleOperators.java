@@ -9,8 +9,10 @@ import io.gpuflux.histogram.Samples;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.KeyedAggregation;
+import io.gpuflux.internal.aggregate.Labeller;
 import io.gpuflux.internal.assembly.ArrayKind;
 import io.gpuflux.internal.assembly.OperatorFactory;
+import io.gpuflux.internal.histogram.KeyLimit;
 import io.gpuflux.internal.io.ArrayOutlet;
 import io.gpuflux.internal.io.Inlets;
 import io.gpuflux.internal.stream.Inlet;
@@ -28,12 +30,12 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 
 /**
- * Operators on keyed, time-stamped values. Immutable. Only the values cross to a device, so any number of keys share a
+ * Operators on keyed, time-stamped values. Immutable. No key crosses to a device, so any number of keys share a
  * launch. Memory follows the keys of the open windows. In each window, the keys after the first {@code maxKeys}, 2,000
  * by default, share {@link KeyedHistograms#other()}.
  */
 public final class SampleOperators {
-    private static final int DEFAULT_MAX_KEYS = 2000;
+
     private static final int DEFAULT_MAX_SERIES = 20_000;
 
     private final OperatorFactory<double[]> factory;
@@ -65,7 +67,7 @@ public final class SampleOperators {
 
     /** Emits the histograms of each count or time window that has a sample. The samples' own times are ignored. */
     public <K> GpuOperator<Samples<K>, Windowed<KeyedHistograms<K>>> histogram(Bins bins, Window window) {
-        return histogram(bins, window, DEFAULT_MAX_KEYS);
+        return histogram(bins, window, KeyLimit.DEFAULT);
     }
 
     /** Does what {@link #histogram(Bins, Window)} does, with another limit on keys. */
@@ -75,7 +77,7 @@ public final class SampleOperators {
 
     /** Emits the histograms of each event-time window that has a sample. */
     public <K> GpuOperator<Samples<K>, Windowed<KeyedHistograms<K>>> histogram(Bins bins, EventWindow window) {
-        return histogram(bins, window, DEFAULT_MAX_KEYS);
+        return histogram(bins, window, KeyLimit.DEFAULT);
     }
 
     /** Does what {@link #histogram(Bins, EventWindow)} does, with another limit on keys. */
@@ -116,6 +118,6 @@ public final class SampleOperators {
                 bins + ", " + window + ", " + maxKeys + " keys",
                 Inlets.samples(),
                 List.of(bins),
-                HistogramOutlet.windowed(new KeyedAggregation<>(bins, maxKeys), window));
+                HistogramOutlet.labelled(KeyedAggregation.<K>histograms(bins, maxKeys), window, Labeller.ofSamples()));
     }
 }

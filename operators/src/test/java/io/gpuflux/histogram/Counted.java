@@ -1,15 +1,15 @@
 package io.gpuflux.histogram;
 
-import io.gpuflux.internal.aggregate.KeyedAggregation;
-import io.gpuflux.internal.aggregate.Results;
 import io.gpuflux.internal.histogram.Accumulator;
 import io.gpuflux.internal.histogram.KeyedAccumulator;
+import io.gpuflux.internal.histogram.KeyedSnapshot;
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Interpreter;
 import io.gpuflux.scheduler.internal.expr.Type;
 import java.lang.reflect.Array;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -50,11 +50,14 @@ public final class Counted {
 
     @SafeVarargs
     public static <K> KeyedHistograms<K> keyed(Bins bins, int maxKeys, Map.Entry<K, Double>... samples) {
-        KeyedAccumulator<K> accumulator = new KeyedAccumulator<>(bins, maxKeys);
+        KeyedAccumulator<K, Accumulator> accumulator =
+                new KeyedAccumulator<>(maxKeys, grown -> Accumulator.of(bins, grown));
         for (Map.Entry<K, Double> sample : samples) {
             add(accumulator.forKey(sample.getKey()), bins, Element.DOUBLE, new double[] {sample.getValue()});
         }
-        return Results.of(KeyedAggregation.close(accumulator));
+        Map<K, Histogram> byKey = new LinkedHashMap<>();
+        accumulator.byKey().forEach((key, series) -> byKey.put(key, series.snapshot()));
+        return new KeyedSnapshot<>(byKey, accumulator.other().snapshot());
     }
 
     public static int[] codes(Bins bins, Element element, Object values) {

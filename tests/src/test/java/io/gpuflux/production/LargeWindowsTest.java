@@ -82,7 +82,7 @@ class LargeWindowsTest {
 
         @Override
         public int hashCode() {
-            if (hashes.incrementAndGet() > 2 && Schedulers.isInNonBlockingThread()) {
+            if (Schedulers.isInNonBlockingThread() && hashes.incrementAndGet() > 2) {
                 onSlowHash.run();
                 LockSupport.parkNanos(100_000);
             }

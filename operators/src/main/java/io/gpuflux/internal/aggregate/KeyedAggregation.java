@@ -5,45 +5,66 @@ import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.internal.histogram.KeyedAccumulator;
 import io.gpuflux.internal.histogram.KeyedSnapshot;
-import io.gpuflux.internal.histogram.Snapshot;
-import io.gpuflux.scheduler.internal.plan.Output;
+import io.gpuflux.measure.KeyedMeasurements;
+import io.gpuflux.measure.Measurements;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A histogram for each key. The device maps and bins the values, and never sees a key. */
-public record KeyedAggregation<K>(Bins bins, int maxKeys) implements Aggregation<KeyedHistograms<K>> {
+/** A series for each key. It takes spans of cells, so it looks a key up once for each cell and not for each sample. */
+public record KeyedAggregation<V, K, S>(Reducer<S> reducer, Breakdown<V, K, S> breakdown) implements Aggregation<V> {
     public KeyedAggregation {
-        if (maxKeys < 1) {
-            throw new IllegalArgumentException("maxKeys must be positive, not " + maxKeys);
+        if (breakdown.maxKeys() < 1) {
+            throw new IllegalArgumentException("maxKeys must be positive, not " + breakdown.maxKeys());
         }
     }
 
-    @Override
-    public boolean keyed() {
-        return true;
+    public static <K> Aggregation<KeyedHistograms<K>> histograms(Bins bins, int maxKeys) {
+        Reducer<Histogram> reducer = new HistogramReducer(bins);
+        return new KeyedAggregation<KeyedHistograms<K>, K, Histogram>(
+                reducer,
+                new Breakdown<>(
+                        maxKeys,
+                        KeyedHistograms::byKey,
+                        KeyedHistograms::other,
+                        KeyedSnapshot::new,
+                        reducer::merge,
+                        reducer::bytes));
+    }
+
+    public static <K> Aggregation<KeyedMeasurements<K>> measurements(Reducer<Measurements> reducer, int maxKeys) {
+        return new KeyedAggregation<KeyedMeasurements<K>, K, Measurements>(
+                reducer,
+                new Breakdown<>(
+                        maxKeys,
+                        KeyedMeasurements::byKey,
+                        KeyedMeasurements::other,
+                        MeasureAccess.get()::keyed,
+                        reducer::merge,
+                        reducer::bytes));
     }
 
     @Override
-    public Pane<KeyedHistograms<K>> open() {
-        KeyedAccumulator<K> series = new KeyedAccumulator<>(bins, maxKeys);
+    public Pane<V> open() {
+        KeyedAccumulator<K, Reducer.Series<S>> series =
+                new KeyedAccumulator<>(breakdown.maxKeys(), grown -> reducer.open(0, grown));
         return new Pane<>() {
             @Override
-            @SuppressWarnings("unchecked") // The keys came from Samples<K>.
+            @SuppressWarnings("unchecked") // The keys came from Samples<K>, or from a function to K.
             public void add(Span span, int from, int to) {
-                Output.Bucketed rows = (Output.Bucketed) span.result().output(0);
-                int[] codes = rows.codes();
-                double[] values = rows.values();
                 Object[] keys = span.labels().keys();
-                int firstKey = span.batch().offset();
-                int first = span.inResult();
-                for (int i = from; i < to; i++) {
-                    series.forKey((K) keys[firstKey + i]).add(codes[first + i], values[first + i]);
+                for (int cell = from; cell < to; cell++) {
+                    series.forKey((K) keys[cell]).add(span, cell, cell + 1);
                 }
             }
 
             @Override
             public boolean isEmpty() {
-                return series.isEmpty();
+                return series.keys() == 0;
+            }
+
+            @Override
+            public boolean has(Object key) {
+                return series.byKey().containsKey(key);
             }
 
             @Override
@@ -52,33 +73,13 @@ public record KeyedAggregation<K>(Bins bins, int maxKeys) implements Aggregation
             }
 
             @Override
-            public Resumable<KeyedHistograms<K>> close() {
-                return KeyedAggregation.close(series);
+            public Resumable<V> close() {
+                Map<K, S> values = new LinkedHashMap<>(2 * series.keys());
+                return Resumable.forEach(
+                        series.byKey().entrySet(),
+                        key -> values.put(key.getKey(), key.getValue().snapshot()),
+                        () -> breakdown.join().apply(values, series.other().snapshot()));
             }
         };
-    }
-
-    @Override
-    public Breakdown<KeyedHistograms<K>, K, Histogram> breakdown() {
-        return new Breakdown<>(
-                maxKeys,
-                KeyedHistograms::byKey,
-                KeyedHistograms::other,
-                KeyedSnapshot::new,
-                Histogram::merge,
-                Snapshot::bytesOf);
-    }
-
-    /** Returns the work of taking the histograms, key by key, without the keys that have no samples. */
-    public static <K> Resumable<KeyedHistograms<K>> close(KeyedAccumulator<K> series) {
-        Map<K, Histogram> histograms = new LinkedHashMap<>(2 * series.keys());
-        return Resumable.forEach(
-                series.byKey().entrySet(),
-                key -> {
-                    if (!key.getValue().isEmpty()) {
-                        histograms.put(key.getKey(), key.getValue().snapshot());
-                    }
-                },
-                () -> new KeyedSnapshot<>(histograms, series.other().snapshot()));
     }
 }

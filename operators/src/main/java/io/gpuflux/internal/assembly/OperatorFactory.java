@@ -11,6 +11,7 @@ import io.gpuflux.internal.lambda.Lambdas;
 import io.gpuflux.internal.lambda.ScanTranslation;
 import io.gpuflux.internal.sparse.CsrMatrix;
 import io.gpuflux.internal.stream.Chain;
+import io.gpuflux.internal.stream.Grouper;
 import io.gpuflux.internal.stream.Inlet;
 import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.Settings;
@@ -99,15 +100,19 @@ public final class OperatorFactory<A> {
         return operator("decode(" + order + ", " + length + ")", inlet, List.of(), arraysOut());
     }
 
-    /** Makes the operator of Java's cast. An unsigned value is first widened to the int that it stands for. */
     public <B> GpuOperator<A, B> cast(String name, ArrayKind<B> result) {
+        return operator(
+                name, arraysIn(), List.of(castStage(result.element().type())), ArrayOutlet.of(result.arrayType()));
+    }
+
+    /** Returns Java's cast. An unsigned value is first widened to the int that it stands for. */
+    private Stage castStage(Type result) {
         Nodes nodes = new Nodes();
         int value = nodes.input(element.type(), 0);
         if (values.unsigned()) {
             value = nodes.apply(Op.AND, value, nodes.constant((1 << (element.bytes() * Byte.SIZE)) - 1));
         }
-        Stage stage = new Stage.Map(nodes.build(nodes.cast(result.element().type(), value), List.of()));
-        return operator(name, arraysIn(), List.of(stage), ArrayOutlet.of(result.arrayType()));
+        return new Stage.Map(nodes.build(nodes.cast(result, value), List.of()));
     }
 
     public <R> GpuOperator<A, R> unpack(ItemOutlet.Boxer<A, R> boxer) {
@@ -131,7 +136,19 @@ public final class OperatorFactory<A> {
     public <T, R> GpuOperator<T, R> histogram(String arguments, Inlet<T> inlet, List<Bins> bins, Outlet<R> outlet) {
         Stage stage = new Stage.Bin(
                 bins.stream().map(Accumulator::binning).toList(), values.unsigned() ? element.bytes() * Byte.SIZE : 0);
-        return operator("histogram(" + arguments + ")", inlet, List.of(stage), outlet);
+        Grouper grouper = outlet.grouper();
+        return operator(
+                "histogram(" + arguments + ")",
+                inlet,
+                grouper == null ? List.of(stage) : List.of(grouper.stage(), stage),
+                outlet);
+    }
+
+    /** Makes an operator of stats, whose outlet takes those of each array or of many. */
+    public <R> GpuOperator<A, R> stats(String name, boolean ofEach, Outlet<R> outlet) {
+        Stage summarize = new Stage.Summarize(ofEach);
+        List<Stage> stages = values.unsigned() ? List.of(castStage(Type.DOUBLE), summarize) : List.of(summarize);
+        return operator(name, arraysIn(), stages, outlet);
     }
 
     public <T, R> GpuOperator<T, R> operator(String name, Inlet<T> inlet, List<Stage> stages, Outlet<R> outlet) {

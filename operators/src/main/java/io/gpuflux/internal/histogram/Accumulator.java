@@ -8,6 +8,7 @@ import io.gpuflux.histogram.Histogram;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.bins.ExponentialBinning;
 import io.gpuflux.scheduler.internal.bins.Tally;
+import io.gpuflux.scheduler.internal.plan.Output;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 
@@ -114,6 +115,23 @@ public final class Accumulator {
     public void add(int[] codes, double[] values, int from, int to) {
         for (int i = from; i < to; i++) {
             add(codes[i], values[i]);
+        }
+    }
+
+    /** Adds the counts of some cells. */
+    public void add(Output.Tallied cells, int from, int to) {
+        int[] codes = cells.codes();
+        int[] counts = cells.counts();
+        for (int entry = cells.starts()[from], end = cells.starts()[to]; entry < end; entry++) {
+            if (codes[entry] != DROPPED) {
+                count(codes[entry], counts[entry]);
+            }
+        }
+        double[] summaries = cells.summaries();
+        for (int at = Output.Tallied.SUMMARY * from; at < Output.Tallied.SUMMARY * to; at += Output.Tallied.SUMMARY) {
+            sum += summaries[at];
+            min = Math.min(min, summaries[at + 1]);
+            max = Math.max(max, summaries[at + 2]);
         }
     }
 

@@ -1,36 +1,39 @@
 package io.gpuflux.internal.histogram;
 
-import io.gpuflux.histogram.Bins;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 
 /** An accumulator for each of the first keys, and one for all the rest. It is for one thread at a time. */
-public final class KeyedAccumulator<K> {
+public final class KeyedAccumulator<K, A> {
     private static final int ENTRY_BYTES = 48;
 
-    private final Bins bins;
     private final int maxKeys;
-    private final Map<K, Accumulator> byKey = new LinkedHashMap<>();
-    private final Accumulator other;
+    private final Function<LongConsumer, A> open;
+    private final Map<K, A> byKey = new LinkedHashMap<>();
+    private final A other;
     private long bytes;
+    private final LongConsumer grown = more -> bytes += more;
 
-    public KeyedAccumulator(Bins bins, int maxKeys) {
-        this.bins = bins;
-        this.maxKeys = KeyedSnapshot.requireKeyLimit(maxKeys);
-        this.other = Accumulator.of(bins, this::grow);
+    /** Takes a maker of accumulators, which report every change in the heap that they take. */
+    public KeyedAccumulator(int maxKeys, Function<LongConsumer, A> open) {
+        this.maxKeys = KeyLimit.require(maxKeys);
+        this.open = open;
+        this.other = open.apply(grown);
     }
 
-    /** Returns a key's accumulator, always the same one. A new key counts against the limit, even with no samples. */
-    public Accumulator forKey(K key) {
-        Accumulator known = byKey.get(key);
+    /** Returns a key's accumulator, always the same one. */
+    public A forKey(K key) {
+        A known = byKey.get(key);
         if (known != null) {
             return known;
         }
         if (byKey.size() == maxKeys) {
             return other;
         }
-        Accumulator added = Accumulator.of(bins, this::grow);
+        A added = open.apply(grown);
         byKey.put(key, added);
         return added;
     }
@@ -40,25 +43,17 @@ public final class KeyedAccumulator<K> {
         return byKey.size();
     }
 
-    public boolean isEmpty() {
-        return other.isEmpty() && byKey.values().stream().allMatch(Accumulator::isEmpty);
-    }
-
     /** Returns the keys' accumulators, in the order in which the keys were first seen. */
-    public Map<K, Accumulator> byKey() {
+    public Map<K, A> byKey() {
         return Collections.unmodifiableMap(byKey);
     }
 
-    public Accumulator other() {
+    public A other() {
         return other;
     }
 
     /** Estimates the heap that it takes, without the keys themselves. */
     public long bytes() {
         return bytes + (long) ENTRY_BYTES * byKey.size();
-    }
-
-    private void grow(long more) {
-        bytes += more;
     }
 }

@@ -2,6 +2,7 @@ package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
+import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Output;
@@ -33,6 +34,7 @@ final class Backlog {
 
     private final Plan plan;
     private final Engine.Channel channel;
+    private final @Nullable Grouper grouper;
     private final Runnable drain;
     private final @Nullable Runnable drainHere;
     private final Queue<Entry> queue = new ConcurrentLinkedQueue<>();
@@ -41,10 +43,19 @@ final class Backlog {
     private final AtomicInteger held = new AtomicInteger();
     private final AtomicLong releasedWeight = new AtomicLong();
 
+    /** The rows that have been added, if they are grouped. The batcher's lock guards it. */
+    private long rows;
+
     /** With {@code drainHere}, a small batch with nothing ahead of it runs and is drained on the thread that adds it. */
-    Backlog(Plan plan, Engine.Channel channel, Runnable drain, @Nullable Runnable drainHere) {
+    Backlog(
+            Plan plan,
+            Engine.Channel channel,
+            @Nullable Grouper grouper,
+            Runnable drain,
+            @Nullable Runnable drainHere) {
         this.plan = plan;
         this.channel = channel;
+        this.grouper = grouper;
         this.drain = drain;
         this.drainHere = drainHere;
     }
@@ -52,10 +63,13 @@ final class Backlog {
     /** Gives an entry its place, and returns what starts it. That calls the engine or the drain, so it needs no lock held. */
     Runnable add(Entry entry) {
         if (entry instanceof PendingResult pending) {
+            if (grouper != null) {
+                rows = pending.groupBy(grouper, rows, plan.terminals().get(0).mask() != Node.NONE);
+            }
             held.incrementAndGet();
             running.addAndGet(pending.batches.size());
             queue.add(pending);
-            return plan.hasState() ? startInTurn(pending) : () -> start(pending, pending.batches);
+            return plan.hasState() ? startInTurn(pending) : () -> start(pending, pending.toRun());
         }
         queue.add(entry);
         return () -> {

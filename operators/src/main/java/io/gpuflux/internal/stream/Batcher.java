@@ -332,7 +332,7 @@ final class Batcher implements Inlet.Feed {
     /** Moves on by a batch's samples, and returns whether they all go to the same results. */
     @GuardedBy("this")
     private boolean pass(int samples) {
-        return clock.pass(samples) && inlet.kept() != Inlet.Kept.LABELS;
+        return clock.pass(samples) && !plan.code().grouped();
     }
 
     private synchronized void end(@Nullable Throwable error, List<Runnable> effects) {

@@ -107,7 +107,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         writer = chain.outlet().open(plan);
         channel = chain.prepared().binding().open(this);
         try {
-            backlog = new Backlog(plan, channel, turns::signal, chain.settings().inline() ? turns::signalHere : null);
+            backlog = new Backlog(plan, channel, chain.outlet().grouper(), turns::signal, chain.settings().inline() ? turns::signalHere : null);
             batcher = new Batcher(chain, plan, chain.prepared().limits(), backlog, threads, this::isUpstreamPaused);
             Inlet<T> inlet = chain.inlet();
             reader = inlet.readers().apply(batcher);

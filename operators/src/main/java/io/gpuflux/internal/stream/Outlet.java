@@ -13,6 +13,11 @@ public interface Outlet<R> {
         return false;
     }
 
+    /** Returns what sorts a batch's rows into cells, if it wants its results by cell. */
+    default @Nullable Grouper grouper() {
+        return null;
+    }
+
     default Trigger trigger() {
         return new Trigger.None();
     }

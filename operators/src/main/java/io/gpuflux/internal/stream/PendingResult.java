@@ -6,6 +6,7 @@ import io.gpuflux.scheduler.internal.plan.Column;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,9 @@ public final class PendingResult implements Backlog.Entry {
     private final Arrivals arrivals;
     private final Outcome[] outcomes;
     private final AtomicInteger unfinished;
+
+    /** One for each batch, if the outlet wants its results by cell. They are made before any batch is submitted. */
+    private GroupedRun[] groupings = {};
 
     PendingResult(List<Batch> batches, long weight, List<Object> elements, Labels[] labels, Arrivals arrivals) {
         this.batches = batches;
@@ -65,8 +69,33 @@ public final class PendingResult implements Backlog.Entry {
         return elements.subList(Math.min(processed, elements.size()), elements.size());
     }
 
+    /** Returns the cells of one of the {@link #results}, if it is by cell. */
+    public @Nullable GroupedRun grouping(int batch) {
+        return groupings.length == 0 ? null : groupings[batch];
+    }
+
+    /** Has its results reduced by cell, given the rows of the stream before it. Returns those and its own. */
+    long groupBy(Grouper grouper, long rowsBefore, boolean filtered) {
+        long rows = rowsBefore;
+        groupings = new GroupedRun[batches.size()];
+        for (int i = 0; i < groupings.length; i++) {
+            groupings[i] = new GroupedRun(grouper, this, batches.get(i), rows, filtered);
+            rows += batches.get(i).size();
+        }
+        return rows;
+    }
+
+    /** Returns its batches as back ends are to get them. */
+    List<Batch> toRun() {
+        return groupings.length == 0
+                ? batches
+                : IntStream.range(0, groupings.length)
+                        .mapToObj(i -> batches.get(i).groupedBy(groupings[i]))
+                        .toList();
+    }
+
     void finish(int batch, Outcome outcome) {
-        outcomes[batch] = outcome;
+        outcomes[batch] = groupings.length == 0 ? outcome : groupings[batch].reduce(outcome);
         unfinished.decrementAndGet();
     }
 

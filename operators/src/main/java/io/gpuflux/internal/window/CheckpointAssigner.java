@@ -3,25 +3,26 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.Checkpoint;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.histogram.Windowed;
+import io.gpuflux.internal.aggregate.Aggregation;
 import io.gpuflux.internal.aggregate.KeyedAggregation;
 import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
-import io.gpuflux.internal.histogram.KeyedAccumulator;
-import io.gpuflux.scheduler.internal.plan.Batch;
-import io.gpuflux.scheduler.internal.plan.Output;
+import io.gpuflux.internal.stream.Labels;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts samples by their own times and keys, and hands over everything at each checkpoint. No window ever closes. */
 final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
     private final CheckpointRule rule;
     private final long maxSamples;
-    private final Map<Long, KeyedAccumulator<K>> panes = new TreeMap<>();
+    private final Aggregation<KeyedHistograms<K>> aggregation;
+    private final Map<Long, Aggregation.Pane<KeyedHistograms<K>>> panes = new TreeMap<>();
     private long series;
     private long counted;
     private long covered;
@@ -29,43 +30,38 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
 
     CheckpointAssigner(CheckpointRule rule) {
         this.rule = rule;
+        this.aggregation = KeyedAggregation.histograms(rule.bins(), Integer.MAX_VALUE);
         this.maxSamples = rule.maxSamples();
     }
 
+    /** Cells will do if no checkpoint can fall due before the last of them. */
     @Override
-    @SuppressWarnings("unchecked") // The keys came from Samples<K>.
-    public int count(Span span, int from, int to) {
-        Output.Bucketed rows = (Output.Bucketed) span.result().output(0);
-        int[] codes = rows.codes();
-        double[] values = rows.values();
-        Object[] keys = span.labels().keys();
-        long[] times = span.labels().times();
-        Batch batch = span.batch();
-        int offset = batch.offset();
-        long step = rule.grid().stepMillis();
+    public boolean takesCells(Span span) {
+        if (counted - covered + span.samples(0, span.size()) > maxSamples) {
+            return false;
+        }
+        long room = rule.maxSeries() - series;
+        return span.size() < room
+                || IntStream.range(0, span.size())
+                                .filter(cell -> isNew(span.labels(), cell))
+                                .count()
+                        < room;
+    }
 
-        KeyedAccumulator<K> pane = null;
-        long first = 0;
-        long last = 0;
+    @Override
+    public int count(Span span, int from, int to) {
         int next = from;
         do {
-            long time = times[offset + next];
-            if (pane == null || time < first || time > last) {
-                pane = panes.computeIfAbsent(
-                        rule.grid().pane(time), absent -> new KeyedAccumulator<>(rule.bins(), Integer.MAX_VALUE));
-                // At the two ends of time these overflow, which only makes every sample look its pane up.
-                first = time - Math.floorMod(time, step);
-                last = first + step - 1;
-            }
-            int known = pane.keys();
-            pane.forKey((K) keys[offset + next]).add(codes[span.inResult() + next], values[span.inResult() + next]);
-            series += pane.keys() - known;
-            counted++;
+            Aggregation.Pane<KeyedHistograms<K>> pane =
+                    panes.computeIfAbsent(rule.grid().pane(span.labels().times()[next]), absent -> aggregation.open());
+            long known = pane.footprint().series();
+            pane.add(span, next, next + 1);
+            series += pane.footprint().series() - known;
+            counted += span.samples(next, next + 1);
             next++;
-        } while (next < to && !(batch.itemwise() && isFull()));
-
-        // A checkpoint covers whole blocks, and a span may be just one slice of a large one.
-        due = isFull() && (batch.itemwise() || offset + next == batch.wholeLength(span.piece()));
+            // A checkpoint covers whole blocks, and a span may be just one slice of a large one.
+            due = isFull() && span.endsElement(next);
+        } while (next < to && !due);
         return next;
     }
 
@@ -90,11 +86,16 @@ final class CheckpointAssigner<K> implements WindowAssigner<Checkpoint<K>> {
         List<Windowed<KeyedHistograms<K>>> windows = new ArrayList<>(panes.size());
         return Resumable.inTurn(
                 panes.entrySet(),
-                pane -> KeyedAggregation.close(pane.getValue()).map(value -> windows.add(window(pane.getKey(), value))),
+                pane -> pane.getValue().close().map(value -> windows.add(window(pane.getKey(), value))),
                 () -> {
                     panes.clear();
                     return new CheckpointValue<>(Collections.unmodifiableList(windows), covered);
                 });
+    }
+
+    private boolean isNew(Labels labels, int cell) {
+        Aggregation.Pane<KeyedHistograms<K>> pane = panes.get(rule.grid().pane(labels.times()[cell]));
+        return pane == null || !pane.has(labels.keys()[cell]);
     }
 
     private boolean isFull() {

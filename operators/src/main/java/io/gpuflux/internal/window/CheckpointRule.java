@@ -3,6 +3,9 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Checkpoint;
 import io.gpuflux.histogram.Window;
+import io.gpuflux.internal.aggregate.CellGrouper;
+import io.gpuflux.internal.aggregate.CellRule;
+import io.gpuflux.internal.aggregate.Labeller;
 import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.Trigger;
 import java.util.Objects;
@@ -29,9 +32,14 @@ public record CheckpointRule(Bins bins, TimeGrid grid, Window checkpoints, int m
     }
 
     public <K> Outlet<Checkpoint<K>> outlet() {
-        // A count needs no trigger, since the host assigns keyed samples one by one.
+        // A count needs no trigger: a batch in which one ends is counted row by row.
         Trigger trigger = checkpoints instanceof TimeWindow time ? time.trigger() : new Trigger.None();
-        return new HistogramOutlet<>(trigger, true, SeriesLimit.NONE, () -> new CheckpointAssigner<K>(this));
+        CellRule cells = new CellRule(grid, CellRule.NEVER, CellRule.NEVER, CellRule.Doubt.BETWEEN_ELEMENTS);
+        return new HistogramOutlet<>(
+                trigger,
+                new CellGrouper(Labeller.ofSamples(), cells),
+                SeriesLimit.NONE,
+                () -> new CheckpointAssigner<K>(this));
     }
 
     long maxSamples() {

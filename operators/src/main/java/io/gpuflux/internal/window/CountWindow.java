@@ -3,6 +3,7 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.CellRule;
 import io.gpuflux.internal.aggregate.Footprint;
 import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
@@ -40,6 +41,11 @@ public record CountWindow(long samples, boolean accumulates, SeriesLimit limit) 
     }
 
     @Override
+    public CellRule cells() {
+        return new CellRule(null, CellRule.NEVER, samples, CellRule.Doubt.NONE);
+    }
+
+    @Override
     public Trigger trigger() {
         return new Trigger.Count(samples);
     }
@@ -56,13 +62,13 @@ public record CountWindow(long samples, boolean accumulates, SeriesLimit limit) 
 
             @Override
             public int count(Span span, int from, int most) {
-                int to = from + (int) Math.min(most - from, samples - filled);
+                int to = span.endOf(from, most, samples - filled);
                 if (filled == 0) {
                     firstArrival = span.arrival(from);
                 }
-                lastArrival = span.arrival(to - 1);
+                lastArrival = Math.max(filled == 0 ? firstArrival : lastArrival, span.lastArrival(from, to));
                 pane.add(span, from, to);
-                filled += to - from;
+                filled += span.samples(from, to);
                 due = filled == samples;
                 return to;
             }

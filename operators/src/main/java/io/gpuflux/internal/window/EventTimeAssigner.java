@@ -2,18 +2,19 @@ package io.gpuflux.internal.window;
 
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.CellRule;
 import io.gpuflux.internal.aggregate.Footprint;
 import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
+import io.gpuflux.internal.stream.Grouped;
 import io.gpuflux.internal.stream.Trigger;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts samples into panes by their own times, and closes a pane when the greatest time, less lateness, passes it. */
 final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
-    /** Times are held within 73 million years of 1970, so that no sum here overflows. */
-    private static final long FARTHEST = 1L << 61;
 
     private static final long NONE = Long.MIN_VALUE;
 
@@ -46,18 +47,35 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
         this.closed = new ClosedPanes<>(grid, aggregation);
     }
 
-    /** Takes one run of samples that have the same fate, which in a stream that is nearly in order is a long one. */
+    /** Under a bound on jumps, cells will do if every row is believed. */
+    @Override
+    public boolean takesCells(Span span) {
+        Grouped grouped = Objects.requireNonNull(span.grouped());
+        long[] times = Objects.requireNonNull(grouped.rowTimes());
+        long leadBefore = greatestLead;
+        for (int row = 0; row < grouped.rows(); row++) {
+            if (grouped.cellOfRow()[row] != Grouped.DROPPED
+                    && !believe(CellRule.clamp(times[row]), span.arrivalOfRow(row))) {
+                greatestLead = leadBefore;
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Takes one run of entries that have the same fate, which in a stream that is nearly in order is a long one. */
     @Override
     public int count(Span span, int from, int most) {
         long[] times = span.labels().times();
-        int offset = span.batch().offset();
-        long time = clamp(times[offset + from]);
+        boolean believed = window.jumpMillis() == 0 || span.byRow() != null;
+
+        long time = CellRule.clamp(times[from]);
         long index = grid.pane(time);
-        if (!believe(time, span, from)) {
+        if (!believed && !believe(time, span.arrival(from))) {
             ahead++;
             return from + 1;
         } else if (index < firstOpen) {
-            late++;
+            late += span.samples(from, from + 1);
             return from + 1;
         }
         // No sample can close its own pane, so none in a run is late.
@@ -66,8 +84,8 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
         long newest = time;
         int to = from + 1;
         for (; to < most; to++) {
-            long next = clamp(times[offset + to]);
-            if (next < start || next >= end || !believe(next, span, to)) {
+            long next = CellRule.clamp(times[to]);
+            if (next < start || next >= end || (!believed && !believe(next, span.arrival(to)))) {
                 break;
             }
             newest = Math.max(newest, next);
@@ -151,21 +169,14 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
      * never falls back, so a source that was down is believed when it returns. So is any time that the clock confirms,
      * or a first sample from the distant past would shut out all the others.
      */
-    private boolean believe(long time, Span span, int sample) {
+    private boolean believe(long time, long arrival) {
         long jump = window.jumpMillis();
-        if (jump == 0) {
-            return true;
-        }
-        long lead = time - span.arrival(sample);
+        long lead = time - arrival;
         if (lead > (greatestLead == NONE ? 0 : greatestLead) + jump && Math.abs(lead) > jump) {
             return false;
         }
         greatestLead = Math.max(greatestLead, lead);
         return true;
-    }
-
-    private static long clamp(long time) {
-        return Math.max(-FARTHEST, Math.min(FARTHEST, time));
     }
 
     private void advanceTo(long time) {

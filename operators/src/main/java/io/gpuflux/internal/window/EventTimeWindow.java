@@ -3,6 +3,7 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.EventWindow;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.CellRule;
 import io.gpuflux.internal.stream.Trigger;
 import java.time.Duration;
 import java.time.ZonedDateTime;
@@ -54,6 +55,12 @@ public record EventTimeWindow(
     @Override
     public EventWindow keepEmpty() {
         return on(grid.keepingEmpty());
+    }
+
+    @Override
+    public CellRule cells() {
+        return new CellRule(
+                grid, latenessMillis, CellRule.NEVER, jumpMillis > 0 ? CellRule.Doubt.ANY_ROW : CellRule.Doubt.NONE);
     }
 
     @Override

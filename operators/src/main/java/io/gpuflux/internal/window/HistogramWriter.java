@@ -3,6 +3,7 @@ package io.gpuflux.internal.window;
 import io.gpuflux.internal.aggregate.Footprint;
 import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
+import io.gpuflux.internal.stream.GroupedRun;
 import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
@@ -10,8 +11,9 @@ import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * drain can end its turn whatever the size of a block, a window or a set of keys.
  */
 final class HistogramWriter<R> implements Outlet.Writer<R> {
-    private static final int SAMPLES_IN_A_STEP = 1024;
+    private static final int ENTRIES_IN_A_STEP = 1024;
     private static final int STEPS_IN_A_POLL = 16;
 
     private final Plan plan;
-    private final boolean keyed;
+
     private final SeriesLimit limit;
     private final WindowAssigner<R> assigner;
-    private final Queue<Span> spans = new ArrayDeque<>();
+    private final Deque<Span> spans = new ArrayDeque<>();
     private int counted;
     private @Nullable Resumable<R> making;
     private boolean busy;
@@ -35,9 +37,9 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
     /** Thrown once the open windows have been emitted, as they are before any other error. */
     private @Nullable RuntimeException overLimit;
 
-    HistogramWriter(Plan plan, boolean keyed, SeriesLimit limit, WindowAssigner<R> assigner) {
+    HistogramWriter(Plan plan, SeriesLimit limit, WindowAssigner<R> assigner) {
         this.plan = plan;
-        this.keyed = keyed;
+
         this.limit = limit;
         this.assigner = assigner;
     }
@@ -45,18 +47,24 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
     @Override
     public void accept(PendingResult finished) {
         int inInput = 0;
-        for (Outcome outcome : finished.results()) {
-            Batch batch = outcome.batch();
-            Result result = Objects.requireNonNull(outcome.result());
-            int inResult = 0;
-            for (int piece = 0; piece < (keyed ? batch.pieces() : 1); piece++) {
-                int size = keyed ? batch.length(piece) : plan.outputSize(batch);
-                if (size > 0) {
-                    spans.add(new Span(finished, batch, result, piece, inResult, inInput, size));
-                }
-                inResult += size;
-                inInput += size;
+        List<Outcome> results = finished.results();
+        for (int i = 0; i < results.size(); i++) {
+            Batch batch = results.get(i).batch();
+            Result result = Objects.requireNonNull(results.get(i).result());
+            GroupedRun run = finished.grouping(i);
+            int size =
+                    run == null ? plan.outputSize(batch) : run.grouped().cells().count();
+            if (size > 0) {
+                spans.add(new Span(
+                        finished.arrivals(),
+                        batch,
+                        result,
+                        inInput,
+                        size,
+                        run == null ? null : run.grouped(),
+                        run == null ? null : run.byRow()));
             }
+            inInput += plan.outputSize(batch);
         }
     }
 
@@ -115,8 +123,15 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
         if (span == null) {
             return false;
         }
-        // A sample adds one series at most, so the stream ends at the very one that passes the limit.
-        long most = Math.max(1, Math.min(SAMPLES_IN_A_STEP, keyed ? limit.series() - held.series() : Long.MAX_VALUE));
+        if (counted == 0 && span.byRow() != null && !assigner.takesCells(span)) {
+            spans.remove();
+            spans.addFirst(span.eachRow());
+            return true;
+        }
+        // An entry adds one series at most, so the stream ends at the very one that passes the limit.
+        long most = Math.max(
+                1,
+                Math.min(ENTRIES_IN_A_STEP, span.grouped() != null ? limit.series() - held.series() : Long.MAX_VALUE));
         int to = span.divisible() ? (int) Math.min(span.size(), counted + most) : span.size();
         counted = assigner.count(span, counted, to);
         if (counted == span.size()) {

@@ -3,6 +3,7 @@ package io.gpuflux.internal.window;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.aggregate.Aggregation;
+import io.gpuflux.internal.aggregate.CellRule;
 import io.gpuflux.internal.stream.Trigger;
 import java.time.ZonedDateTime;
 
@@ -26,6 +27,11 @@ public record TimeWindow(TimeGrid grid, SeriesLimit limit) implements Window, Wi
     @Override
     public Window maxSeries(int series) {
         return new TimeWindow(grid, SeriesLimit.of(series));
+    }
+
+    @Override
+    public CellRule cells() {
+        return CellRule.BY_KEY;
     }
 
     @Override

@@ -8,7 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts one subscription's samples into their windows, in stream order. */
 public interface WindowAssigner<R> {
-    /** Counts samples from an index on, and returns where it stopped: at {@code to}, or where a window may have closed. */
+    /**
+     * Whether counting the cells of a span that has {@link Span#byRow its rows too} gives what counting those would. It is
+     * asked once, just before the span is counted.
+     */
+    default boolean takesCells(Span span) {
+        return true;
+    }
+
+    /** Counts entries from an index on, and returns where it stopped: at {@code to}, or where a window may have closed. */
     int count(Span span, int from, int to);
 
     /** The clock has reached this time, and upstream has been quiet for so long. */

@@ -8,8 +8,6 @@ import io.gpuflux.histogram.Allocation;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Counted;
 import io.gpuflux.histogram.Histogram;
-import io.gpuflux.internal.aggregate.KeyedAggregation;
-import io.gpuflux.internal.aggregate.Results;
 import io.gpuflux.scheduler.internal.bins.Tally;
 import io.gpuflux.scheduler.internal.expr.Element;
 import java.util.Arrays;
@@ -89,15 +87,12 @@ class AccumulatorTest {
     @Test
     void droppedSamplesLeaveNoTrace() {
         Bins bins = Bins.exponential();
-        KeyedAccumulator<String> keyed = new KeyedAccumulator<>(bins, 1);
-        for (String key : List.of("kept", "past the limit")) {
-            keyed.forKey(key).add(DROPPED, 5);
-            keyed.forKey(key).add(tally(new int[] {DROPPED}, new double[] {Double.NaN}));
-        }
+        Accumulator accumulator = Accumulator.of(bins);
+        accumulator.add(DROPPED, 5);
+        accumulator.add(tally(new int[] {DROPPED}, new double[] {Double.NaN}));
 
-        assertThat(keyed.isEmpty()).isTrue();
-        assertThat(Results.of(KeyedAggregation.close(keyed)).byKey()).isEmpty();
-        assertThat(Results.of(KeyedAggregation.close(keyed)).other()).isEqualTo(Histogram.empty(bins));
+        assertThat(accumulator.isEmpty()).isTrue();
+        assertThat(accumulator.snapshot()).isEqualTo(Histogram.empty(bins));
     }
 
     @Test
@@ -114,7 +109,8 @@ class AccumulatorTest {
             int[] counts = new int[size];
             counts[size - 1] = 1;
             Tally sparse = new Tally(new int[FIRST_BUCKET], FIRST_BUCKET, counts, 1, 1, 1);
-            KeyedAccumulator<Integer> keyed = new KeyedAccumulator<>(bins, 2000);
+            KeyedAccumulator<Integer, Accumulator> keyed =
+                    new KeyedAccumulator<>(2000, grown -> Accumulator.of(bins, grown));
             long allocated = Allocation.bytesOf(() -> {
                 for (int key = 0; key < 2000; key++) {
                     keyed.forKey(key).add(FIRST_BUCKET, 0);
@@ -128,7 +124,8 @@ class AccumulatorTest {
 
     private static void verifyMemory(Bins bins, int[] codes) {
         int keys = 2000;
-        KeyedAccumulator<Integer> keyed = new KeyedAccumulator<>(bins, keys);
+        KeyedAccumulator<Integer, Accumulator> keyed =
+                new KeyedAccumulator<>(keys, grown -> Accumulator.of(bins, grown));
         long allocated = Allocation.bytesOf(() -> {
             for (int key = 0; key < keys; key++) {
                 Accumulator accumulator = keyed.forKey(key);
@@ -136,7 +133,10 @@ class AccumulatorTest {
                     accumulator.add(codes[i % codes.length], 1);
                 }
             }
-            assertThat(Results.of(KeyedAggregation.close(keyed)).byKey()).hasSize(keys);
+            assertThat(keyed.byKey().values().stream()
+                            .map(Accumulator::snapshot)
+                            .toList())
+                    .hasSize(keys);
         });
         assertThat(allocated / keys).isLessThan(8192);
     }

@@ -203,7 +203,7 @@ class BatcherTest {
         Plan plan = chain.plan();
         Supplier<BatchLimits> limits = BatchLimits.following(
                 chain, plan, () -> new Engine.Sizes(preferredRows, Integer.MAX_VALUE, CONCURRENCY));
-        backlog = new Backlog(plan, new RecordingChannel(), this::requireUnlocked, null);
+        backlog = new Backlog(plan, new RecordingChannel(), null, this::requireUnlocked, null);
         ReactorThreads threads = new ReactorThreads(time, rejected -> {});
         batcher = new Batcher(chain, plan, limits, backlog, threads, () -> false);
     }

@@ -10,10 +10,12 @@ import io.gpuflux.internal.aggregate.Footprint;
 import io.gpuflux.internal.aggregate.Results;
 import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
+import io.gpuflux.internal.stream.Grouped;
 import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.internal.stream.PendingResults;
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Cells;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -118,7 +120,10 @@ class WindowAssignersTest {
     private static Span span(long... times) {
         PendingResult input = PendingResults.arrivingAtTheirTimes(times);
         Batch batch = Batch.ofItems(List.of(), Captures.NONE, times.length, false);
-        return new Span(input, batch, new Result.Outputs(List.of()), 0, 0, 0, times.length);
+        int[] rows = IntStream.rangeClosed(0, times.length).toArray();
+        Grouped each =
+                new Grouped(new Cells(times.length, rows, rows), input.labels(0), rows, null, times.length, null);
+        return new Span(input.arrivals(), batch, new Result.Outputs(List.of()), 0, times.length, each, null);
     }
 
     private static String text(Windowed<List<Integer>> window) {

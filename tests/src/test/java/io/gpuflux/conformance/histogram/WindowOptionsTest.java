@@ -205,9 +205,9 @@ class WindowOptionsTest {
     }
 
     @Test
-    void theSampleThatPassesMaxSeriesEndsTheStreamAfterTheOpenWindows() {
+    void theSeriesThatPassesMaxSeriesEndsTheStreamAfterTheOpenWindows() {
         List<Event> events = IntStream.range(0, 100)
-                .mapToObj(i -> new Event("key " + i % 4, i / 8 * 1000, 1))
+                .mapToObj(i -> new Event("key " + i % 4, i / 4 * 1000, 1))
                 .toList();
         for (EventWindow window :
                 List.of(SECOND.lateness(ofSeconds(2)), Window.eventTime(ofSeconds(3), ofSeconds(1)))) {
@@ -223,7 +223,7 @@ class WindowOptionsTest {
                     .hasMessageContainingAll("11 series", "maxSeries(10)");
             assertThat(signals.stream().map(Signal::get))
                     .isEqualTo(all(
-                            Flux.just(Event.columns(events.subList(0, 19))).transform(gpu.histogram(BINS, window))));
+                            Flux.just(Event.columns(events.subList(0, 11))).transform(gpu.histogram(BINS, window))));
         }
     }
 

@@ -64,7 +64,7 @@ public final class JvmCompiler {
         }
         List<CompiledBody> bodies = compiled.bodies();
         bodies.forEach(CompiledBody::plain);
-        if (plan.terminals().stream().anyMatch(Terminal.Histogram.class::isInstance)) {
+        if (!plan.code().grouped() && plan.terminals().stream().anyMatch(Terminal.Histogram.class::isInstance)) {
             bodies.get(bodies.size() - 1).counting().plain();
         }
         for (int stage = 0; stage < plan.matrices().size(); stage++) {

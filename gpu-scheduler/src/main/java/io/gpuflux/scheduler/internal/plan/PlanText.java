@@ -37,7 +37,7 @@ public final class PlanText {
                 text.append("on the side:\n")
                         .append(of(branch.stages(), columns).indent(2));
             } else if (stage instanceof Stage.Group group) {
-                text.append("group by " + group.by() + "\n");
+                text.append("count by " + group.by() + ", for each batch on its worker\n");
             } else if (stage instanceof Stage.Count) {
                 text.append("count the rows\n");
             } else if (stage instanceof Stage.Summarize summarize) {

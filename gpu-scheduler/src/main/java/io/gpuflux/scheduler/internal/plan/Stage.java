@@ -98,8 +98,9 @@ public sealed interface Stage {
      * Says that batches may bring {@link Cells}, by which every aggregate of the plan is to be made.
      *
      * @param by what the rows of a cell share, for people
+     * @param beforehand whether the cells are ever known before a batch runs, unless a filter decides them
      */
-    record Group(String by) implements Stage {}
+    record Group(String by, boolean beforehand) implements Stage {}
 
     /** Makes one result of many rows. It is the last stage of the main line, or of a branch. */
     sealed interface Aggregate extends Stage {}

@@ -18,6 +18,7 @@ import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Grain;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Recurrence;
+import io.gpuflux.scheduler.internal.plan.Stage;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.nio.ByteBuffer;
@@ -108,7 +109,10 @@ public final class DevicePlan {
         int usual = geometry.shape() == Shape.CPU ? CPU_ITEMS : GPU_ITEMS;
         items = tuning.itemsPerWorkItem().orElse(Math.max(localCounters, usual));
         forcesCounters = tuning.counters().isPresent();
-        reducesCells = plan.code().grouped() && !tuning.counters().equals(Optional.of(Counters.HOST));
+        reducesCells =
+                plan.stages().stream().anyMatch(stage -> stage instanceof Stage.Group group && group.beforehand())
+                        && plan.terminals().get(0).mask() == Node.NONE
+                        && !tuning.counters().equals(Optional.of(Counters.HOST));
         reducesPieces = plan.terminals().stream()
                 .anyMatch(terminal -> terminal instanceof Terminal.Stats stats && stats.ofEach());
         reducesBatches = plan.terminals().stream()
@@ -141,12 +145,15 @@ public final class DevicePlan {
 
     /** Says what second kernels do, for people; nothing if there are none. */
     public Optional<String> reductions() {
-        if (reducesCells) {
+        if (key.code().grouped()) {
             return Optional.of(
-                    "reduce by cell, where the cells are known beforehand and their results are fewer bytes than the rows");
+                    reducesCells
+                            ? "then count by cell: on the device where that brings back fewer bytes, and otherwise on the host"
+                            : "then every row comes back, and is counted by cell on the host");
         }
         return reducesBatches
-                ? Optional.of("reduce, where the results are fewer bytes than the rows")
+                ? Optional.of(
+                        "then reduce: on the device where that brings back fewer bytes, and otherwise on the host")
                 : Optional.empty();
     }
 

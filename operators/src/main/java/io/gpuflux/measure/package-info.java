@@ -1,0 +1,2 @@
+/** What to measure of a stream's items, and the results. */
+package io.gpuflux.measure;
