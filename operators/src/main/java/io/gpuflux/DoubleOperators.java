@@ -2,6 +2,7 @@ package io.gpuflux;
 
 import io.gpuflux.function.DoubleCombiner;
 import io.gpuflux.function.DoubleFilter;
+import io.gpuflux.function.DoubleIndexedFilter;
 import io.gpuflux.function.DoubleIndexedMap;
 import io.gpuflux.function.DoubleMap;
 import io.gpuflux.function.DoubleMap2;
@@ -83,6 +84,16 @@ public final class DoubleOperators extends ArrayOperators<double[]> {
     /** Keeps the values that pass a test. An array with none comes out empty. */
     public GpuOperator<double[], double[]> filter(DoubleFilter predicate) {
         return factory.filter(predicate);
+    }
+
+    /**
+     * Emits, for each array, the values that pass a test and their indexes, in order. An array with none gives an empty
+     * selection. Only what is kept comes back from a device.
+     *
+     * @throws IllegalArgumentException when it is applied after {@code pack(extractor)}, whose lengths depend on timing
+     */
+    public GpuOperator<double[], Selection<double[]>> select(DoubleIndexedFilter predicate) {
+        return factory.select(predicate);
     }
 
     /**

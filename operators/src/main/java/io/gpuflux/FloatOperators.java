@@ -2,6 +2,7 @@ package io.gpuflux;
 
 import io.gpuflux.function.FloatCombiner;
 import io.gpuflux.function.FloatFilter;
+import io.gpuflux.function.FloatIndexedFilter;
 import io.gpuflux.function.FloatIndexedMap;
 import io.gpuflux.function.FloatMap;
 import io.gpuflux.function.FloatMap2;
@@ -83,6 +84,16 @@ public final class FloatOperators extends ArrayOperators<float[]> {
     /** Keeps the values that pass a test. An array with none comes out empty. */
     public GpuOperator<float[], float[]> filter(FloatFilter predicate) {
         return factory.filter(predicate);
+    }
+
+    /**
+     * Emits, for each array, the values that pass a test and their indexes, in order. An array with none gives an empty
+     * selection. Only what is kept comes back from a device.
+     *
+     * @throws IllegalArgumentException when it is applied after {@code pack(extractor)}, whose lengths depend on timing
+     */
+    public GpuOperator<float[], Selection<float[]>> select(FloatIndexedFilter predicate) {
+        return factory.select(predicate);
     }
 
     /**

@@ -2,6 +2,7 @@ package io.gpuflux;
 
 import io.gpuflux.function.IntCombiner;
 import io.gpuflux.function.IntFilter;
+import io.gpuflux.function.IntIndexedFilter;
 import io.gpuflux.function.IntIndexedMap;
 import io.gpuflux.function.IntMap;
 import io.gpuflux.function.IntMap2;
@@ -82,6 +83,16 @@ public final class IntOperators extends ArrayOperators<int[]> {
     /** Keeps the values that pass a test. An array with none comes out empty. */
     public GpuOperator<int[], int[]> filter(IntFilter predicate) {
         return factory.filter(predicate);
+    }
+
+    /**
+     * Emits, for each array, the values that pass a test and their indexes, in order. An array with none gives an empty
+     * selection. Only what is kept comes back from a device.
+     *
+     * @throws IllegalArgumentException when it is applied after {@code pack(extractor)}, whose lengths depend on timing
+     */
+    public GpuOperator<int[], Selection<int[]>> select(IntIndexedFilter predicate) {
+        return factory.select(predicate);
     }
 
     /**

@@ -2,6 +2,7 @@ package io.gpuflux;
 
 import io.gpuflux.function.LongCombiner;
 import io.gpuflux.function.LongFilter;
+import io.gpuflux.function.LongIndexedFilter;
 import io.gpuflux.function.LongIndexedMap;
 import io.gpuflux.function.LongMap;
 import io.gpuflux.function.LongMap2;
@@ -81,6 +82,16 @@ public final class LongOperators extends ArrayOperators<long[]> {
     /** Keeps the values that pass a test. An array with none comes out empty. */
     public GpuOperator<long[], long[]> filter(LongFilter predicate) {
         return factory.filter(predicate);
+    }
+
+    /**
+     * Emits, for each array, the values that pass a test and their indexes, in order. An array with none gives an empty
+     * selection. Only what is kept comes back from a device.
+     *
+     * @throws IllegalArgumentException when it is applied after {@code pack(extractor)}, whose lengths depend on timing
+     */
+    public GpuOperator<long[], Selection<long[]>> select(LongIndexedFilter predicate) {
+        return factory.select(predicate);
     }
 
     /**

@@ -67,7 +67,9 @@ class ExplainTest {
                 assertThat(kernel.tuning().shape()).isEqualTo(target.tuning().shape());
                 assertThat(kernel.tuning().groupSize()).isPresent();
                 assertThat(kernel.launches())
-                        .containsExactly("map, " + kernel.tuning().vectorWidth().orElseThrow() + " at a time");
+                        .containsExactly(
+                                "map, " + kernel.tuning().vectorWidth().orElseThrow() + " at a time",
+                                "then pack the values that are kept, unless the batch is small");
                 assertThat(explanation.toString())
                         .contains(kernel.source().indent(6))
                         .contains("FP_CONTRACT OFF");

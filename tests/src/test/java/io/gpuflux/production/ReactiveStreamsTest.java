@@ -43,6 +43,7 @@ public class ReactiveStreamsTest extends PublisherVerification<Object> {
                 .map(array -> Columns.of(array, array))
                 .transform(gpu.doubles().fusedMapColumns((x, y) -> x + y))),
         FILTER((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().filter(x -> x > 1))),
+        SELECT((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().select((x, i) -> x > i))),
         SPMV((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().spmv(Workload.neighbours(2)))),
         HISTOGRAM((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().histogram(BINS))),
         COUNT_WINDOWS((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().histogram(BINS, Window.count(2)))),

@@ -2,11 +2,13 @@ package io.gpuflux.internal.assembly;
 
 import io.gpuflux.Columns;
 import io.gpuflux.GpuOperator;
+import io.gpuflux.Selection;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.internal.histogram.Accumulator;
 import io.gpuflux.internal.io.ArrayOutlet;
 import io.gpuflux.internal.io.Inlets;
 import io.gpuflux.internal.io.ItemOutlet;
+import io.gpuflux.internal.io.SelectionOutlet;
 import io.gpuflux.internal.lambda.Lambdas;
 import io.gpuflux.internal.lambda.ScanTranslation;
 import io.gpuflux.internal.sparse.CsrMatrix;
@@ -70,6 +72,13 @@ public final class OperatorFactory<A> {
                 element.type(),
                 settings.engine().math());
         return positional("fusedScan", new Stage.Scan(scan.step(), scan.output(), scan.initial()));
+    }
+
+    public GpuOperator<A, Selection<A>> select(Serializable predicate) {
+        List<Stage> stages =
+                List.of(new Stage.Filter(translate(predicate, types(1), true, Type.BOOLEAN)), new Stage.Select());
+        return new ChainOperator<>(
+                new Chain<>(settings, "select", arraysIn(), stages, new SelectionOutlet<>(values.arrayType())), true);
     }
 
     public GpuOperator<A, A> spmv(SparseMatrix matrix) {

@@ -7,13 +7,13 @@ import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.plan.Terminal;
 import java.lang.reflect.Array;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +54,7 @@ public record ArrayOutlet<R>(Wrapper<R> wrapper) implements Outlet<R> {
         return new Writer<>() {
             @Override
             public void accept(PendingResult finished) {
-                List<Object> arrays = outputArrays(plan, finished.results());
+                List<Object> arrays = outputArrays(finished.results());
                 for (int piece = 0; piece < arrays.size(); piece++) {
                     values.add(wrapper.wrap(arrays.get(piece), finished, piece));
                 }
@@ -73,21 +73,32 @@ public record ArrayOutlet<R>(Wrapper<R> wrapper) implements Outlet<R> {
         };
     }
 
-    /** The slices of an array write their values into one output array, but each has its own survivors. */
-    static List<Object> outputArrays(Plan plan, List<Outcome> results) {
-        if (results.size() < 2 || !(plan.terminals().get(0) instanceof Terminal.Survivors survivors)) {
-            return results.isEmpty() ? List.of() : arrays(results.get(0));
+    static List<Object> outputArrays(List<Outcome> results) {
+        return joined(results, ArrayOutlet::arrays);
+    }
+
+    /**
+     * Returns an array for each piece of one batch, or one for several slices. Those write their values into one output
+     * array, but each has its own survivors.
+     */
+    @SuppressWarnings("unchecked") // The whole has the class of its parts.
+    static <S, A> List<A> joined(List<S> slices, Function<S, List<A>> arrays) {
+        if (slices.size() < 2) {
+            return slices.isEmpty() ? List.of() : arrays.apply(slices.get(0));
         }
-        List<Object> parts = results.stream().map(slice -> arrays(slice).get(0)).toList();
-        Object whole = plan.last()
-                .element(survivors.value())
-                .newArray(parts.stream().mapToInt(Array::getLength).sum());
+        List<A> parts = slices.stream().map(slice -> arrays.apply(slice).get(0)).toList();
+        if (parts.get(0).equals(parts.get(1))) {
+            return List.of(parts.get(0));
+        }
+        Object whole = Array.newInstance(
+                parts.get(0).getClass().getComponentType(),
+                parts.stream().mapToInt(Array::getLength).sum());
         int filled = 0;
         for (Object part : parts) {
             System.arraycopy(part, 0, whole, filled, Array.getLength(part));
             filled += Array.getLength(part);
         }
-        return List.of(whole);
+        return List.of((A) whole);
     }
 
     private static List<Object> arrays(Outcome outcome) {

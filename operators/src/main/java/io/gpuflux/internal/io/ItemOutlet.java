@@ -48,7 +48,7 @@ public record ItemOutlet<A, R>(Class<A> arrayType, Maker<A, R> maker, boolean jo
 
             @Override
             public void accept(PendingResult finished) {
-                arrays.addAll(ArrayOutlet.outputArrays(plan, finished.results()));
+                arrays.addAll(ArrayOutlet.outputArrays(finished.results()));
                 items = joins && !arrays.isEmpty() ? finished.elements() : List.of();
             }
 

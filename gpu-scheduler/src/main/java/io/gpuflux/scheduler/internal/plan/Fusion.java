@@ -67,6 +67,10 @@ public final class Fusion {
                     .toList();
         } else if (last instanceof Stage.Summarize summarize) {
             return List.of(stats(mask, summarize.ofEach()));
+        } else if (last instanceof Stage.Select) {
+            return List.of(new Terminal.Survivors(kept, values.get(0), true));
+        } else if (last instanceof Stage.Ignore) {
+            return List.of();
         } else if (last instanceof Stage.Count) {
             return List.of(new Terminal.Count(mask));
         }

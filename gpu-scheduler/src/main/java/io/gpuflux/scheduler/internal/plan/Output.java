@@ -9,6 +9,9 @@ public sealed interface Output {
     /** An array for each piece: the one that {@link Batch#newOutput} gave, or exactly the piece's survivors. */
     record Arrays(List<Object> arrays) implements Output {}
 
+    /** For each piece, exactly its survivors and their positions in its whole array. */
+    record Selected(List<int[]> indexes, List<Object> values) implements Output {}
+
     /** A histogram's counts. Only for a batch that is {@link Batch#aggregable}. */
     record Counted(Tally tally) implements Output {}
 

@@ -105,6 +105,12 @@ public sealed interface Stage {
     /** Makes one result of many rows. It is the last stage of the main line, or of a branch. */
     sealed interface Aggregate extends Stage {}
 
+    /** Lists the rows that are left in each array, with their positions. */
+    record Select() implements Aggregate {}
+
+    /** Makes nothing of the rows, in a plan that is run for its branches alone. */
+    record Ignore() implements Aggregate {}
+
     /** Counts the rows. */
     record Count() implements Aggregate {}
 

@@ -35,8 +35,12 @@ public sealed interface Terminal {
         }
     }
 
-    /** The values of the rows that the filters keep, in order, as {@link Output.Arrays}. */
-    record Survivors(int mask, int value) implements Terminal {
+    /** The values of the rows that the filters keep, in order, as {@link Output.Arrays}, or if indexed {@link Output.Selected}. */
+    record Survivors(int mask, int value, boolean indexed) implements Terminal {
+        public Survivors(int mask, int value) {
+            this(mask, value, false);
+        }
+
         @Override
         public List<Integer> roots() {
             return List.of(mask, value);
@@ -44,7 +48,7 @@ public sealed interface Terminal {
 
         @Override
         public Terminal renumbered(IntUnaryOperator moved) {
-            return new Survivors(moved.applyAsInt(mask), moved.applyAsInt(value));
+            return new Survivors(moved.applyAsInt(mask), moved.applyAsInt(value), indexed);
         }
     }
 

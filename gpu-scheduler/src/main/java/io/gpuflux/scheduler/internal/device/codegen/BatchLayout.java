@@ -133,11 +133,12 @@ public final class BatchLayout {
         plan.state.write(batch, this, input);
     }
 
-    /** Returns the part of the output that kernels add to, which must start as zeros: the flag, and the counters. */
+    /** Returns the part of the output that kernels add to, which must start as zeros: the flag, and all counters. */
     public Range zeroed() {
         BufferLayout layout = output.layout();
         return new Range(
-                layout.offset(output.flag(), this), output.flag().itemBytes + layout.bytes(Dimension.COUNTERS, this));
+                layout.start(Dimension.ONCE, this),
+                layout.bytes(Dimension.ONCE, this) + layout.bytes(Dimension.COUNTERS, this));
     }
 
     /** Returns where a section of the output begins. */
@@ -163,6 +164,7 @@ public final class BatchLayout {
             case COUNTERS -> plan.counterSlots();
             case GROUPS -> groups;
             case CHUNKS -> chunks == null ? 0 : chunks.count;
+            case PACKED_ROWS -> chunks == null ? 0 : size(Dimension.OUTPUT_ROWS);
             case CHUNK_COUNTERS -> talliesCells ? size(Dimension.CHUNKS) * plan.counterSlots() : 0;
             case SORTED_ROWS -> chunks == null ? 0 : chunks.sortedRows();
         };

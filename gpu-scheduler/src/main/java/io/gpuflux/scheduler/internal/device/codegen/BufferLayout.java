@@ -33,6 +33,8 @@ final class BufferLayout {
         GROUPS("allGroups", 3),
         /** The batch's {@link Chunks}. Only second kernels use this and the rest, and they are given their offsets. */
         CHUNKS("", 4),
+        /** The output rows if the batch has chunks, for a second kernel to pack some of them into. */
+        PACKED_ROWS("", 4),
         /** The counters of one histogram for each chunk, if the device counts by cell. */
         CHUNK_COUNTERS("", 5),
         /** The rows in the list of the batch's cells. */
@@ -64,7 +66,7 @@ final class BufferLayout {
     }
 
     /**
-     * After the state come the rows, the widest first, so no vector needs padding. The flag and the counters follow, side by side, so
+     * After the state come the rows, the widest first, so no vector needs padding. The flag, all else of a fixed size and the counters follow, side by side, so
      * one call into the driver zeroes them all.
      */
     private static final Comparator<Section> PLACEMENT = Comparator.comparingInt(
@@ -94,6 +96,14 @@ final class BufferLayout {
 
     int offset(Section section, BatchLayout batch) {
         return (int) evaluate(Objects.requireNonNull(offsets.get(section)), batch);
+    }
+
+    /** Returns where the sections of one dimension begin. It must be the only one of its rank. */
+    long start(Dimension dimension, BatchLayout batch) {
+        return end.keySet().stream()
+                .filter(before -> before.rank < dimension.rank)
+                .mapToLong(before -> bytes(before, batch))
+                .sum();
     }
 
     long bytes(BatchLayout batch) {

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * aggregates: a cell, a piece, or all of it. A large part is cut into several chunks, whose results the host merges.
  */
 public final class Chunks {
-    /** Enough to outweigh a group's tree and its results, and few enough for a large batch to keep a GPU busy. */
+    /** Enough to outweigh a group's tree and its results, and few enough for a large batch to keep a GPU busy.
+     * A place in a chunk fits 16 bits. */
     private static final int MOST_ROWS = 8192;
 
     final int parts;

@@ -22,6 +22,7 @@ import io.gpuflux.scheduler.internal.plan.Stage;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +79,7 @@ public final class DevicePlan {
     final boolean reducesCells;
     final boolean reducesPieces;
     final boolean reducesBatches;
+    private final boolean packs;
 
     final StateLayout state;
     final InputLayout input;
@@ -113,8 +115,10 @@ public final class DevicePlan {
                 plan.stages().stream().anyMatch(stage -> stage instanceof Stage.Group group && group.beforehand())
                         && plan.terminals().get(0).mask() == Node.NONE
                         && !tuning.counters().equals(Optional.of(Counters.HOST));
-        reducesPieces = plan.terminals().stream()
-                .anyMatch(terminal -> terminal instanceof Terminal.Stats stats && stats.ofEach());
+        packs = plan.terminals().stream().anyMatch(Terminal.Survivors.class::isInstance);
+        reducesPieces = packs
+                || plan.terminals().stream()
+                        .anyMatch(terminal -> terminal instanceof Terminal.Stats stats && stats.ofEach());
         reducesBatches = plan.terminals().stream()
                 .anyMatch(terminal -> terminal instanceof Terminal.Stats || terminal instanceof Terminal.Count);
     }
@@ -144,17 +148,20 @@ public final class DevicePlan {
     }
 
     /** Says what second kernels do, for people; nothing if there are none. */
-    public Optional<String> reductions() {
+    public List<String> reductions() {
+        List<String> lines = new ArrayList<>();
+        if (packs) {
+            lines.add("then pack the values that are kept, unless the batch is small");
+        }
         if (key.code().grouped()) {
-            return Optional.of(
+            lines.add(
                     reducesCells
                             ? "then count by cell: on the device where that brings back fewer bytes, and otherwise on the host"
                             : "then every row comes back, and is counted by cell on the host");
+        } else if (reducesBatches) {
+            lines.add("then reduce: on the device where that brings back fewer bytes, and otherwise on the host");
         }
-        return reducesBatches
-                ? Optional.of(
-                        "then reduce: on the device where that brings back fewer bytes, and otherwise on the host")
-                : Optional.empty();
+        return lines;
     }
 
     /** Returns the counters of one histogram: those of the special codes, and the ring. */
