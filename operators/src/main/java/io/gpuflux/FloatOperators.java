@@ -105,6 +105,14 @@ public final class FloatOperators extends ArrayOperators<float[]> {
     }
 
     /**
+     * Does what {@link #spmv(SparseMatrix)} does, with the matrix that is {@link Live live} when each vector comes. A new
+     * one may have other entries and another size.
+     */
+    public GpuOperator<float[], float[]> spmv(Live<SparseMatrix> matrix) {
+        return factory.spmv(matrix);
+    }
+
+    /**
      * Packs a value of each item into arrays, on the host. Their lengths depend on timing, so a later operator that
      * goes by position is refused. When a function fails for an item, the results of all earlier items still come.
      */

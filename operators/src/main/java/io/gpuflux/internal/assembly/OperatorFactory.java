@@ -2,6 +2,7 @@ package io.gpuflux.internal.assembly;
 
 import io.gpuflux.Columns;
 import io.gpuflux.GpuOperator;
+import io.gpuflux.Live;
 import io.gpuflux.Selection;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.internal.histogram.Accumulator;
@@ -10,6 +11,7 @@ import io.gpuflux.internal.io.Inlets;
 import io.gpuflux.internal.io.ItemOutlet;
 import io.gpuflux.internal.io.SelectionOutlet;
 import io.gpuflux.internal.lambda.Lambdas;
+import io.gpuflux.internal.lambda.LiveCell;
 import io.gpuflux.internal.lambda.ScanTranslation;
 import io.gpuflux.internal.sparse.CsrMatrix;
 import io.gpuflux.internal.stream.Chain;
@@ -84,6 +86,11 @@ public final class OperatorFactory<A> {
     public GpuOperator<A, A> spmv(SparseMatrix matrix) {
         Csr csr = ((CsrMatrix) Objects.requireNonNull(matrix, "matrix")).csr();
         return positional("spmv(" + csr + ")", new Stage.Spmv(csr));
+    }
+
+    public GpuOperator<A, A> spmv(Live<SparseMatrix> matrix) {
+        Csr first = ((CsrMatrix) Objects.requireNonNull(matrix, "matrix").get()).csr();
+        return positional("spmv(live)", new Stage.Spmv(first, (LiveCell<?>) matrix));
     }
 
     public <T> GpuOperator<T, A> pack(ToLongFunction<T> bits) {

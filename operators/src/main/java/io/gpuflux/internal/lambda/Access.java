@@ -74,6 +74,18 @@ sealed interface Access {
         }
     }
 
+    /** A live value. A {@link CaptureReader} reads it through its view instead. */
+    record Current(int live) implements Access {
+        @Override
+        public Object read(List<@Nullable Object> earlier) {
+            return cell(earlier).get();
+        }
+
+        LiveCell<?> cell(List<@Nullable Object> earlier) {
+            return (LiveCell<?>) at(earlier, live);
+        }
+    }
+
     record Length(int array) implements Access {
         @Override
         public Object read(List<@Nullable Object> earlier) {

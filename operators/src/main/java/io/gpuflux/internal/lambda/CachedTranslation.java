@@ -38,14 +38,14 @@ final class CachedTranslation {
 
     /** Returns the expression with this lambda's captured values, or null if one of them fails its guard. */
     @Nullable
-    Expression bind(Object lambda, Signature wanted) {
+    Expression bind(Object lambda, Signature wanted, CaptureReader reader) {
         if (!signature.equals(wanted)) {
             return null;
         }
         List<@Nullable Object> values = new ArrayList<>(guards.size() + 1);
         values.add(lambda);
         for (CapturedValues.Guard guard : guards) {
-            Object value = guard.access().read(values);
+            Object value = reader.read(guard.access(), values);
             if (!guard.admits(value)) {
                 return null;
             }

@@ -23,6 +23,7 @@ final class CapturedValues {
     /** Each pin restarts the translation, so after this many in one {@link #family} the rest are pinned too. */
     private static final int PINS_FOR_A_FAMILY = 4;
 
+    private final CaptureReader reader;
     private final Map<Access, Integer> accesses = new LinkedHashMap<>();
     private final List<Access> order = new ArrayList<>();
     private final List<@Nullable Object> values = new ArrayList<>();
@@ -44,14 +45,15 @@ final class CapturedValues {
         }
     }
 
-    CapturedValues(Object lambda) {
+    CapturedValues(Object lambda, CaptureReader reader) {
+        this.reader = reader;
         values.add(lambda);
     }
 
     /** Reads a value unless it has been read already, and returns its step. */
     int read(Access access) {
         return accesses.computeIfAbsent(access, added -> {
-            values.add(added.read(values));
+            values.add(reader.read(added, values));
             order.add(added);
             return values.size() - 1;
         });

@@ -43,6 +43,13 @@ final class Inliner {
         Method method = Members.override(declared, heap.classOf(arguments.get(0)));
         if (method.getDeclaringClass().isHidden() && method.getDeclaringClass().isSynthetic()) {
             return lambda(method, arguments, branch);
+        } else if (method.getDeclaringClass() == LiveCell.class) {
+            if (!method.getName().equals("get")) {
+                throw new Refusal(
+                        "calls Live." + method.getName() + ", where a kernel can only get the value",
+                        "Set it from outside, or keep state with fusedScan.");
+            }
+            return heap.read(new Access.Current(heap.present(arguments.get(0))), "L");
         }
         // An error message should name the interface that the user called, and not the JDK's class behind it.
         return Members.isJdk(method.getDeclaringClass())

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -92,15 +93,21 @@ public final class Lambdas {
     }
 
     private static Expression translate(Serializable lambda, Signature signature) {
+        LiveView view = new LiveView();
+        Expression expression = translate(lambda, signature, new CaptureReader(view, UnaryOperator.identity()));
+        return view.isEmpty() ? expression : new LiveFunction(lambda, signature).at(view);
+    }
+
+    static Expression translate(Serializable lambda, Signature signature, CaptureReader reader) {
         AtomicReference<List<Supplier<@Nullable CachedTranslation>>> cache = CACHE.get(lambda.getClass());
         for (Supplier<@Nullable CachedTranslation> entry : Objects.requireNonNull(cache.get())) {
             CachedTranslation cached = entry.get();
-            Expression expression = cached == null ? null : cached.bind(lambda, signature);
+            Expression expression = cached == null ? null : cached.bind(lambda, signature, reader);
             if (expression != null) {
                 return expression;
             }
         }
-        Translation.Result translation = Translation.of(lambda, signature);
+        Translation.Result translation = Translation.of(lambda, signature, reader);
         CachedTranslation cached = translation.cached();
         // A parent loader's lambda must not keep a child loader alive through the class of something it captured.
         Supplier<@Nullable CachedTranslation> entry =

@@ -1,6 +1,7 @@
 package io.gpuflux.internal.lambda;
 
 import java.lang.reflect.Method;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** One thing that a kernel cannot do. It is recorded where it is caught, and the translation goes on to find more. */
 final class Refusal extends RuntimeException {
@@ -25,7 +26,8 @@ final class Refusal extends RuntimeException {
 
     static Refusal write(String what) {
         return new Refusal(
-                "writes to " + what, "Return the result, and keep side effects in an operator such as doOnNext.");
+                "writes to " + what,
+                "Return the result. To remember values from one array to the next, use fusedScan.");
     }
 
     static Refusal lock() {
@@ -38,6 +40,11 @@ final class Refusal extends RuntimeException {
     }
 
     static Refusal jdkCall(Method method) {
+        if (method.getDeclaringClass().getPackageName().equals(AtomicReference.class.getPackageName())) {
+            return new Refusal(
+                    "calls " + Members.name(method) + ", which a kernel cannot run",
+                    "For a value that changes while the stream runs, capture a Live and call its get(). To remember values from one array to the next, use fusedScan.");
+        }
         return new Refusal(
                 "calls " + Members.name(method) + ", which a kernel cannot run",
                 "Of the JDK, only the numeric methods of Math and the boxes can be used. Call it before the operator is made and capture the result, or move it to an operator such as map or doOnNext.");

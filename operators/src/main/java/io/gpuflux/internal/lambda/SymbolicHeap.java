@@ -75,7 +75,7 @@ final class SymbolicHeap {
             // The field is still read, so that further problems with its value are reported too.
             translation.report(new Refusal(
                     "reads the mutable field " + field.getDeclaringClass().getSimpleName() + "." + field.getName(),
-                    "Copy it to a local variable before the lambda, or make it final."));
+                    "Copy it to a local variable before the lambda, or make it final. If it must change, use a Live."));
         }
         return read(
                 new Access.Member(owner, Members.open(field, field.getDeclaringClass())),

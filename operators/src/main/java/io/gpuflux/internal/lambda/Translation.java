@@ -66,8 +66,8 @@ final class Translation {
         this.inliner = new Inliner(this);
     }
 
-    static Result of(Object lambda, Signature signature) {
-        CapturedValues captured = new CapturedValues(lambda);
+    static Result of(Object lambda, Signature signature, CaptureReader reader) {
+        CapturedValues captured = new CapturedValues(lambda, reader);
         TranslationBudget budget = new TranslationBudget();
         while (true) {
             try {

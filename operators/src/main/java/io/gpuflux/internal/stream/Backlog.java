@@ -26,14 +26,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Backlog {
     /** One place in the stream's order. */
-    sealed interface Entry permits PendingResult, Tick, End {}
+    sealed interface Entry permits PendingResult, Tick, End, Retired {}
 
     record Tick(long epochMillis, long quietMillis) implements Entry {}
 
     record End(@Nullable Throwable error) implements Entry {}
 
-    private final Plan plan;
-    private final Engine.Channel channel;
+    /** The channel of an earlier plan, which is closed once its results have left. */
+    private record Retired(Engine.Channel channel) implements Entry {}
+
     private final @Nullable Grouper grouper;
     private final Runnable drain;
     private final @Nullable Runnable drainHere;
@@ -43,18 +44,16 @@ final class Backlog {
     private final AtomicInteger held = new AtomicInteger();
     private final AtomicLong releasedWeight = new AtomicLong();
 
+    /** Where new batches go. It changes under the batcher's lock. */
+    private volatile Engine.Channel latest;
+
     /** The rows that have been added, if they are grouped. The batcher's lock guards it. */
     private long rows;
 
     /** With {@code drainHere}, a small batch with nothing ahead of it runs and is drained on the thread that adds it. */
-    Backlog(
-            Plan plan,
-            Engine.Channel channel,
-            @Nullable Grouper grouper,
-            Runnable drain,
-            @Nullable Runnable drainHere) {
-        this.plan = plan;
-        this.channel = channel;
+    Backlog(Engine.Channel channel, @Nullable Grouper grouper, Runnable drain, @Nullable Runnable drainHere) {
+
+        this.latest = channel;
         this.grouper = grouper;
         this.drain = drain;
         this.drainHere = drainHere;
@@ -64,12 +63,16 @@ final class Backlog {
     Runnable add(Entry entry) {
         if (entry instanceof PendingResult pending) {
             if (grouper != null) {
-                rows = pending.groupBy(grouper, rows, plan.terminals().get(0).mask() != Node.NONE);
+                rows = pending.groupBy(
+                        grouper, rows, pending.plan().terminals().get(0).mask() != Node.NONE);
             }
             held.incrementAndGet();
             running.addAndGet(pending.batches.size());
             queue.add(pending);
-            return plan.hasState() ? startInTurn(pending) : () -> start(pending, pending.toRun());
+            Engine.Channel channel = latest;
+            return pending.plan().hasState()
+                    ? startInTurn(pending, channel)
+                    : () -> start(pending, pending.toRun(), channel);
         }
         queue.add(entry);
         return () -> {
@@ -80,10 +83,25 @@ final class Backlog {
         };
     }
 
+    Engine.Channel channel() {
+        return latest;
+    }
+
+    /** Sends later batches through the channel of a new plan. Returns what is to run with no lock held. */
+    Runnable moveTo(Engine.Channel next) {
+        Runnable retire = add(new Retired(latest));
+        latest = next;
+        return retire;
+    }
+
     /** Returns the oldest entry if it has finished. A result counts as held until it is {@link #release released}. */
     @Nullable
     Entry pollFinished() {
         Entry oldest = queue.peek();
+        for (; oldest instanceof Retired retired; oldest = queue.peek()) {
+            retired.channel.close();
+            queue.poll();
+        }
         return oldest == null || (oldest instanceof PendingResult pending && !pending.isFinished())
                 ? null
                 : queue.poll();
@@ -91,7 +109,9 @@ final class Backlog {
 
     void discard(Consumer<Object> discarded) {
         for (Entry entry = queue.poll(); entry != null; entry = queue.poll()) {
-            if (entry instanceof PendingResult pending) {
+            if (entry instanceof Retired retired) {
+                retired.channel.close();
+            } else if (entry instanceof PendingResult pending) {
                 // An iterator would need room in the heap.
                 for (int i = 0; i < pending.elements().size(); i++) {
                     discarded.accept(pending.elements().get(i));
@@ -118,13 +138,14 @@ final class Backlog {
         return releasedWeight.get();
     }
 
-    private Runnable startInTurn(PendingResult pending) {
-        CompletableFuture<Transition> turn = relay.add(plan, pending.batches.get(0));
+    private Runnable startInTurn(PendingResult pending, Engine.Channel channel) {
+        CompletableFuture<Transition> turn = relay.add(pending.plan(), pending.batches.get(0));
         return () -> turn.thenAccept(transition -> start(
                         pending,
                         pending.batches.stream()
                                 .map(batch -> batch.making(transition))
-                                .toList()))
+                                .toList(),
+                        channel))
                 .exceptionally(thrown -> {
                     // Nobody is there to catch it, and the stream would wait for ever.
                     pending.fail(thrown);
@@ -133,10 +154,10 @@ final class Backlog {
                 });
     }
 
-    private void start(PendingResult pending, List<Batch> batches) {
+    private void start(PendingResult pending, List<Batch> batches, Engine.Channel channel) {
         if (drainHere != null && held.get() == 1 && pending.equals(queue.peek()) && batches.size() == 1) {
             Batch batch = batches.get(0);
-            Result result = plan.stages().isEmpty() ? unchanged(batch) : channel.runInline(batch);
+            Result result = pending.plan().stages().isEmpty() ? unchanged(batch) : channel.runInline(batch);
             if (result != null) {
                 finish(pending, 0, new Outcome(batch, result, null), drainHere);
                 return;
@@ -144,7 +165,7 @@ final class Backlog {
         }
         for (int i = 0; i < batches.size(); i++) {
             int index = i;
-            submit(batches.get(index), outcome -> finish(pending, index, outcome, drain));
+            submit(pending.plan(), channel, batches.get(index), outcome -> finish(pending, index, outcome, drain));
         }
     }
 
@@ -158,7 +179,7 @@ final class Backlog {
      * A failing batch's outcome comes from the JVM, whose sums may not have a device's last bits. So the elements
      * before the failing one run again, as the batch that they would have been had it ended there.
      */
-    private void submit(Batch batch, Consumer<Outcome> done) {
+    private static void submit(Plan plan, Engine.Channel channel, Batch batch, Consumer<Outcome> done) {
         if (plan.stages().isEmpty()) {
             done.accept(new Outcome(batch, unchanged(batch), null));
             return;
@@ -169,6 +190,8 @@ final class Backlog {
                 done.accept(outcome);
             } else {
                 submit(
+                        plan,
+                        channel,
                         outcome.batch(),
                         head -> done.accept(
                                 head.error() != null ? head : new Outcome(head.batch(), head.result(), error)));

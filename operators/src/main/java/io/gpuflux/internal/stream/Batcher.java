@@ -1,11 +1,11 @@
 package io.gpuflux.internal.stream;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Grain;
-import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -15,7 +15,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,14 +32,14 @@ final class Batcher implements Inlet.Feed {
     /** Looking for stragglers costs timers, which only a stream of long batches wins back. */
     private static final int FEWEST_UNFENCED_SLOTS = 1024;
 
+    /** New live values may be whole tables, so a batch that brings some weighs enough for so many to stop prefetching. */
+    private static final int MOST_REVISIONS = 64;
+
     private static final long FIRST_STRAGGLER_NANOS = 100_000;
     private static final long LAST_STRAGGLER_NANOS = TimeUnit.DAYS.toNanos(1);
 
-    private final Plan plan;
-    private final Grain grain;
     private final LengthRule lengths;
     private final Inlet<?> inlet;
-    private final Supplier<BatchLimits> newLimits;
     private final long maxDelayNanos;
     private final boolean stamped;
     private final Backlog backlog;
@@ -53,6 +52,7 @@ final class Batcher implements Inlet.Feed {
 
     // These are written under the lock, and read without it to find out whether it is needed.
     private volatile @Nullable OpenBatch open;
+    private volatile Chain.Prepared prepared;
     private volatile BatchLimits limits;
     private volatile long lastArrival;
     private volatile boolean overdue;
@@ -77,6 +77,10 @@ final class Batcher implements Inlet.Feed {
     @GuardedBy("this")
     private final Queue<Long> tickTimers = new PriorityQueue<>(2);
 
+    /** Whether the next batch is the first to carry new live values. */
+    @GuardedBy("this")
+    private boolean revised;
+
     @GuardedBy("this")
     private boolean ended;
 
@@ -87,18 +91,15 @@ final class Batcher implements Inlet.Feed {
 
     Batcher(
             Chain<?, ?> chain,
-            Plan plan,
-            Supplier<BatchLimits> limits,
+            Chain.Prepared prepared,
             Backlog backlog,
             ReactorThreads threads,
             BooleanSupplier upstreamPaused) {
         Trigger trigger = chain.outlet().trigger();
-        this.plan = plan;
-        this.grain = plan.grain();
-        this.lengths = new LengthRule(plan);
+        this.prepared = prepared;
+        this.lengths = new LengthRule(prepared.plan());
         this.inlet = chain.inlet();
-        this.newLimits = limits;
-        this.limits = limits.get();
+        this.limits = prepared.limits().get();
         this.maxDelayNanos = chain.settings().maxDelayNanos();
         this.stamped = !(trigger instanceof Trigger.None);
         this.clock = new WindowClock(trigger);
@@ -145,6 +146,29 @@ final class Batcher implements Inlet.Feed {
         OpenBatch batch = fastPath();
         return (batch != null && batch.tryAddSample(bits, key, epochMillis))
                 || admit(1, next -> next.tryAddSample(bits, key, epochMillis));
+    }
+
+    /**
+     * Sends the open batch, and gives later ones new live values. It is for upstream's thread, between two elements.
+     *
+     * @param channel that of the new plan, if the plan is new. It is closed if the stream has ended
+     */
+    void revise(Chain.Prepared next, Engine.@Nullable Channel channel) {
+        lengths.follow(next.plan());
+        decide(effects -> revise(next, channel, effects));
+    }
+
+    private synchronized void revise(Chain.Prepared next, Engine.@Nullable Channel channel, List<Runnable> effects) {
+        if (!ended) {
+            settle(effects);
+            seal(effects);
+            prepared = next;
+            limits = next.limits().get();
+            revised = true;
+        }
+        if (channel != null) {
+            effects.add(ended ? channel::close : backlog.moveTo(channel));
+        }
     }
 
     /** The end will send the first batch at once, so no timer need be set. Setting one wakes a thread. */
@@ -214,7 +238,7 @@ final class Batcher implements Inlet.Feed {
     /** A full heap may leave a batch sealed but never started, so it fails the stream at once, and not in its turn. */
     private boolean admit(int length, Predicate<OpenBatch> add) {
         try {
-            limits().requireFewSlices(grain.inArray(length));
+            limits().requireFewSlices(grain().inArray(length));
             long nanos = threads.nanos();
             long millis = stamped ? threads.epochMillis() : 0;
             List<Runnable> effects = new ArrayList<>();
@@ -246,9 +270,9 @@ final class Batcher implements Inlet.Feed {
             lastArrival = clock.now();
         }
         OpenBatch batch = open;
-        if (batch == null || grain.inArray(length) > mostGrains() - grains(batch, batch.size())) {
+        if (batch == null || grain().inArray(length) > mostGrains() - grains(batch, batch.size())) {
             seal(effects);
-            limits = newLimits.get();
+            limits = prepared.limits().get();
             int slots = Math.min(expectedSlots, mostElements());
             // A straggler would come after a tick that it was before, and a kept one would miss the discard hook.
             boolean plainRows = inlet.kind() == Inlet.Kind.ITEMS && inlet.kept() == Inlet.Kept.NOTHING && !stamped;
@@ -257,14 +281,14 @@ final class Batcher implements Inlet.Feed {
         }
         batch.makeRoom(mostElements());
         if (stamped) {
-            batch.arrivals.add(grains(batch, batch.size()) * grain.outputs(), lastArrival);
+            batch.arrivals.add(grains(batch, batch.size()) * grain().outputs(), lastArrival);
         }
         boolean added = add.test(batch);
         if (batch.size() >= mostElements() || grains(batch, batch.size()) >= mostGrains()) {
             seal(effects);
         } else {
             // The element that fills the batch must come this way, to send it.
-            batch.limit(mostElements() - 1, grain.vector() ? Integer.MAX_VALUE : mostGrains() - 1);
+            batch.limit(mostElements() - 1, grain().vector() ? Integer.MAX_VALUE : mostGrains() - 1);
             checkDelay(nanos, effects);
         }
         return added;
@@ -272,16 +296,20 @@ final class Batcher implements Inlet.Feed {
 
     @GuardedBy("this")
     private int mostGrains() {
-        return (int) Math.max(1, Math.min(limits.grains(), clock.samplesUntilCut() / Math.max(1, grain.outputs())));
+        return (int) Math.max(1, Math.min(limits.grains(), clock.samplesUntilCut() / Math.max(1, grain().outputs())));
     }
 
     @GuardedBy("this")
     private int mostElements() {
-        return grain.vector() || inlet.kind() == Inlet.Kind.ITEMS ? mostGrains() : limits.elements();
+        return grain().vector() || inlet.kind() == Inlet.Kind.ITEMS ? mostGrains() : limits.elements();
+    }
+
+    private Grain grain() {
+        return prepared.plan().grain();
     }
 
     private int grains(OpenBatch batch, int size) {
-        return grain.vector() ? size : batch.rows(size);
+        return grain().vector() ? size : batch.rows(size);
     }
 
     @GuardedBy("this")
@@ -301,14 +329,15 @@ final class Batcher implements Inlet.Feed {
         int grains = grains(batch, size);
         boolean large =
                 grains > limits.grains() || (grains > mostGrains() && grains >= WindowClock.SMALLEST_WINDOW_TO_CUT);
-        List<Batch> batches = large && !plan.stages().isEmpty()
+        List<Batch> batches = large && !prepared.plan().stages().isEmpty()
                 ? slices(batch.typedColumns(), grains)
-                : List.of(batch.whole(size, plan.captures(), pass(grains * grain.outputs())));
-        long weight = limits.weight(size, batch.rows(size));
-        sealed = intakeWith(batch, size);
+                : List.of(batch.whole(size, prepared.captures(), pass(grains * grain().outputs())));
+        long weight = Math.max(limits.weight(size, batch.rows(size)), revised ? limits.budget() / MOST_REVISIONS : 0);
+        revised = false;
+        sealed = new Intake(sealed.elements() + size, sealed.weight() + weight);
         expectedSlots = Math.max(FEWEST_SLOTS, size + size / 4);
-        effects.add(
-                backlog.add(new PendingResult(batches, weight, batch.elements(size), batch.labels(), batch.arrivals)));
+        effects.add(backlog.add(new PendingResult(
+                prepared.plan(), batches, weight, batch.elements(size), batch.labels(), batch.arrivals)));
     }
 
     /** Cuts the only array of a batch at the greatest size, and where count windows end. */
@@ -323,7 +352,7 @@ final class Batcher implements Inlet.Feed {
         int offset = 0;
         while (offset < length) {
             int size = Math.min(length - offset, mostGrains());
-            slices.add(Batch.ofSlice(exact, plan.captures(), offset, size, pass(size), whole));
+            slices.add(Batch.ofSlice(exact, prepared.captures(), offset, size, pass(size), whole));
             offset += size;
         }
         return slices;
@@ -332,7 +361,7 @@ final class Batcher implements Inlet.Feed {
     /** Moves on by a batch's samples, and returns whether they all go to the same results. */
     @GuardedBy("this")
     private boolean pass(int samples) {
-        return clock.pass(samples) && !plan.code().grouped();
+        return clock.pass(samples) && !prepared.plan().code().grouped();
     }
 
     private synchronized void end(@Nullable Throwable error, List<Runnable> effects) {
@@ -383,11 +412,11 @@ final class Batcher implements Inlet.Feed {
 
     @GuardedBy("this")
     private void sendStragglers(OpenBatch batch, List<Runnable> effects) {
-        Batch rows = batch.takeStragglers(plan.captures());
+        Batch rows = batch.takeStragglers(prepared.captures());
         if (rows != null) {
             sealed = new Intake(sealed.elements() + rows.size(), sealed.weight() + rows.size());
-            effects.add(backlog.add(
-                    new PendingResult(List.of(rows), rows.size(), List.of(), batch.labels(), batch.arrivals)));
+            effects.add(backlog.add(new PendingResult(
+                    prepared.plan(), List.of(rows), rows.size(), List.of(), batch.labels(), batch.arrivals)));
         }
     }
 

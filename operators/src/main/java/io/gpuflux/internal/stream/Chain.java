@@ -1,6 +1,8 @@
 package io.gpuflux.internal.stream;
 
+import io.gpuflux.internal.lambda.LiveView;
 import io.gpuflux.scheduler.internal.dispatch.Engine;
+import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Stage;
@@ -21,8 +23,14 @@ public final class Chain<A, B> {
     /** Made at first need, since all but the last chain of a run of operators are never subscribed to. */
     private volatile @Nullable Prepared prepared;
 
-    /** What all its subscriptions share. */
-    record Prepared(Plan plan, Engine.Binding binding, Supplier<BatchLimits> limits) {}
+    /**
+     * What all its subscriptions share, until a live value is set.
+     *
+     * @param captures what batches are to carry, which may be newer than what the plan was made with
+     * @param live the live values that those were read from
+     */
+    record Prepared(
+            Plan plan, Engine.Binding binding, Supplier<BatchLimits> limits, Captures captures, LiveView live) {}
 
     public Chain(Settings settings, String operator, Inlet<A> inlet, List<Stage> stages, Outlet<B> outlet) {
         this(settings, List.of(operator), inlet, stages, outlet, null);
@@ -80,18 +88,31 @@ public final class Chain<A, B> {
     }
 
     public Plan plan() {
-        return prepared().plan();
+        Prepared now = prepared();
+        return now.plan().with(now.captures());
     }
 
+    /** Returns it with its live values as they are now, or throws if those cannot be translated. */
     Prepared prepared() {
         Prepared known = prepared;
-        if (known == null) {
-            Plan plan = Fusion.fuse(inlet.columns(), stages);
-            Engine.Binding binding = settings.engine().bind(plan, settings.tuning());
-            known = new Prepared(plan, binding, BatchLimits.following(this, plan, binding::sizes));
+        if (known == null || !known.live().isCurrent()) {
+            known = prepare(known);
             prepared = known;
         }
         return known;
+    }
+
+    /** New numbers only change what batches carry. Another matrix, or a value that changes the code, needs a new plan. */
+    private Prepared prepare(@Nullable Prepared earlier) {
+        LiveView live = new LiveView();
+        List<Stage> current = LiveStages.at(live, stages);
+        Captures captures = earlier == null ? null : earlier.plan().capturesOf(current);
+        if (earlier != null && captures != null) {
+            return new Prepared(earlier.plan(), earlier.binding(), earlier.limits(), captures, live);
+        }
+        Plan plan = Fusion.fuse(inlet.columns(), current);
+        Engine.Binding binding = settings.engine().bind(plan, settings.tuning());
+        return new Prepared(plan, binding, BatchLimits.following(this, plan, binding::sizes), plan.captures(), live);
     }
 
     private static <T> List<T> concat(List<T> first, List<T> second) {

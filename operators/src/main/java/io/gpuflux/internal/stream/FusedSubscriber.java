@@ -1,7 +1,6 @@
 package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
-import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.support.FullHeap;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -71,7 +70,6 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     private final ReactorThreads threads;
     private final DrainTurns turns;
-    private final Engine.Channel channel;
     private final Backlog backlog;
     private final Batcher batcher;
     private final Inlet.Reader<T> reader;
@@ -83,6 +81,9 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private volatile boolean done;
 
     private volatile @Nullable Throwable abortReason;
+
+    /** What the latest element ran with, if that reads live values. Only upstream's thread touches it. */
+    private Chain.@Nullable Prepared live;
 
     // Only the drain touches these.
     private Outlet.Writer<R> writer;
@@ -100,15 +101,20 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     public FusedSubscriber(CoreSubscriber<? super R> actual, Chain<T, R> chain) {
         this.actual = actual;
         this.chain = chain;
-        Plan plan = chain.prepared().plan();
+        Chain.Prepared prepared = chain.prepared();
+        live = prepared.live().isEmpty() ? null : prepared;
         // The scheduler is looked up for each subscription, so that virtual time takes effect.
         threads = new ReactorThreads(Schedulers.parallel(), this::abort);
         turns = new DrainTurns(threads, this::drain, thrown -> Operators.onErrorDropped(thrown, currentContext()));
-        writer = chain.outlet().open(plan);
-        channel = chain.prepared().binding().open(this);
+        writer = chain.outlet().open(prepared.plan());
+        Engine.Channel channel = prepared.binding().open(this);
         try {
-            backlog = new Backlog(plan, channel, chain.outlet().grouper(), turns::signal, chain.settings().inline() ? turns::signalHere : null);
-            batcher = new Batcher(chain, plan, chain.prepared().limits(), backlog, threads, this::isUpstreamPaused);
+            backlog = new Backlog(
+                    channel,
+                    chain.outlet().grouper(),
+                    turns::signal,
+                    chain.settings().inline() ? turns::signalHere : null);
+            batcher = new Batcher(chain, prepared, backlog, threads, this::isUpstreamPaused);
             Inlet<T> inlet = chain.inlet();
             reader = inlet.readers().apply(batcher);
             PrefetchBudget budget = new PrefetchBudget(() -> batcher.limits().budget());
@@ -260,7 +266,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         try {
             threads.revive();
         } catch (VirtualMachineError full) {
-            channel.awaitHeap();
+            backlog.channel().awaitHeap();
         }
     }
 
@@ -296,7 +302,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     /** Returns whether the element was taken. */
     private boolean read(T element) {
         try {
-            if (state == State.OPEN && reader.read(element)) {
+            if (state == State.OPEN && readWithLiveValues(element)) {
                 return true;
             }
             refuse(element);
@@ -327,6 +333,17 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         return parent instanceof FusedSubscriber<?, ?> other
                 && other.chain.settings().engine().equals(chain.settings().engine())
                 && !other.hasReached(State.TERMINATED);
+    }
+
+    private boolean readWithLiveValues(T element) {
+        Chain.Prepared last = live;
+        if (last != null && !last.live().isCurrent()) {
+            Chain.Prepared now = chain.prepared();
+            batcher.revise(
+                    now, now.plan().equals(last.plan()) ? null : now.binding().open(this));
+            live = now;
+        }
+        return reader.read(element);
     }
 
     /** Demand counts upstream's elements, and a block of values may become many arrays, or a part of one. */
@@ -518,9 +535,9 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         } finally {
             if (cutShort) {
                 turns.postpone();
-                channel.awaitHeap();
+                backlog.channel().awaitHeap();
             } else {
-                channel.close();
+                backlog.channel().close();
                 threads.close();
             }
         }

@@ -11,7 +11,7 @@ import java.util.List;
 final class LengthRule {
     private static final int NONE = -1;
 
-    private final Plan plan;
+    private Plan plan;
     private final boolean takesAny;
     private int accepted = NONE;
 
@@ -21,6 +21,12 @@ final class LengthRule {
     LengthRule(Plan plan) {
         this.plan = plan;
         this.takesAny = !plan.grain().vector() && !plan.hasState();
+    }
+
+    /** Goes by a plan whose matrices may have other sizes. */
+    void follow(Plan revised) {
+        plan = revised;
+        accepted = NONE;
     }
 
     void require(int length) {

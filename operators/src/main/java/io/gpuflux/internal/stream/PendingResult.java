@@ -3,6 +3,7 @@ package io.gpuflux.internal.stream;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
+import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * together so that, if one fails, none counts. Workers fill in the outcomes, and the drain reads it once all are there.
  */
 public final class PendingResult implements Backlog.Entry {
+    private final Plan plan;
     final List<Batch> batches;
     final long weight;
 
@@ -26,7 +28,9 @@ public final class PendingResult implements Backlog.Entry {
     /** One for each batch, if the outlet wants its results by cell. They are made before any batch is submitted. */
     private GroupedRun[] groupings = {};
 
-    PendingResult(List<Batch> batches, long weight, List<Object> elements, Labels[] labels, Arrivals arrivals) {
+    PendingResult(
+            Plan plan, List<Batch> batches, long weight, List<Object> elements, Labels[] labels, Arrivals arrivals) {
+        this.plan = plan;
         this.batches = batches;
         this.weight = weight;
         this.elements = elements;
@@ -40,6 +44,11 @@ public final class PendingResult implements Backlog.Entry {
     public List<Outcome> results() {
         boolean empty = outcomes.length == 1 ? outcomes[0].result() == null : error() != null;
         return empty ? List.of() : Arrays.asList(outcomes);
+    }
+
+    /** Returns the plan that it ran. A live value can change that between two results, and its outputs' sizes too. */
+    public Plan plan() {
+        return plan;
     }
 
     public List<Column> columns() {

@@ -40,6 +40,6 @@ public record HistogramOutlet<R>(
 
     @Override
     public Writer<R> open(Plan plan) {
-        return new HistogramWriter<>(plan, limit, assigners.get());
+        return new HistogramWriter<>(limit, assigners.get());
     }
 }

@@ -8,7 +8,6 @@ import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.PendingResult;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.plan.Batch;
-import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,8 +23,6 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
     private static final int ENTRIES_IN_A_STEP = 1024;
     private static final int STEPS_IN_A_POLL = 16;
 
-    private final Plan plan;
-
     private final SeriesLimit limit;
     private final WindowAssigner<R> assigner;
     private final Deque<Span> spans = new ArrayDeque<>();
@@ -37,9 +34,7 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
     /** Thrown once the open windows have been emitted, as they are before any other error. */
     private @Nullable RuntimeException overLimit;
 
-    HistogramWriter(Plan plan, SeriesLimit limit, WindowAssigner<R> assigner) {
-        this.plan = plan;
-
+    HistogramWriter(SeriesLimit limit, WindowAssigner<R> assigner) {
         this.limit = limit;
         this.assigner = assigner;
     }
@@ -52,8 +47,9 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
             Batch batch = results.get(i).batch();
             Result result = Objects.requireNonNull(results.get(i).result());
             GroupedRun run = finished.grouping(i);
-            int size =
-                    run == null ? plan.outputSize(batch) : run.grouped().cells().count();
+            int size = run == null
+                    ? finished.plan().outputSize(batch)
+                    : run.grouped().cells().count();
             if (size > 0) {
                 spans.add(new Span(
                         finished.arrivals(),
@@ -64,7 +60,7 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
                         run == null ? null : run.grouped(),
                         run == null ? null : run.byRow()));
             }
-            inInput += plan.outputSize(batch);
+            inInput += finished.plan().outputSize(batch);
         }
     }
 

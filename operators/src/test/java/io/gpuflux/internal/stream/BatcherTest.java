@@ -9,6 +9,7 @@ import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.internal.assembly.ChainOperator;
 import io.gpuflux.internal.io.Inlets;
+import io.gpuflux.internal.lambda.LiveView;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.dispatch.Engine;
@@ -203,9 +204,14 @@ class BatcherTest {
         Plan plan = chain.plan();
         Supplier<BatchLimits> limits = BatchLimits.following(
                 chain, plan, () -> new Engine.Sizes(preferredRows, Integer.MAX_VALUE, CONCURRENCY));
-        backlog = new Backlog(plan, new RecordingChannel(), null, this::requireUnlocked, null);
+        backlog = new Backlog(new RecordingChannel(), null, this::requireUnlocked, null);
         ReactorThreads threads = new ReactorThreads(time, rejected -> {});
-        batcher = new Batcher(chain, plan, limits, backlog, threads, () -> false);
+        batcher = new Batcher(
+                chain,
+                new Chain.Prepared(plan, chain.prepared().binding(), limits, plan.captures(), new LiveView()),
+                backlog,
+                threads,
+                () -> false);
     }
 
     private void add(int... lengths) {

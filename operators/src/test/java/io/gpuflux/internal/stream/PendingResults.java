@@ -13,6 +13,6 @@ public final class PendingResults {
             arrivals.add(sample, times[sample]);
         }
         Labels[] labels = {new Labels(new Object[times.length], times)};
-        return new PendingResult(List.of(), 0, List.of(), labels, arrivals);
+        return new PendingResult(null, List.of(), 0, List.of(), labels, arrivals);
     }
 }

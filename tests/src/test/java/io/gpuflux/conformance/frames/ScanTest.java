@@ -155,6 +155,18 @@ class ScanTest {
     }
 
     @OnEveryTarget
+    void aStepNeedNotReadItsState(Target target) {
+        StepVerifier.create(Flux.just(new double[] {1}, new double[] {2}, new double[] {3})
+                        .transform(target.operators()
+                                .batching(1, PATIENT)
+                                .doubles()
+                                .fusedScan(new Total(9), (s, x) -> new Total(2 * x), Total::sum))
+                        .map(frame -> frame[0]))
+                .expectNext(2.0, 4.0, 6.0)
+                .verifyComplete();
+    }
+
+    @OnEveryTarget
     void aFailingFrameComesAfterTheEarlierOnesWithJavasException(Target target) {
         // The difference of channel 1500 is 0 in frame 5 only, which a search that lost a step would miss.
         List<int[]> frames = IntStream.rangeClosed(1, 8)

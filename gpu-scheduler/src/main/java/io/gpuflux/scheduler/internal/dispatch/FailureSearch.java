@@ -45,7 +45,7 @@ final class FailureSearch {
     /** Searches on the calling thread. Whatever that throws becomes the outcome's error. */
     static Engine.Outcome run(FallbackDevice fallback, Plan plan, Batch batch) {
         try (DirectRunner runner = fallback.newRunner()) {
-            return new FailureSearch(plan, runner).outcome(batch);
+            return new FailureSearch(plan.with(batch.captures()), runner).outcome(batch);
         } catch (Throwable thrown) {
             return new Engine.Outcome(batch.head(0), null, Errors.inJava(thrown));
         }

@@ -10,8 +10,10 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.ScanState;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan's stages one after another, as unfused operators would, to see what Java throws first. It is slow. */
@@ -113,21 +115,21 @@ final class Replay {
     }
 
     private @Nullable RuntimeException step(Stage.Scan scan) {
-        List<Type> types = scan.fields();
-        List<Object> state = types.stream().map(field -> fields.next()).toList();
+        Map<Integer, Object> state = new HashMap<>();
+        scan.carried().forEach(field -> state.put(field, fields.next()));
         Interpreter step = new Interpreter(scan.step().nodes(), scan.step().captures());
         Interpreter output =
                 new Interpreter(scan.output().nodes(), scan.output().captures());
-        long[] arguments = new long[types.size() + 1];
+        long[] arguments = new long[scan.initial().size() + 1];
         long[] values = new long[columns[0].length];
         for (int row = 0; row < values.length; row++) {
-            for (int field = 0; field < types.size(); field++) {
-                arguments[field] = Element.of(types.get(field)).get(state.get(field), firstPosition + row);
-            }
-            arguments[types.size()] = columns[0][row];
-            step.run(firstPosition + row, arguments);
+            int channel = firstPosition + row;
+            state.forEach((field, array) ->
+                    arguments[field] = Element.of(scan.type(field)).get(array, channel));
+            arguments[arguments.length - 1] = columns[0][row];
+            step.run(channel, arguments);
             output.run(
-                    firstPosition + row,
+                    channel,
                     scan.step().results().stream().mapToLong(step::value).toArray());
             try {
                 step.verify(scan.step().checks());

@@ -26,6 +26,7 @@ public final class Fusion {
     private final List<Binning> binnings = new ArrayList<>();
     private final List<Terminal> branches = new ArrayList<>();
     private final SortedMap<Integer, Recurrence> recurrences = new TreeMap<>();
+    private final CaptureLayout captureLayout = new CaptureLayout();
     private RecurrenceBuilder scans;
     private List<Integer> values;
 
@@ -53,7 +54,8 @@ public final class Fusion {
                         stages.stream().anyMatch(Stage.Group.class::isInstance)),
                 List.copyOf(fusion.matrices),
                 List.copyOf(fusion.binnings),
-                fusion.nodes.captures());
+                fusion.nodes.captures(),
+                fusion.captureLayout);
     }
 
     /** Adds the stages of the main line or of a branch, and returns the terminals that they end in. */
@@ -83,12 +85,7 @@ public final class Fusion {
             values = List.of(call(map.function(), values));
             scans.passes(values.get(0));
         } else if (stage instanceof Stage.Scan scan) {
-            List<Integer> arguments = new ArrayList<>(scans.state(scan.fields()));
-            arguments.add(values.get(0));
-            List<Integer> next = inline(scan.step(), arguments);
-            values = List.of(call(scan.output(), next));
-            scans.add(next, values.get(0), failed);
-            failed = never;
+            scan(scan);
         } else if (stage instanceof Stage.Filter filter) {
             kept = nodes.apply(Op.AND, kept, call(filter.predicate(), values));
         } else if (stage instanceof Stage.Spmv spmv) {
@@ -107,8 +104,25 @@ public final class Fusion {
         }
     }
 
+    private void scan(Stage.Scan scan) {
+        List<Integer> carried = scan.carried();
+        List<Integer> arguments =
+                new ArrayList<>(Collections.nCopies(scan.initial().size(), Node.NONE));
+        carried.forEach(field -> arguments.set(field, scans.newField(scan.type(field))));
+        arguments.add(values.get(0));
+        List<Integer> next = callForAll(scan.step(), arguments);
+        values = List.of(call(scan.output(), next));
+        scans.add(carried.stream().map(next::get).toList(), values.get(0), failed);
+        failed = never;
+    }
+
     private int call(Expression function, List<Integer> arguments) {
-        return inline(function, arguments).get(0);
+        return callForAll(function, arguments).get(0);
+    }
+
+    private List<Integer> callForAll(Expression function, List<Integer> arguments) {
+        captureLayout.add(function, nodes.captures());
+        return inline(function, arguments);
     }
 
     private List<Integer> inline(Expression function, List<Integer> arguments) {
@@ -132,7 +146,10 @@ public final class Fusion {
         int sample = bin.unsignedBits() == 0
                 ? values.get(column)
                 : nodes.apply(Op.AND, values.get(column), nodes.constant((1 << bin.unsignedBits()) - 1));
-        int bucket = nodes.cast(Type.LONG, call(binnings.get(slot).code(nodes.type(sample)), List.of(sample)));
+        int bucket = nodes.cast(
+                Type.LONG,
+                inline(binnings.get(slot).code(nodes.type(sample)), List.of(sample))
+                        .get(0));
         int code = nodes.select(kept, nodes.cast(Type.INT, bucket), nodes.constant(Binning.DROPPED));
         int value = nodes.cast(Type.DOUBLE, sample);
         int finite = nodes.type(sample).isFloating()

@@ -3,10 +3,13 @@ package io.gpuflux.scheduler.internal.plan;
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Node;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fused stages, ready for any back end. The first body runs on the input. Each matrix then multiplies the values of
@@ -43,14 +46,22 @@ public final class Plan {
     private final List<Csr> matrices;
     private final List<Binning> binnings;
     private final Captures captures;
+    private final CaptureLayout captureLayout;
     private final Grain grain;
 
-    Plan(List<Stage> stages, Code code, List<Csr> matrices, List<Binning> binnings, Captures captures) {
+    Plan(
+            List<Stage> stages,
+            Code code,
+            List<Csr> matrices,
+            List<Binning> binnings,
+            Captures captures,
+            CaptureLayout captureLayout) {
         this.stages = stages;
         this.code = code;
         this.matrices = matrices;
         this.binnings = binnings;
         this.captures = captures;
+        this.captureLayout = captureLayout;
         this.grain = matrices.isEmpty()
                 ? Grain.ROW
                 : new Grain(
@@ -99,6 +110,29 @@ public final class Plan {
     /** Returns what the stages captured, for a subscription to put in its batches. Back ends read the batch's. */
     public Captures captures() {
         return captures;
+    }
+
+    /** Returns what batches must carry for this plan to run other stages, or null if those differ in more than values. */
+    public @Nullable Captures capturesOf(List<Stage> revised) {
+        List<Csr> others = revised.stream()
+                .flatMap(stage -> stage instanceof Stage.Spmv spmv ? Stream.of(spmv.matrix()) : Stream.empty())
+                .toList();
+        return others.equals(matrices)
+                ? captureLayout.gather(
+                        revised.stream().flatMap(Stage::functions).toList(), captures)
+                : null;
+    }
+
+    /** Returns the plan whose stages have a batch's captured values. */
+    public Plan with(Captures other) {
+        if (other.equals(captures)) {
+            return this;
+        }
+        Iterator<Expression> functions = captureLayout.scatter(other).iterator();
+        List<Stage> revised = stages.stream()
+                .map(stage -> stage.rewritten(function -> functions.next()))
+                .toList();
+        return new Plan(revised, code, matrices, binnings, other, captureLayout);
     }
 
     public Grain grain() {

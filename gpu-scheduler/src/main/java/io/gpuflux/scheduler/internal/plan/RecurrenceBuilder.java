@@ -24,6 +24,7 @@ final class RecurrenceBuilder {
     private final BitSet serial = new BitSet();
 
     private int lastOutput = Node.NONE;
+    private int fields;
     private int failed;
 
     /** Starts on a body that reads so many columns, after the fields of the bodies before it. */
@@ -34,11 +35,9 @@ final class RecurrenceBuilder {
         this.failed = nodes.constant(false);
     }
 
-    /** Returns the nodes that read the state of the next scan. */
-    List<Integer> state(List<Type> fields) {
-        return IntStream.range(0, fields.size())
-                .mapToObj(field -> nodes.input(fields.get(field), columns + next.size() + field))
-                .toList();
+    /** Returns the node that reads one more field of the state. */
+    int newField(Type type) {
+        return nodes.input(type, columns + fields++);
     }
 
     /** Notes a value that one stage passes to the next. Only such values are handed over, which keeps the columns few. */

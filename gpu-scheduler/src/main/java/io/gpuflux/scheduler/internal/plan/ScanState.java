@@ -38,7 +38,7 @@ public record ScanState(List<Object> fields) {
             if (stage instanceof Stage.Branch branch) {
                 return initial(branch.stages());
             }
-            return stage instanceof Stage.Scan scan ? scan.initial().stream() : Stream.empty();
+            return stage instanceof Stage.Scan scan ? scan.carried().stream().map(scan.initial()::get) : Stream.empty();
         });
     }
 

@@ -2,10 +2,14 @@ package io.gpuflux.scheduler.internal.plan;
 
 import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Origin;
 import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What one operator asks of a device. */
 public sealed interface Stage {
@@ -63,15 +67,33 @@ public sealed interface Stage {
             return new Scan(rewrite.apply(step), rewrite.apply(output), initial);
         }
 
-        public List<Type> fields() {
-            return step.results().stream()
-                    .map(id -> step.nodes().get(id).type())
+        public Type type(int field) {
+            return step.nodes().get(step.results().get(field)).type();
+        }
+
+        /**
+         * Returns the fields that are kept between arrays. One that no step reads only takes a value to the output, and
+         * is left out, unless a live value could bring a step that does read it.
+         */
+        public List<Integer> carried() {
+            return IntStream.range(0, initial.size())
+                    .filter(field -> step.captures().origin() != null
+                            || step.nodes().contains(new Node.Input(type(field), field)))
+                    .boxed()
                     .toList();
         }
     }
 
-    /** Multiplies a matrix by each array. */
-    record Spmv(Csr matrix) implements Stage {}
+    /**
+     * Multiplies a matrix by each array.
+     *
+     * @param origin null if the matrix never changes
+     */
+    record Spmv(Csr matrix, @Nullable Origin origin) implements Stage {
+        public Spmv(Csr matrix) {
+            this(matrix, null);
+        }
+    }
 
     /**
      * Makes a side result of the rows as they are here, and leaves them to the next stage unchanged. Its terminals

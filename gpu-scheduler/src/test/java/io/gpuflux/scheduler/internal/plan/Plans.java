@@ -26,6 +26,11 @@ public final class Plans {
                         .toList(),
                 live.position(failed)));
         return new Plan(
-                List.of(), new Plan.Code(inputs, bodies, Map.of(), false), matrices, binnings, nodes.captures());
+                List.of(),
+                new Plan.Code(inputs, bodies, Map.of(), false),
+                matrices,
+                binnings,
+                nodes.captures(),
+                new CaptureLayout());
     }
 }

@@ -72,7 +72,7 @@ final class StateLayout {
             field.element.reader(from.view(field.section)).copy(array, 0, channels);
             arrays.add(array);
         }
-        if (!fields.isEmpty()) {
+        if (from.plan().hasState()) {
             from.batch().transition().leave(from.batch(), arrays);
         }
     }

@@ -1,0 +1,26 @@
+package io.gpuflux.internal.stream;
+
+import io.gpuflux.internal.lambda.LiveCell;
+import io.gpuflux.internal.lambda.LiveFunction;
+import io.gpuflux.internal.lambda.LiveView;
+import io.gpuflux.internal.sparse.CsrMatrix;
+import io.gpuflux.scheduler.internal.plan.Stage;
+import java.util.List;
+
+/** Brings stages up to date with their live values. */
+final class LiveStages {
+    private LiveStages() {}
+
+    /** Returns the stages with a view's values, and leaves in the view all that they read. */
+    static List<Stage> at(LiveView view, List<Stage> stages) {
+        return stages.stream().map(stage -> at(view, stage)).toList();
+    }
+
+    private static Stage at(LiveView view, Stage stage) {
+        if (stage instanceof Stage.Spmv spmv && spmv.origin() instanceof LiveCell<?> matrix) {
+            return new Stage.Spmv(((CsrMatrix) view.valueOf(matrix)).csr(), matrix);
+        }
+        return stage.rewritten(
+                function -> function.captures().origin() instanceof LiveFunction live ? live.at(view) : function);
+    }
+}
