@@ -30,6 +30,17 @@ final class Converters {
         }
     }
 
+    static final class Scale implements ITypeConverter<Bins> {
+        @Override
+        public Bins convert(String text) {
+            try {
+                return Bins.exponential(Integer.parseInt(text));
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException("'" + text + "' is not a whole number from -10 to 10");
+            }
+        }
+    }
+
     static final class Span implements ITypeConverter<Duration> {
         private static final Pattern FORM = Pattern.compile("(\\d{1,9}) ?([a-z]+)");
         private static final Map<String, Long> MILLIS =

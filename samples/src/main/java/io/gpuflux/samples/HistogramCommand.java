@@ -4,6 +4,7 @@ import io.gpuflux.DoubleOperators;
 import io.gpuflux.GpuOperators;
 import io.gpuflux.SampleOperators;
 import io.gpuflux.histogram.Bins;
+import io.gpuflux.histogram.EventWindow;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.histogram.Samples;
@@ -43,6 +44,9 @@ final class HistogramCommand implements Callable<Integer> {
     /** Longer than any two times that the reader takes are apart, so that no row is late. */
     private static final Duration NEVER_LATE = Duration.ofDays(950 * 365);
 
+    /** With a limit on buckets, one stray tiny or huge value would coarsen every percentile. */
+    private static final Bins DEFAULT_BINS = Bins.exponential(8);
+
     @Spec
     CommandSpec spec;
 
@@ -57,7 +61,16 @@ final class HistogramCommand implements Callable<Integer> {
             paramLabel = "LOWER,UPPER,N",
             converter = Converters.EvenBins.class,
             description = "N bins of equal width. Default: exponential bins.")
-    Bins bins = Bins.exponential();
+    @Nullable
+    Bins even;
+
+    @Option(
+            names = "--scale",
+            paramLabel = "N",
+            converter = Converters.Scale.class,
+            description = "Exponential bins, 2^N for each doubling, from -10 to 10. Default: 8.")
+    @Nullable
+    Bins scale;
 
     @Option(
             names = "--window",
@@ -66,6 +79,13 @@ final class HistogramCommand implements Callable<Integer> {
             description = "Count each span of time apart: 500ms, 10s, 5m, 1h, 7d. Rows may be in any order.")
     @Nullable
     Duration window;
+
+    @Option(
+            names = "--align",
+            paramLabel = "TIME",
+            description = "Where a window starts, in --zone: 2024-01-01T06:00. Default: 1970, in UTC.")
+    @Nullable
+    String align;
 
     @Option(
             names = "--lateness",
@@ -86,15 +106,23 @@ final class HistogramCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        ReadOptions options = options();
+        ReadOptions options;
+        EventWindow spans;
+        try {
+            options = options();
+            spans = spans(options);
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(spec.commandLine(), e.getMessage(), e);
+        }
         PrintWriter out = spec.commandLine().getOut();
         Tally tally = skipBad ? Tally.lenient() : Tally.strict();
         String name = file.equals("-") ? "standard input" : file;
         try (InputStream input = open()) {
             Flux<Row> rows = stream(Rows.ofText(input, options, tally));
             try (GpuScheduler scheduler = GpuScheduler.create()) {
-                Report report = json ? new JsonReport(out) : new TextReport(out, name, isSplit());
-                long late = count(rows, GpuOperators.on(scheduler), report);
+                Report report =
+                        json ? new JsonReport(out, binsOr(Bins.exponential())) : new TextReport(out, name, isSplit());
+                long late = count(rows, spans, GpuOperators.on(scheduler), report);
                 report.finish(tally, late);
             }
         } catch (IOException | RuntimeException e) {
@@ -108,11 +136,15 @@ final class HistogramCommand implements Callable<Integer> {
             }
             throw e;
         }
+        if (tally.taken() == 0 && tally.refused() > 0) {
+            throw new IOException(name + ": no row was counted, and " + tally.refused() + " refused");
+        }
         return ExitCode.OK;
     }
 
     /** Reports each histogram as it comes, and returns the number of late rows. */
-    private long count(Flux<Row> rows, GpuOperators operators, Report report) {
+    private long count(Flux<Row> rows, @Nullable EventWindow spans, GpuOperators operators, Report report) {
+        Bins bins = binsOr(DEFAULT_BINS);
         if (!isSplit()) {
             DoubleOperators gpu = operators.doubles();
             Histogram all = rows.transform(gpu.pack(Row::value))
@@ -127,12 +159,9 @@ final class HistogramCommand implements Callable<Integer> {
         SampleOperators gpu = operators.samples();
         Flux<Samples<String>> samples = rows.transform(gpu.pack(Row::key, Row::epochMillis, Row::value));
         Flux<Windowed<KeyedHistograms<String>>> windows = samples.transform(
-                window == null
+                spans == null
                         ? gpu.histogram(bins, Window.count(Long.MAX_VALUE), maxKeys)
-                        : gpu.histogram(
-                                bins,
-                                Window.eventTime(window).lateness(lateness == null ? NEVER_LATE : lateness),
-                                maxKeys));
+                        : gpu.histogram(bins, spans, maxKeys));
         if (lateness == null) {
             // Open windows come before an error. Those of a file that failed halfway would be wrong.
             windows = windows.collectList().flatMapIterable(all -> all);
@@ -171,24 +200,35 @@ final class HistogramCommand implements Callable<Integer> {
                 .subscribeOn(Schedulers.boundedElastic());
     }
 
+    private Bins binsOr(Bins usual) {
+        return even != null ? even : scale != null ? scale : usual;
+    }
+
     private boolean isSplit() {
         return window != null || flags.given.containsKey("key");
     }
 
     private ReadOptions options() {
-        try {
-            if (window != null) {
-                flags.given.putIfAbsent("time", "timestamp");
-            } else if (lateness != null) {
-                throw new IllegalArgumentException("--lateness needs --window");
-            }
-            if (maxKeys < 1) {
-                throw new IllegalArgumentException("--max-keys must be at least 1");
-            }
-            return ReadOptions.ofFlags(flags.given);
-        } catch (IllegalArgumentException e) {
-            throw new ParameterException(spec.commandLine(), e.getMessage(), e);
+        if (window != null) {
+            flags.given.putIfAbsent("time", "timestamp");
+        } else if (lateness != null || align != null) {
+            throw new IllegalArgumentException((align != null ? "--align" : "--lateness") + " needs --window");
         }
+        if (even != null && scale != null) {
+            throw new IllegalArgumentException("--scale is for exponential bins, so it cannot go with --even");
+        }
+        if (maxKeys < 1) {
+            throw new IllegalArgumentException("--max-keys must be at least 1");
+        }
+        return ReadOptions.ofFlags(flags.given);
+    }
+
+    private @Nullable EventWindow spans(ReadOptions options) {
+        if (window == null) {
+            return null;
+        }
+        EventWindow spans = Window.eventTime(window).lateness(lateness == null ? NEVER_LATE : lateness);
+        return align == null ? spans : spans.alignedTo(options.readTime("align", align));
     }
 
     private InputStream open() throws IOException {

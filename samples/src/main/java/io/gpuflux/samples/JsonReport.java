@@ -3,6 +3,7 @@ package io.gpuflux.samples;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Bucket;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.Windowed;
@@ -15,10 +16,13 @@ final class JsonReport implements Report {
     private static final String OPENING = "{\"histograms\":[\n";
 
     private final PrintWriter out;
+    private final Histogram listed;
     private boolean opened;
 
-    JsonReport(PrintWriter out) {
+    /** Takes the bins whose buckets are listed. They may be coarser than those that give the percentiles. */
+    JsonReport(PrintWriter out, Bins listed) {
         this.out = out;
+        this.listed = Histogram.empty(listed);
     }
 
     @Override
@@ -42,7 +46,7 @@ final class JsonReport implements Report {
                 .put("p99", finite(histogram.quantile(0.99)))
                 .put("p99.9", finite(histogram.quantile(0.999)));
         ArrayNode buckets = json.putArray("buckets");
-        for (Bucket bucket : histogram.buckets()) {
+        for (Bucket bucket : listed.merge(histogram).buckets()) {
             buckets.addObject()
                     .put("lower", finite(bucket.lower()))
                     .put("upper", finite(bucket.upper()))

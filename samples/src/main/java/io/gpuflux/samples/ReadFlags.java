@@ -8,7 +8,10 @@ import picocli.CommandLine.Option;
 final class ReadFlags {
     final Map<String, String> given = new HashMap<>();
 
-    @Option(names = "--column", paramLabel = "NAME", description = "The column of values. Default: value.")
+    @Option(
+            names = "--column",
+            paramLabel = "NAME",
+            description = "The values; a.b for a nested field. Default: value.")
     void column(String name) {
         given.put("column", name);
     }
@@ -21,6 +24,11 @@ final class ReadFlags {
     @Option(names = "--time", paramLabel = "NAME", description = "The column of times. With --window: timestamp.")
     void time(String name) {
         given.put("time", name);
+    }
+
+    @Option(names = "--no-header", description = "The first row is data, and columns go by number, from 1.")
+    void noHeader(boolean absent) {
+        given.put("no-header", Boolean.toString(absent));
     }
 
     @Option(names = "--decimal", paramLabel = "point|comma", description = "The decimal mark, if it is not clear.")

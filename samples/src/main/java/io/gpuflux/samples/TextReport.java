@@ -1,5 +1,6 @@
 package io.gpuflux.samples;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.gpuflux.histogram.Histogram;
 import io.gpuflux.histogram.Windowed;
 import io.gpuflux.samples.read.BadInput;
@@ -38,21 +39,36 @@ record TextReport(PrintWriter out, String file, boolean split) implements Report
 
     @Override
     public void finish(Tally tally, long late) {
+        JsonNode rows = tally.toJson();
         StringJoiner line = new StringJoiner(", ");
         line.add((tally.taken() - late) + " rows counted");
-        if (tally.empty() > 0) {
-            line.add(tally.empty() + " with an empty value left out");
-        }
+        mention(line, "in %s", rows.path("unit"));
+        mention(line, "%s with an empty value left out", rows.path("empty"));
+        mention(line, "%s left out as comments", rows.path("comments"));
         if (late > 0) {
             line.add(late + " too late for their windows left out (raise or drop --lateness)");
         }
-        if (tally.refused() > 0) {
-            line.add(tally.refused() + " refused");
+        mention(line, "%s refused", rows.path("refused"));
+        mention(line, "%s with a warning", rows.path("warned"));
+        if (rows.has("earliest")) {
+            line.add("from " + rows.get("earliest").asText() + " to "
+                    + rows.get("latest").asText());
         }
-        tally.earliest()
-                .ifPresent(first ->
-                        line.add("from " + first + " to " + tally.latest().orElseThrow()));
         out.println(line);
-        tally.problems().forEach(problem -> out.println(file + ", line " + problem.line() + ": " + problem.reason()));
+        list(rows.path("problems"), "");
+        list(rows.path("warnings"), "warning: ");
+    }
+
+    private static void mention(StringJoiner line, String phrase, JsonNode field) {
+        if (field.isTextual() || field.asLong() > 0) {
+            line.add(phrase.replace("%s", field.asText()));
+        }
+    }
+
+    private void list(JsonNode problems, String kind) {
+        for (JsonNode problem : problems) {
+            out.println(file + ", line " + problem.get("line") + ": " + kind
+                    + problem.get("reason").asText());
+        }
     }
 }

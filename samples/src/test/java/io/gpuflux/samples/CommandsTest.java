@@ -132,6 +132,11 @@ class CommandsTest {
                     histogram FILE --window soon    | is not a duration
                     histogram FILE --lateness 1s    | needs --window
                     histogram FILE --decimal dot    | use point or comma
+                    histogram FILE --scale 11       | from -10 to 10
+                    histogram FILE --scale 3 --even 0,1,2 | cannot go with --even
+                    histogram FILE --no-header      | among "1", "2", "3"; choose one with --column NUMBER
+                    histogram FILE --align 2024-01-01 | --align needs --window
+                    histogram FILE --window 1d --align noon | --align: "noon" is not a time such as
                     histogram FILE --zone Mars      | --zone "Mars" is unknown
                     histogram FILE --column ms      | line 1: no column "ms" among "timestamp", "host", "value"
                     spmv FILE                       | line 1

@@ -12,6 +12,11 @@ public final class BadInput extends RuntimeException {
         this.line = line;
     }
 
+    /** Starts the message with the cell that is at fault. */
+    BadInput(long line, String cell, String fault) {
+        this(line, quote(cell) + ' ' + fault);
+    }
+
     public long line() {
         return line;
     }

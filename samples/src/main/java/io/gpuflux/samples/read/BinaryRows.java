@@ -3,8 +3,7 @@ package io.gpuflux.samples.read;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import org.apache.commons.io.EndianUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads raw little-endian doubles. */
@@ -14,15 +13,11 @@ final class BinaryRows implements Rows {
     private final InputStream input;
     private final String key;
     private final Tally tally;
-    private final ByteBuffer buffer =
-            ByteBuffer.allocate(16_384).order(ByteOrder.LITTLE_ENDIAN).limit(0);
+    private final byte[] bytes = new byte[Double.BYTES];
 
     BinaryRows(InputStream input, String key, Tally tally) throws IOException {
-        if (key.length() > TextRows.LONGEST_KEY) {
-            throw new BadInput(1, "the key is longer than " + TextRows.LONGEST_KEY + " characters");
-        }
         this.input = new BufferedInputStream(input);
-        this.key = Cells.trim(key);
+        this.key = Cells.trim(Row.requireShort(key, 1));
         this.tally = tally;
         if (startsAsText(this.input)) {
             throw new BadInput(1, "this is text, not raw doubles; send it as text/csv or application/x-ndjson");
@@ -44,19 +39,12 @@ final class BinaryRows implements Rows {
 
     @Override
     public @Nullable Row next() throws IOException {
-        while (buffer.remaining() < Double.BYTES) {
-            buffer.compact();
-            int count = input.read(buffer.array(), buffer.position(), buffer.remaining());
-            if (count < 0) {
-                int left = buffer.position();
-                buffer.limit(0);
-                if (left > 0) {
-                    tally.refuse(new BadInput(tally.taken() + 1, "the last double has " + left + " of its 8 bytes"));
-                }
-                return null;
-            }
-            buffer.position(buffer.position() + count).flip();
+        int count = input.readNBytes(bytes, 0, Double.BYTES);
+        if (count == Double.BYTES) {
+            return tally.take(new Row(key, Row.NO_TIME, EndianUtils.readSwappedDouble(bytes, 0)), "");
+        } else if (count > 0) {
+            tally.refuse(new BadInput(tally.taken() + 1, "the last double has " + count + " of its 8 bytes"));
         }
-        return tally.take(new Row(key, Row.NO_TIME, buffer.getDouble()));
+        return null;
     }
 }

@@ -1,155 +1,122 @@
 package io.gpuflux.samples.read;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.CsvReader;
-import de.siegmar.fastcsv.reader.CsvRecord;
-import de.siegmar.fastcsv.reader.CsvRecordHandler;
-import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import io.gpuflux.samples.read.Lines.Line;
 import java.io.IOException;
+import java.io.Reader;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
-import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Splits CSV, and passes over its empty rows, comments and repeated headers. */
 final class CsvCells implements Cells.Source {
-    private static final int LONGEST_RECORD = 2 * Lines.LONGEST;
     private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub)?(totals?|sum):?");
 
+    private final Lines lines;
     private final ReadOptions options;
     private final Tally tally;
-    private final char separator;
-    private final long linesBefore;
-    private final Iterator<CsvRecord> records;
-    private final HeaderSearch.Split names;
+    private final Split names;
+    private final Iterator<String[]> parser;
     private Header header;
-    private long lastLine;
-    private boolean betweenRecords;
 
-    CsvCells(String first, Lines lines, ReadOptions options, Tally tally) throws IOException {
+    CsvCells(Line first, Lines lines, ReadOptions options, Tally tally) throws IOException {
+        this.lines = lines;
         this.options = options;
         this.tally = tally;
-        names = HeaderSearch.find(first, lines, options);
-        header = Header.of(names.cells(), names.line(), options);
-        separator = names.separator();
-        linesBefore = lines.number();
-        lastLine = linesBefore;
-        CsvRecordHandler limits = CsvRecordHandler.of(
-                handler -> handler.maxFieldSize(LONGEST_RECORD).maxRecordSize(LONGEST_RECORD));
-        records = dialect(separator)
-                .build(limits, lines.rest(line -> withoutRemark(line, lines.number())))
-                .iterator();
+        names = options.hasHeader
+                ? new HeaderSearch(options).find(first, lines, tally)
+                : Header.numbered(first, options);
+        header = Header.of(names.cells().subList(0, names.used()), names.line(), options);
+        parser = Split.parser(new LineByLine(), names.separator());
     }
 
     @Override
-    public Numbers.Mark usualMark() {
-        return separator == ';' ? Numbers.Mark.COMMA : Numbers.Mark.POINT;
+    public boolean favoursPoint() {
+        return names.separator() == ',' || names.cells().size() == 1;
     }
 
     @Override
     public @Nullable Cells next() throws IOException {
-        for (CsvRecord record = nextRecord(); record != null; record = nextRecord()) {
-            List<String> cells = record.getFields();
-            long line = linesBefore + record.getStartingLineNumber();
-            int used = Header.used(cells);
-            if (used == 0) {
-                continue;
+        for (Line line = lines.next(); line != null; line = lines.next()) {
+            // A comment is kept from the parser, so that neither its numbers nor its quotes count.
+            boolean comment = Lines.isComment(line.text());
+            Split row = comment ? Split.of(line.text(), names.separator(), line.number()) : parse(line);
+            boolean fits = !comment && row.fits(header.width());
+            if (fits && Numbers.looksNumeric(row.cells().get(header.value()))) {
+                return pick(row);
+            } else if (options.hasHeader && header.isRepeatedBy(row.cells())) {
+                // Files that were joined end to end repeat the header, perhaps in another order or as a comment.
+                header = Header.of(row.cells().subList(0, row.used()), row.line(), options);
+            } else if (comment
+                    || (row.used() == 1 && Lines.isComment(row.cells().get(0)))) {
+                // The second kind is a spreadsheet's, which puts quotes around a comment that holds the separator.
+                tally.countComment();
+            } else if (row.used() > 0) {
+                if (options.hasHeader) {
+                    new HeaderSearch(options).requireNoRival(names, row);
+                }
+                if (fits) {
+                    return pick(row);
+                }
+                tally.refuse(misfit(row));
             }
-            boolean fits = Header.fits(cells, header.width());
-            if (fits && Numbers.looksNumeric(Cells.trim(cells.get(header.value())))) {
-                return pick(cells, line);
-            }
-            // A spreadsheet puts quotes around a comment that holds the separator.
-            if (takeAsHeader(cells, line) || (used == 1 && Lines.isRemark(cells.get(0)))) {
-                continue;
-            }
-            HeaderSearch.requireNoRival(names, new HeaderSearch.Split(cells, separator, line), options);
-            if (fits) {
-                return pick(cells, line);
-            }
-            tally.refuse(new BadInput(line, misfit(used > header.width() ? used : cells.size())));
         }
         return null;
     }
 
-    /** Empties a comment before it is parsed, so that neither its numbers nor its quotes count. */
-    private String withoutRemark(String text, long line) {
-        boolean remark = betweenRecords && Lines.isRemark(text);
-        betweenRecords = false;
-        if (remark) {
-            takeAsHeader(split(text, separator), line);
-        }
-        return remark ? "" : text;
+    private Cells pick(Split row) {
+        String label = row.cells().get(0);
+        return header.pick(
+                row.line(),
+                row.cells()::get,
+                !Numbers.looksNumeric(label) && TOTAL.matcher(label).matches());
     }
 
-    /** Files that were joined end to end repeat the header, perhaps in another order or as a comment. */
-    private boolean takeAsHeader(List<String> cells, long line) {
-        boolean repeats = header.isRepeatedBy(cells);
-        if (repeats) {
-            header = Header.of(cells, line, options);
-        }
-        return repeats;
+    private BadInput misfit(Split row) {
+        int cells = row.used() > header.width() ? row.used() : row.cells().size();
+        return new BadInput(
+                row.line(),
+                "the row has " + cells + (cells == 1 ? " cell" : " cells") + ", but the "
+                        + (options.hasHeader ? "header" : "first row") + " has " + header.width()
+                        + (row.separator() == ',' && cells > header.width()
+                                ? "; a cell with a comma needs quotes"
+                                : ""));
     }
 
-    private String misfit(int cells) {
-        String cause =
-                "the row has " + cells + (cells == 1 ? " cell" : " cells") + ", but the header has " + header.width();
-        return separator == ',' && cells > header.width() ? cause + "; a cell with a comma needs quotes" : cause;
-    }
-
-    private Cells pick(List<String> cells, long line) {
-        String label = Cells.trim(cells.get(0));
-        return new Cells(
-                line,
-                header.key() < 0 ? "" : Cells.trim(cells.get(header.key())),
-                header.time() < 0 ? null : Cells.trim(cells.get(header.time())),
-                Cells.trim(cells.get(header.value())),
-                !Numbers.hasDigit(label) && TOTAL.matcher(label).matches());
-    }
-
-    private @Nullable CsvRecord nextRecord() throws IOException {
-        betweenRecords = true;
+    /** Parses the row that starts on a line. A quoted cell may carry it over further lines. */
+    private Split parse(Line first) throws IOException {
+        lines.unread(first);
         try {
-            if (!records.hasNext()) {
-                return null;
-            }
-            CsvRecord record = records.next();
-            lastLine = linesBefore + record.getStartingLineNumber();
-            for (String cell : record.getFields()) {
-                for (int at = cell.indexOf('\n'); at >= 0; at = cell.indexOf('\n', at + 1)) {
-                    lastLine++;
-                }
-            }
-            return record;
+            return new Split(parser.next(), names.separator(), first.number());
         } catch (UncheckedIOException e) {
             throw e.getCause();
         } catch (CsvParseException e) {
-            if (e.getCause() instanceof BadInput refused) {
-                throw refused;
+            throw e.getCause() instanceof BadInput refused
+                    ? refused
+                    : new BadInput(
+                            first.number(),
+                            "a quote is not closed, or text follows it; write \"\" for a quote in a cell");
+        }
+    }
+
+    /** Gives the parser no more than a line at a time, so that it neither waits for the next row nor takes it. */
+    private final class LineByLine extends Reader {
+        private Reader current = Reader.nullReader();
+
+        @Override
+        public int read(char[] target, int offset, int length) throws IOException {
+            int count = current.read(target, offset, length);
+            Line next = count < 0 ? lines.next() : null;
+            if (next == null) {
+                return count;
             }
-            throw new BadInput(
-                    lastLine + 1, "a quote is not closed, or text follows it; write \"\" for a quote in a cell");
+            current = new StringReader(next.text() + '\n');
+            return current.read(target, offset, length);
         }
-    }
 
-    static List<String> split(String text, char separator) {
-        try {
-            Iterator<CsvRecord> records = dialect(separator).ofCsvRecord(text).iterator();
-            return records.hasNext() ? records.next().getFields() : List.of();
-        } catch (CsvParseException notWithThisSeparator) {
-            return List.of();
-        }
-    }
-
-    private static CsvReader.CsvReaderBuilder dialect(char separator) {
-        return CsvReader.builder()
-                .fieldSeparator(separator)
-                .skipEmptyLines(false)
-                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .allowUnclosedQuote(false)
-                .trimWhitespacesAroundQuotes(true)
-                .maxBufferSize(LONGEST_RECORD);
+        @Override
+        public void close() {}
     }
 }

@@ -1,42 +1,64 @@
 package io.gpuflux.samples.read;
 
+import io.gpuflux.samples.read.Lines.Line;
+import java.text.Normalizer;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Predicate;
+import java.util.Locale;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Where the wanted columns are among a row's cells; -1 for one that is absent. */
 record Header(List<String> looseNames, int key, int time, int value) {
+    private static final Pattern NOT_IN_NAMES = Pattern.compile("[\\s_\\-#\\p{Cf}]");
     private static final int MOST_NAMES_SHOWN = 20;
 
-    /** Returns which cell names the value's column, or -1. */
-    static int valueAt(List<String> cells, ReadOptions options) {
-        List<Integer> found = matches(cells, String.valueOf(options.value().name()));
-        return found.isEmpty() ? -1 : found.get(0);
+    /** Finds the columns, or throws {@link BadInput} if a required one is missing or two have its name. */
+    static Header of(List<String> names, long line, ReadOptions options) {
+        int value = find(names, line, options.value, options);
+        return new Header(
+                names.stream().map(Header::looseName).toList(),
+                find(names, line, options.key, options),
+                find(names, line, options.time, options),
+                value);
     }
 
-    /** Counts the cells that name a key or a time, by the names that were asked for or the usual ones. */
-    static long familiar(List<String> cells, ReadOptions options) {
-        return Stream.of(options.key().name(), options.time().name(), ReadOptions.KEY, ReadOptions.TIME)
-                .filter(Objects::nonNull)
-                .flatMap(name -> matches(cells, name).stream())
-                .distinct()
-                .count();
+    /**
+     * Names the columns of a file with no header 1, 2 and so on. A comma is the last choice of separator, as it may be
+     * part of a number. A sole column needs no choosing, so it takes the value's usual name.
+     */
+    static Split numbered(Line first, ReadOptions options) {
+        boolean oneNumber = options.decimal == Numbers.Mark.COMMA && Numbers.isValue(first.text());
+        Split row = Split.everyWay(first.text(), first.number())
+                .filter(split -> split.cells().size() > 1 && !oneNumber)
+                .min(Comparator.comparing(split -> split.separator() == ','))
+                .orElse(new Split(List.of(first.text()), '\t', first.number()));
+        List<String> names = row.cells().size() == 1 && options.value.name().equals(ReadOptions.VALUE)
+                ? List.of(ReadOptions.VALUE)
+                : IntStream.rangeClosed(1, row.cells().size())
+                        .mapToObj(Integer::toString)
+                        .toList();
+        return new Split(names, row.separator(), row.line());
     }
 
-    /** Counts the cells up to the last that is not empty. */
-    static int used(List<String> cells) {
-        int used = cells.size();
-        while (used > 0 && Cells.trim(cells.get(used - 1)).isEmpty()) {
-            used--;
-        }
-        return used;
+    /** Returns where a name stands. An exact one wins, so that columns which differ only in case can be told apart. */
+    static int[] matches(List<String> names, String wanted) {
+        boolean exact = names.contains(wanted);
+        String sought = exact ? wanted : looseName(wanted);
+        return IntStream.range(0, names.size())
+                .filter(i ->
+                        (exact || !sought.isEmpty()) && sought.equals(exact ? names.get(i) : looseName(names.get(i))))
+                .toArray();
     }
 
-    static boolean fits(List<String> cells, int width) {
-        return used(cells) <= width && cells.size() >= width;
+    /** Returns what is compared of a column's name: "VM id" and "vm_id" are the same. */
+    static String looseName(String name) {
+        return NOT_IN_NAMES
+                .matcher(Normalizer.normalize(name, Normalizer.Form.NFKC))
+                .replaceAll("")
+                .toLowerCase(Locale.ROOT);
     }
 
     int width() {
@@ -45,56 +67,33 @@ record Header(List<String> looseNames, int key, int time, int value) {
 
     /** Says whether a row names every column. One name is not enough: a key may be spelled like a column. */
     boolean isRepeatedBy(List<String> cells) {
-        return looseNames(cells).containsAll(looseNames);
+        return cells.stream().map(Header::looseName).collect(Collectors.toSet()).containsAll(looseNames);
     }
 
-    private static List<String> looseNames(List<String> cells) {
-        return cells.stream().limit(used(cells)).map(Cells::looseName).toList();
+    Cells pick(long line, IntFunction<String> cell, boolean labelledTotal) {
+        return new Cells(
+                line,
+                key < 0 ? "" : cell.apply(key),
+                time < 0 ? "" : cell.apply(time),
+                cell.apply(value),
+                labelledTotal);
     }
 
-    /** Finds the columns, or throws {@link BadInput} if a required one is missing or two have its name. */
-    static Header of(List<String> names, long line, ReadOptions options) {
-        int value = find(names, line, options.value(), options.spell("column", "NAME"));
-        return new Header(
-                looseNames(names),
-                find(names, line, options.key(), options.spell("key", "NAME")),
-                find(names, line, options.time(), options.spell("time", "NAME")),
-                value);
-    }
-
-    private static int find(List<String> names, long line, ReadOptions.Column column, String option) {
-        String name = column.name();
-        if (name == null) {
-            return -1;
+    private static int find(List<String> names, long line, ReadOptions.Column column, ReadOptions options) {
+        int[] found = column.wanted() ? matches(names, column.name()) : new int[0];
+        String name = BadInput.quote(column.name());
+        if (found.length > 1) {
+            throw new BadInput(line, found.length + " columns are named " + name + "; rename one");
         }
-        List<Integer> found = matches(names, name);
-        if (found.size() > 1) {
-            throw new BadInput(line, found.size() + " columns are named " + BadInput.quote(name) + "; rename one");
-        }
-        if (found.isEmpty() && column.required()) {
+        if (found.length == 0 && column.required()) {
             String present =
                     names.stream().limit(MOST_NAMES_SHOWN).map(BadInput::quote).collect(Collectors.joining(", "));
-            throw new BadInput(
-                    line, "no column " + BadInput.quote(name) + " among " + present + "; choose one with " + option);
+            String fix = options.spell(column.option(), options.hasHeader ? "NAME" : "NUMBER");
+            if (options.hasHeader && names.stream().anyMatch(Numbers::isValue)) {
+                fix += ", or by its number with " + options.spell("no-header", "");
+            }
+            throw new BadInput(line, "no column " + name + " among " + present + "; choose one with " + fix);
         }
-        return found.isEmpty() ? -1 : found.get(0);
-    }
-
-    /** An exact name wins, so that columns which differ only in case can be told apart. */
-    private static List<Integer> matches(List<String> names, String wanted) {
-        List<Integer> exact = positions(names, name -> Cells.trim(name).equals(wanted));
-        if (!exact.isEmpty()) {
-            return exact;
-        }
-        String loose = Cells.looseName(wanted);
-        return positions(
-                names, name -> !loose.isEmpty() && Cells.looseName(name).equals(loose));
-    }
-
-    private static List<Integer> positions(List<String> names, Predicate<String> test) {
-        return IntStream.range(0, names.size())
-                .filter(i -> test.test(names.get(i)))
-                .boxed()
-                .toList();
+        return found.length == 0 ? -1 : found[0];
     }
 }

@@ -1,115 +1,95 @@
 package io.gpuflux.samples.read;
 
 import java.text.Normalizer;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one column's numbers. A column has one decimal mark, which the first cell that can only be read one way sets. */
+/** Reads one column's numbers. A column has one unit, and one decimal mark, which a cell with one meaning shows. */
 final class Numbers {
-    private static final Set<String> MISSING = Set.of("", "na", "n/a", "#n/a", "null", "none");
-    private static final Map<String, Double> WORDS = Map.of(
-            "nan", Double.NaN,
-            "inf", Double.POSITIVE_INFINITY,
-            "+inf", Double.POSITIVE_INFINITY,
-            "infinity", Double.POSITIVE_INFINITY,
-            "+infinity", Double.POSITIVE_INFINITY,
-            "-inf", Double.NEGATIVE_INFINITY,
-            "-infinity", Double.NEGATIVE_INFINITY);
+    private static final Pattern MISSING = Pattern.compile("(?i)|na|#?n/a|null|none|\\[(n/a|not supported)]");
+    private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
+
+    /** After a space, any word. With no space only a usual symbol, as the letters of 12d or 10O may be a slip. */
+    private static final String UNIT = "(?<unit>| [\\p{L}%°\\p{Sc}][\\p{L}\\p{No}%°/]*+"
+            + "|%|°?[CF]|°|min|h|rpm|dBm?|[nuμmkKMGT]?(?:i?B|b|bit|bps|s|m|g|Wh?|V|A|J|Hz|Pa)(?:/[sh])?)";
 
     private final ReadOptions options;
-    private final Mark usual;
+    private final boolean favoursPoint;
     private @Nullable Mark mark;
     private long markLine;
+    private String unit = "";
+    private long unitLine;
+
+    private record Quantity(double value, String unit) {}
 
     enum Mark {
         POINT('.', ','),
         COMMA(',', '.');
 
         private final char symbol;
-        private final Pattern number;
+        private final Pattern form;
 
         Mark(char symbol, char grouping) {
             this.symbol = symbol;
             // Groups of two are India's.
             String grouped = "[1-9]\\d{0,2}(?:G\\d{2,3}){0,100}G\\d{3}".replace("G", "[" + grouping + " '\u2019]");
-            String form = "[+-]?(?:(?:" + grouped + "|\\d+)(?:[M]\\d*)?|[M]\\d+)(?:[eE][+-]?\\d+)?";
-            number = Pattern.compile(form.replace('M', symbol));
+            String number = "([+-]?(?:(?:\\d++|(" + grouped + "))(?:[M]\\d*+)?|[M]\\d++)(?:[eE][+-]?\\d++)?)";
+            form = Pattern.compile(number.replace('M', symbol) + UNIT);
         }
 
-        private boolean reads(String text) {
-            return isPlain(text) || number.matcher(text).matches();
-        }
-
-        /** Says whether the text is only digits and at most one mark, as nearly all cells are. */
-        private boolean isPlain(String text) {
-            int marks = 0;
-            for (int i = 0; i < text.length(); i++) {
-                char c = text.charAt(i);
-                if (c == symbol) {
-                    marks++;
-                } else if (c < '0' || c > '9') {
-                    return false;
-                }
+        private @Nullable Quantity read(String cell) {
+            Matcher parts = form.matcher(ascii(cell));
+            if (!parts.matches()) {
+                return null;
             }
-            return marks <= 1 && text.length() > marks;
-        }
-
-        private double read(String text) {
-            String digits = isPlain(text) ? text : text.replaceAll("[^-+eE\\d" + symbol + "]", "");
-            return Double.parseDouble(digits.replace(symbol, '.'));
+            String digits =
+                    parts.group(2) == null ? parts.group(1) : parts.group(1).replaceAll("[^-+eE\\d" + symbol + "]", "");
+            return new Quantity(
+                    Double.parseDouble(digits.replace(symbol, '.')),
+                    parts.group("unit").strip());
         }
     }
 
-    Numbers(ReadOptions options, Mark usual) {
+    /** Takes whether 1.234 is known to have a decimal point, until a cell shows a decimal comma. */
+    Numbers(ReadOptions options, boolean favoursPoint) {
         this.options = options;
-        this.usual = usual;
-        mark = options.decimal();
-    }
-
-    static boolean hasDigit(String cell) {
-        for (int i = 0; i < cell.length(); i++) {
-            if (Character.isDigit(cell.charAt(i))) {
-                return true;
-            }
-        }
-        return false;
+        this.favoursPoint = favoursPoint;
+        mark = options.decimal;
     }
 
     static boolean isMissing(String cell) {
-        return !hasDigit(cell) && MISSING.contains(cell.toLowerCase(Locale.ROOT));
+        return !looksNumeric(cell) && MISSING.matcher(cell).matches();
     }
 
     /** A quick test that tells numbers from names such as p99. */
     static boolean looksNumeric(String cell) {
-        return hasDigit(cell) && !Character.isLetter(cell.charAt(0));
+        return !cell.isEmpty()
+                && (Character.isDigit(cell.charAt(0))
+                        || (!Character.isLetter(cell.charAt(0)) && cell.chars().anyMatch(Character::isDigit)));
     }
 
     /** Says whether the cell is a number with either mark, or a word for no value, NaN or an infinity. */
     static boolean isValue(String cell) {
-        String text = ascii(cell);
-        return Mark.POINT.reads(text)
-                || Mark.COMMA.reads(text)
-                || WORDS.containsKey(text.toLowerCase(Locale.ROOT))
-                || (!text.isEmpty() && isMissing(text));
+        return Mark.POINT.read(cell) != null
+                || Mark.COMMA.read(cell) != null
+                || NOT_FINITE.matcher(ascii(cell)).matches()
+                || (!cell.isEmpty() && isMissing(cell));
     }
 
     /** Says whether the cell is one like 1,234, whose meaning a later cell may show. */
     boolean isUnsettled(String cell) {
-        if (mark != null || cell.indexOf(other(usual).symbol) < 0) {
-            return false;
-        }
-        String text = ascii(cell);
-        return Mark.POINT.reads(text) && Mark.COMMA.reads(text);
+        return mark == null
+                && (shows(cell, Mark.COMMA) || (!favoursPoint && shows(cell, Mark.POINT)))
+                && Mark.POINT.read(cell) != null
+                && Mark.COMMA.read(cell) != null;
     }
 
     void learn(String cell, long line) {
-        if (mark == null && (cell.indexOf('.') >= 0 || cell.indexOf(',') >= 0)) {
-            String text = ascii(cell);
-            if (Mark.POINT.reads(text) != Mark.COMMA.reads(text)) {
-                mark = Mark.POINT.reads(text) ? Mark.POINT : Mark.COMMA;
+        if (mark == null && (shows(cell, Mark.POINT) || shows(cell, Mark.COMMA))) {
+            boolean point = Mark.POINT.read(cell) != null;
+            if (point != (Mark.COMMA.read(cell) != null)) {
+                mark = point ? Mark.POINT : Mark.COMMA;
                 markLine = line;
             }
         }
@@ -117,43 +97,49 @@ final class Numbers {
 
     double parse(String cell, long line) {
         learn(cell, line);
-        String text = ascii(cell);
-        if (isUnsettled(cell)) {
-            throw new BadInput(
-                    line,
-                    BadInput.quote(cell) + " may be " + Mark.POINT.read(text) + " or " + Mark.COMMA.read(text)
-                            + "; say which with " + options.spell("decimal", "point") + " or "
-                            + options.spell("decimal", "comma"));
+        Quantity read = (mark == null ? Mark.POINT : mark).read(cell);
+        if (read == null && NOT_FINITE.matcher(ascii(cell)).matches()) {
+            return Double.parseDouble(
+                    ascii(cell).replaceAll("(?i)inf.*", "Infinity").replaceAll("(?i)nan", "NaN"));
+        } else if (read == null || isUnsettled(cell)) {
+            throw new BadInput(line, cell, whyUnread(cell));
+        } else if (Double.isInfinite(read.value())) {
+            throw new BadInput(line, cell, "is too large for a double");
         }
-        Mark reading = mark != null ? mark : usual;
-        if (reading.reads(text)) {
-            if (mark == null && text.indexOf(usual.symbol) >= 0) {
-                mark = usual;
-                markLine = line;
-            }
-            double value = reading.read(text);
-            if (Double.isInfinite(value)) {
-                throw new BadInput(line, BadInput.quote(cell) + " is too large for a double");
-            }
-            return value;
+        if (mark == null && shows(cell, Mark.POINT)) {
+            mark = Mark.POINT;
+            markLine = line;
         }
-        Double word = WORDS.get(text.toLowerCase(Locale.ROOT));
-        if (word != null) {
-            return word;
+        if (unitLine == 0) {
+            unit = read.unit();
+            unitLine = line;
+        } else if (!read.unit().equals(unit)) {
+            String first = unit.isEmpty() ? " has none" : " is in " + BadInput.quote(unit);
+            throw new BadInput(line, cell, "breaks the column's one unit: line " + unitLine + first);
         }
-        if (!other(reading).reads(text)) {
-            throw new BadInput(line, BadInput.quote(cell) + " is not a number");
-        }
-        String found = other(reading).name().toLowerCase(Locale.ROOT);
-        throw new BadInput(
-                line,
-                BadInput.quote(cell) + " needs a decimal " + found + ", unlike "
-                        + (markLine == 0 ? "what was asked for" : "line " + markLine) + "; if all rows have one, use "
-                        + options.spell("decimal", found));
+        return read.value();
     }
 
-    private static Mark other(Mark mark) {
-        return mark == Mark.POINT ? Mark.COMMA : Mark.POINT;
+    String unit() {
+        return unit;
+    }
+
+    private String whyUnread(String cell) {
+        Quantity point = Mark.POINT.read(cell);
+        Quantity comma = Mark.COMMA.read(cell);
+        if (point != null && comma != null) {
+            return "may be " + point.value() + " or " + comma.value() + "; say which with "
+                    + options.spell("decimal", "point") + " or " + options.spell("decimal", "comma");
+        } else if (point == null && comma == null) {
+            return "is not a number";
+        }
+        String found = point != null ? "point" : "comma";
+        return "needs a decimal " + found + ", unlike " + (markLine == 0 ? "what was asked for" : "line " + markLine)
+                + "; if all rows have one, use " + options.spell("decimal", found);
+    }
+
+    private static boolean shows(String cell, Mark mark) {
+        return ascii(cell).indexOf(mark.symbol) >= 0;
     }
 
     /** Maps the typographic minus, wide digits and narrow spaces. Superscripts stay, or 10² would be 102. */

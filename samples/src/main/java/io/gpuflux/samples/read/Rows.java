@@ -1,5 +1,6 @@
 package io.gpuflux.samples.read;
 
+import io.gpuflux.samples.read.Lines.Line;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -16,29 +17,31 @@ public interface Rows {
 
     /** Reads CSV or NDJSON, gzipped or not. It blocks until the header has come. */
     static Rows ofText(InputStream input, ReadOptions options, Tally tally) throws IOException {
-        Lines lines = Lines.of(input, options.encoding(), tally);
-        String first = lines.nextWithText();
-        // A header may be written as a comment, as NumPy does.
-        while (first != null && Lines.isRemark(first) && !HeaderSearch.mayBeHeader(first, options)) {
-            first = lines.nextWithText();
+        Lines lines = new Lines(input, options.encoding, tally);
+        Line first = lines.next();
+        for (; first != null && (first.text().isBlank() || Lines.isComment(first.text())); first = lines.next()) {
+            // A header may be written as a comment, as NumPy does.
+            if (options.hasHeader && Split.everyWay(first.text(), 0).anyMatch(new HeaderSearch(options)::namesValue)) {
+                break;
+            } else if (!first.text().isBlank()) {
+                tally.countComment();
+            }
         }
         if (first == null) {
             throw new BadInput(1, "there is no header and no data");
-        }
-        if (first.indexOf('\0') >= 0) {
+        } else if (first.text().indexOf('\0') >= 0) {
             throw new BadInput(
-                    lines.number(),
+                    first.number(),
                     "this is not text; save a spreadsheet as CSV, and for UTF-16 without a byte-order mark use "
                             + options.spell("encoding", "UTF-16LE"));
-        }
-        if (first.matches("\\s*(\\[\\s*(\\{.*)?|\\{\\s*)")) {
+        } else if (first.text().matches("\\s*(\\[\\s*(\\{.*)?|\\{\\s*)")) {
             throw new BadInput(
-                    lines.number(), "JSON must have one object on each line, with no array around them: jq -c '.[]'");
+                    first.number(), "JSON must have one object on each line, with no array around them: jq -c '.[]'");
         }
+        lines.unread(first);
+        boolean json = first.text().stripLeading().startsWith("{");
         return new TextRows(
-                first.stripLeading().startsWith("{")
-                        ? new JsonCells(first, lines, options, tally)
-                        : new CsvCells(first, lines, options, tally),
+                json ? new JsonCells(lines, options, tally) : new CsvCells(first, lines, options, tally),
                 options,
                 tally);
     }

@@ -6,22 +6,25 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.LongSummaryStatistics;
 
-/** Accounts for every row of one input: it is taken, has an empty value, or is refused. */
+/** Accounts for every row of one input: it is taken, has an empty value, is a comment, or is refused. */
 public final class Tally {
     private static final int MOST_PROBLEMS = 20;
 
     private final boolean strict;
     private final List<Problem> problems = new ArrayList<>();
+    private final List<Problem> warnings = new ArrayList<>();
+    private final LongSummaryStatistics times = new LongSummaryStatistics();
     private long taken;
     private long empty;
+    private long comments;
     private long refused;
-    private long earliest = Long.MAX_VALUE;
-    private long latest = Long.MIN_VALUE;
+    private long warned;
+    private String unit = "";
 
-    /** Why a row was refused. */
-    public record Problem(long line, String reason) {}
+    /** Why a row was refused, or what is doubtful about one that was taken. */
+    record Problem(long line, String reason) {}
 
     private Tally(boolean strict) {
         this.strict = strict;
@@ -37,11 +40,11 @@ public final class Tally {
         return new Tally(false);
     }
 
-    Row take(Row row) {
+    Row take(Row row, String itsUnit) {
         taken++;
+        unit = itsUnit;
         if (row.epochMillis() != Row.NO_TIME) {
-            earliest = Math.min(earliest, row.epochMillis());
-            latest = Math.max(latest, row.epochMillis());
+            times.accept(row.epochMillis());
         }
         return row;
     }
@@ -50,13 +53,21 @@ public final class Tally {
         empty++;
     }
 
+    void countComment() {
+        comments++;
+    }
+
     void refuse(BadInput row) {
         if (strict) {
             throw new BadInput(row.line(), row.getMessage() + " (--skip-bad leaves bad rows out)");
-        }
-        refused++;
-        if (problems.size() < MOST_PROBLEMS) {
+        } else if (refused++ < MOST_PROBLEMS) {
             problems.add(new Problem(row.line(), String.valueOf(row.getMessage())));
+        }
+    }
+
+    void warn(long line, String doubt) {
+        if (warned++ < MOST_PROBLEMS) {
+            warnings.add(new Problem(line, doubt));
         }
     }
 
@@ -64,34 +75,40 @@ public final class Tally {
         return taken;
     }
 
-    public long empty() {
-        return empty;
-    }
-
     public long refused() {
         return refused;
     }
 
-    /** Returns the first 20 refusals. */
-    public List<Problem> problems() {
-        return List.copyOf(problems);
+    long empty() {
+        return empty;
     }
 
-    public Optional<Instant> earliest() {
-        return earliest > latest ? Optional.empty() : Optional.of(Instant.ofEpochMilli(earliest));
+    List<Problem> problems() {
+        return problems;
     }
 
-    public Optional<Instant> latest() {
-        return earliest > latest ? Optional.empty() : Optional.of(Instant.ofEpochMilli(latest));
-    }
-
+    /** Returns the account. Fields that most inputs have no use for appear only where they say something. */
     public ObjectNode toJson() {
         ObjectNode json = JsonNodeFactory.instance.objectNode();
         json.put("taken", taken).put("empty", empty).put("refused", refused);
-        earliest().ifPresent(time -> json.put("earliest", time.toString()));
-        latest().ifPresent(time -> json.put("latest", time.toString()));
-        ArrayNode list = json.putArray("problems");
-        problems.forEach(problem -> list.addObject().put("line", problem.line()).put("reason", problem.reason()));
+        if (comments > 0) {
+            json.put("comments", comments);
+        }
+        if (!unit.isEmpty()) {
+            json.put("unit", unit);
+        }
+        if (times.getCount() > 0) {
+            json.put("earliest", Instant.ofEpochMilli(times.getMin()).toString());
+            json.put("latest", Instant.ofEpochMilli(times.getMax()).toString());
+        }
+        list(problems, json.putArray("problems"));
+        if (warned > 0) {
+            list(warnings, json.put("warned", warned).putArray("warnings"));
+        }
         return json;
+    }
+
+    private static void list(List<Problem> problems, ArrayNode list) {
+        problems.forEach(problem -> list.addObject().put("line", problem.line()).put("reason", problem.reason()));
     }
 }

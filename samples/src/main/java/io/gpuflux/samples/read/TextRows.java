@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns cells into rows. At a cell with two meanings it reads ahead, a bounded way, for one that settles the column. */
 final class TextRows implements Rows {
-    static final int LONGEST_KEY = 200;
     private static final int MOST_BYTES_AHEAD = 4 << 20;
     private static final int BYTES_PER_ROW = 160;
 
@@ -25,8 +24,8 @@ final class TextRows implements Rows {
         this.source = source;
         this.options = options;
         this.tally = tally;
-        numbers = new Numbers(options, source.usualMark());
-        timestamps = new Timestamps(options);
+        numbers = new Numbers(options, source.favoursPoint());
+        timestamps = new Timestamps(options, tally);
     }
 
     @Override
@@ -43,7 +42,7 @@ final class TextRows implements Rows {
                 continue;
             }
             try {
-                return tally.take(row(cells));
+                return tally.take(row(cells), numbers.unit());
             } catch (BadInput bad) {
                 tally.refuse(bad);
             }
@@ -58,9 +57,7 @@ final class TextRows implements Rows {
         }
         if (!ahead.isEmpty()) {
             numbers.learn(cells.value(), cells.line());
-            if (cells.time() != null) {
-                timestamps.learn(cells.time());
-            }
+            timestamps.learn(cells.time());
         }
         bytesAhead += size(cells);
         return ahead.add(cells);
@@ -68,22 +65,20 @@ final class TextRows implements Rows {
 
     private boolean isUnsettled(Cells cells) {
         // A time that nobody asked for is no reason to hold up a live stream.
-        return numbers.isUnsettled(cells.value())
-                || (options.time().required() && cells.time() != null && timestamps.isUnsettled(cells.time()));
+        return numbers.isUnsettled(cells.value()) || (options.time.required() && timestamps.isUnsettled(cells.time()));
     }
 
     private static int size(Cells cells) {
         return BYTES_PER_ROW
                 + cells.key().length()
                 + cells.value().length()
-                + (cells.time() == null ? 0 : cells.time().length());
+                + cells.time().length();
     }
 
     private Row row(Cells cells) {
         double value = numbers.parse(cells.value(), cells.line());
         if (cells.labelledTotal() && tally.taken() > 1 && Math.abs(value - sum) < 1e-3 * Math.abs(sum)) {
-            throw new BadInput(
-                    cells.line(), BadInput.quote(cells.value()) + " is the total of the rows above, not a sample");
+            throw new BadInput(cells.line(), cells.value(), "is the total of the rows above, not a sample");
         }
         Row row = new Row(key(cells), time(cells), value);
         sum += value;
@@ -91,9 +86,9 @@ final class TextRows implements Rows {
     }
 
     private long time(Cells cells) {
-        String time = cells.time() == null ? "" : cells.time();
+        String time = cells.time();
         // Where nobody asked for times, a doubt about one is no reason to lose its value.
-        if (!options.time().required() && (time.isEmpty() || timestamps.isAmbiguous(time))) {
+        if (!options.time.required() && (time.isEmpty() || timestamps.isAmbiguous(time))) {
             return Row.NO_TIME;
         }
         if (time.isEmpty()) {
@@ -103,15 +98,12 @@ final class TextRows implements Rows {
     }
 
     private String key(Cells cells) {
-        String key = cells.key();
-        if (key.length() > LONGEST_KEY) {
-            throw new BadInput(cells.line(), "the key is longer than " + LONGEST_KEY + " characters");
-        }
+        String key = Row.requireShort(cells.key(), cells.line());
         // Keys that differ only in bytes that could not be decoded would be counted as one.
         if (key.codePoints().anyMatch(c -> c == '\uFFFD' || Character.getType(c) == Character.SURROGATE)) {
             throw new BadInput(
                     cells.line(),
-                    "the key " + BadInput.quote(key) + " is not " + options.encoding() + "; name its encoding, as in "
+                    "the key " + BadInput.quote(key) + " is not " + options.encoding + "; name its encoding, as in "
                             + options.spell("encoding", "windows-1252"));
         }
         return Normalizer.normalize(key, Normalizer.Form.NFC);

@@ -6,11 +6,11 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.LocalTime;
 import java.time.Month;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -33,17 +33,20 @@ final class Timestamps {
     private static final Pattern DIGITS_OF_A_DATE =
             Pattern.compile("(199\\d|20\\d\\d)(0[1-9]|1[0-2])([0-2]\\d|3[01])(([01]\\d|2[0-3])([0-5]\\d){0,2})?");
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,20}(?:[.,]\\d{1,20})?(?:[eE]\\+?\\d\\d?)?");
-    private static final LocalDateTime SPREADSHEET_EPOCH = LocalDateTime.of(1899, 12, 30, 0, 0);
+    private static final LocalDate SPREADSHEET_EPOCH = LocalDate.of(1899, 12, 30);
     // Any two times are less than the longest lateness of a window apart.
-    private static final long FIRST = Instant.parse("1600-01-01T00:00:00Z").toEpochMilli();
-    private static final long END = Instant.parse("2500-01-01T00:00:00Z").toEpochMilli();
+    private static final Instant FIRST = Instant.parse("1600-01-01T00:00:00Z");
+    private static final Instant END = Instant.parse("2500-01-01T00:00:00Z");
     // From 1973 to 2199, the units' ranges do not overlap.
     private static final double FIRST_GUESSED = 1e11;
     private static final double END_GUESSED = 7.25e12;
 
     private final ReadOptions options;
+    private final Tally tally;
     private @Nullable Order order;
     private boolean hasCounts;
+
+    private record LocalInZone(LocalDateTime local, ZoneId zone) {}
 
     enum Order {
         DAY_FIRST,
@@ -65,9 +68,10 @@ final class Timestamps {
         }
     }
 
-    Timestamps(ReadOptions options) {
+    Timestamps(ReadOptions options, Tally tally) {
         this.options = options;
-        order = options.dates();
+        this.tally = tally;
+        order = options.dates;
     }
 
     /** Says whether the cell is one like 01/02/2024, whose meaning a later cell may show. */
@@ -75,7 +79,7 @@ final class Timestamps {
         if (order != null) {
             return false;
         }
-        Matcher date = EITHER_ORDER.matcher(spaced(cell));
+        Matcher date = EITHER_ORDER.matcher(cell);
         return date.matches()
                 && orderOf(date) == null
                 && (number(date, "a") != number(date, "b") || mayStartWithYear(date));
@@ -92,57 +96,64 @@ final class Timestamps {
 
     void learn(String cell) {
         if (order == null) {
-            Matcher date = EITHER_ORDER.matcher(spaced(cell));
+            Matcher date = EITHER_ORDER.matcher(cell);
             order = date.matches() ? orderOf(date) : null;
         }
     }
 
     long parse(String cell, long line) {
         try {
-            long millis = NUMBER.matcher(cell).matches() ? ofNumber(cell, line) : ofText(cell, line);
-            if (millis < FIRST || millis >= END) {
-                throw new BadInput(line, BadInput.quote(cell) + " is not a time between the years 1600 and 2500");
+            LocalInZone time = NUMBER.matcher(cell).matches() ? ofNumber(cell, line) : ofText(cell, line);
+            Instant instant = time.local().atZone(time.zone()).toInstant();
+            if (instant.isBefore(FIRST) || !instant.isBefore(END)) {
+                throw new BadInput(line, cell, "is not a time between the years 1600 and 2500");
             }
-            return millis;
+            // A change of clocks gives a time two meanings, or none. Rows may be in any order, so no other settles it.
+            ZoneOffsetTransition change = time.zone().getRules().getTransition(time.local());
+            if (change != null) {
+                tally.warn(
+                        line,
+                        BadInput.quote(cell) + " is in the " + (change.isGap() ? "skipped" : "repeated") + " hour of "
+                                + time.zone() + ", and was taken as " + instant + "; an offset would settle it");
+            }
+            return instant.toEpochMilli();
         } catch (DateTimeException | ArithmeticException e) {
-            throw new BadInput(line, BadInput.quote(cell) + " is not a time: " + e.getMessage());
+            throw new BadInput(line, cell, "is not a time: " + e.getMessage());
         }
     }
 
-    private long ofNumber(String cell, long line) {
+    private LocalInZone ofNumber(String cell, long line) {
         Unit unit = unitOf(cell);
-        if (unit == null && DIGITS_OF_A_DATE.matcher(cell).matches()) {
-            return ofDigits(cell, line);
-        } else if (unit == null) {
+        if (unit != null) {
+            hasCounts = true;
+            BigDecimal millis = new BigDecimal(cell.replace(',', '.')).multiply(BigDecimal.valueOf(unit.millis));
+            // A fraction of a day cannot hold a whole second exactly, so it is rounded.
+            return unit == Unit.EXCEL
+                    ? new LocalInZone(after(SPREADSHEET_EPOCH, millis, RoundingMode.HALF_UP), options.zone)
+                    : new LocalInZone(after(LocalDate.EPOCH, millis, RoundingMode.FLOOR), ZoneOffset.UTC);
+        } else if (!DIGITS_OF_A_DATE.matcher(cell).matches()) {
             throw new BadInput(
                     line,
                     "the unit of the time " + BadInput.quote(cell) + " is not clear; give it with "
                             + options.spell("time-unit", "s")
                             + ", ms, us or ns since 1970, or excel for a spreadsheet's days");
-        }
-        hasCounts = true;
-        BigDecimal count = new BigDecimal(cell.replace(',', '.'));
-        // A fraction of a day cannot hold a whole second exactly, so it is rounded.
-        long millis = count.multiply(BigDecimal.valueOf(unit.millis))
-                .setScale(0, unit == Unit.EXCEL ? RoundingMode.HALF_UP : RoundingMode.FLOOR)
-                .longValueExact();
-        return unit == Unit.EXCEL ? millis(SPREADSHEET_EPOCH.plus(millis, ChronoUnit.MILLIS), options.zone()) : millis;
-    }
-
-    private long ofDigits(String cell, long line) {
-        if (order != Order.YEAR_FIRST) {
+        } else if (order != Order.YEAR_FIRST) {
             throw new BadInput(
                     line,
-                    BadInput.quote(cell) + " may be a date or a count since 1970; say which with "
-                            + options.spell("dates", "year-first") + " or " + options.spell("time-unit", "UNIT"));
+                    cell,
+                    "may be a date or a count since 1970; say which with " + options.spell("dates", "year-first")
+                            + " or " + options.spell("time-unit", "UNIT"));
         }
-        String toTheSecond = (cell + "000000").substring(0, 14);
-        return ofText(toTheSecond.substring(0, 8) + 'T' + toTheSecond.substring(8), line);
+        return ofText(cell.substring(0, 8) + 'T' + (cell + "000000").substring(8, 14), line);
+    }
+
+    private static LocalDateTime after(LocalDate epoch, BigDecimal millis, RoundingMode rounding) {
+        return epoch.atStartOfDay().plus(millis.setScale(0, rounding).longValueExact(), ChronoUnit.MILLIS);
     }
 
     private @Nullable Unit unitOf(String number) {
-        if (options.timeUnit() != null) {
-            return options.timeUnit();
+        if (options.timeUnit != null) {
+            return options.timeUnit;
         }
         // 202401311305 is also milliseconds in 1976, and 2024013113 seconds in 2034.
         if (!hasCounts && DIGITS_OF_A_DATE.matcher(number).matches()) {
@@ -157,34 +168,31 @@ final class Timestamps {
         return null;
     }
 
-    private long ofText(String cell, long line) {
-        String text = COMPACT.matcher(spaced(cell)).replaceFirst("$1-$2-$3T$4:$5:$6");
+    private LocalInZone ofText(String cell, long line) {
+        String text = COMPACT.matcher(cell).replaceFirst("$1-$2-$3T$4:$5:$6");
         for (Pattern form : ONE_ORDER) {
             Matcher date = form.matcher(text);
             if (date.matches()) {
-                return millis(date, date.group("year"), month(date.group("month")), number(date, "day"));
+                return ofGroups(date, "year", "month", "day");
             }
         }
         Matcher date = EITHER_ORDER.matcher(text);
         if (!date.matches()) {
-            throw new BadInput(line, BadInput.quote(cell) + " is not a time such as 2024-01-31 12:00:00 or 1706702400");
+            throw new BadInput(line, cell, "is not a time such as 2024-01-31 12:00:00 or 1706702400");
         }
         learn(cell);
         if (isUnsettled(cell)) {
             boolean year = mayStartWithYear(date);
             throw new BadInput(
                     line,
-                    BadInput.quote(cell) + " may have " + (year ? "the year, " : "")
-                            + "the day or the month first; say which with "
-                            + (year ? options.spell("dates", "year-first") + ", " : "")
-                            + options.spell("dates", "day-first") + " or " + options.spell("dates", "month-first"));
+                    cell,
+                    "may have " + (year ? "the year, " : "")
+                            + "the day or the month first; say which with " + options.spell("dates", "day-first")
+                            + (year ? ", year-first" : "") + " or month-first");
+        } else if (order == Order.YEAR_FIRST) {
+            return ofGroups(date, "a", "b", "year");
         }
-        if (order == Order.YEAR_FIRST) {
-            return millis(date, date.group("a"), number(date, "b"), number(date, "year"));
-        }
-        return order == Order.MONTH_FIRST
-                ? millis(date, date.group("year"), number(date, "a"), number(date, "b"))
-                : millis(date, date.group("year"), number(date, "b"), number(date, "a"));
+        return order == Order.MONTH_FIRST ? ofGroups(date, "year", "a", "b") : ofGroups(date, "year", "b", "a");
     }
 
     /** With dashes, 24-01-31 is as likely to be ISO's order cut short as a day in 2031. */
@@ -206,19 +214,17 @@ final class Timestamps {
         return date.group("mark").equals(".") ? Order.DAY_FIRST : null;
     }
 
-    private long millis(Matcher date, String yearDigits, int month, int day) {
-        int year = Integer.parseInt(yearDigits);
-        if (yearDigits.length() == 2) {
-            year += year < 70 ? 2000 : 1900;
-        }
+    /** Takes the names of the groups that hold the year, the month and the day. */
+    private LocalInZone ofGroups(Matcher date, String year, String month, String day) {
+        int century = date.group(year).length() != 2 ? 0 : number(date, year) < 70 ? 2000 : 1900;
         int hour = number(date, "hour");
         if (date.group("half") != null && hour <= 12) {
             hour = hour % 12 + (date.group("half").equalsIgnoreCase("PM") ? 12 : 0);
         }
         String fraction = date.group("fraction");
         int nanos = fraction == null ? 0 : Integer.parseInt((fraction + "00").substring(0, 3)) * 1_000_000;
-        LocalTime time = LocalTime.of(hour, number(date, "minute"), number(date, "second"), nanos);
-        return millis(LocalDate.of(year, month, day).atTime(time), zone(date));
+        LocalDate local = LocalDate.of(century + number(date, year), month(date.group(month)), number(date, day));
+        return new LocalInZone(local.atTime(hour, number(date, "minute"), number(date, "second"), nanos), zone(date));
     }
 
     private ZoneId zone(Matcher date) {
@@ -228,15 +234,11 @@ final class Timestamps {
         if (date.group("utc") != null) {
             return ZoneOffset.UTC;
         }
-        return date.group("zone") != null ? ZoneId.of(date.group("zone")) : options.zone();
-    }
-
-    private static long millis(LocalDateTime time, ZoneId zone) {
-        return time.atZone(zone).toInstant().toEpochMilli();
+        return date.group("zone") != null ? ZoneId.of(date.group("zone")) : options.zone;
     }
 
     private static int month(String text) {
-        if (Numbers.hasDigit(text)) {
+        if (Numbers.looksNumeric(text)) {
             return Integer.parseInt(text);
         }
         for (Month month : Month.values()) {
@@ -250,11 +252,6 @@ final class Timestamps {
     private static int number(Matcher date, String group) {
         String digits = date.group(group);
         return digits == null ? 0 : Integer.parseInt(digits);
-    }
-
-    /** Formatters put no-break spaces before AM and PM. */
-    private static String spaced(String cell) {
-        return cell.replace('\u202F', ' ').replace('\u00A0', ' ');
     }
 
     private static Pattern date(String date) {

@@ -19,11 +19,13 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.io.input.BrokenInputStream;
+import org.apache.commons.io.input.InfiniteCircularInputStream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -150,6 +152,18 @@ class ReaderTest {
     @CsvSource(delimiter = '|', textBlock = """
                     value~1,234~7                    | 2 | "1,234" may be 1234.0 or 1.234; say which with --decimal point
                     a;value~x;1.234                  | 2 | "1.234" may be 1.234 or 1234.0
+                    a;value~x;17~y;2,310~z;41,500    | 3 | "2,310" may be 2310.0 or 2.31; say which with --decimal point
+                    a\tvalue~x\t1.234~y\t17          | 2 | "1.234" may be 1.234 or 1234.0
+                    a;value~x;1,234 ms~y;1.234 ms    | 2 | "1,234 ms" may be 1234.0 or 1.234
+                    value~900 MiB~2 GiB              | 3 | "2 GiB" breaks the column's one unit: line 2 is in "MiB"
+                    value~5 mW~5 MW                  | 3 | breaks the column's one unit
+                    value~900~1.2 K                  | 3 | breaks the column's one unit: line 2 has none
+                    value~35%~0.4                    | 3 | breaks the column's one unit
+                    value~1m30s                      | 2 | is not a number
+                    value~10O                        | 2 | is not a number
+                    value~[Unknown Error]            | 2 | is not a number
+                    1,2~3,4                          | 1 | or by its number with --no-header
+                    {"value":{"a":1}}                | 1 | not a number or a string
                     value~1.5~2,5                    | 3 | "2,5" needs a decimal comma, unlike line 2
                     value~1.234~2,5                  | 3 | unlike line 2; if all rows have one, use --decimal comma
                     a,value~x,1,5                    | 2 | 3 cells, but the header has 2; a cell with a comma needs quotes
@@ -210,9 +224,96 @@ class ReaderTest {
             throws IOException {
         assertThat(read(text.replace('~', '\n'), Map.of("column", column)))
                 .extracting(Row::value)
-                .isEqualTo(Stream.of(values.split(" ")).map(Double::valueOf).toList());
+                .isEqualTo(doubles(values));
         assertThat(tally.refused()).isEqualTo(refused);
         assertThat(tally.empty()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    a;value~x;2,310~y;1,234,567   | 2310 1234567  | ''
+                    a;value~x;2,310~y;0.5         | 2310 0.5      | ''
+                    a;value~x;2,310~y;0,5         | 2.31 0.5      | ''
+                    a\tvalue~x\t2.310~y\t0,5      | 2310 0.5      | ''
+                    a\tvalue~x\t2.310~y\t0.125    | 2.31 0.125    | ''
+                    a,value~x,2.310               | 2.31          | ''
+                    value~35 %~[N/A]~100%         | 35 100        | %
+                    value~[Not Supported]~61.25 W | 61.25         | W
+                    value~1.5ms~2e3 ms~inf        | 1.5 2000 Infinity | ms
+                    value~3\u00B5s~4\u202F\u03BCs | 3 4           | \u03BCs
+                    value~-4°C~5 \u2103           | -4 5          | °C
+                    value~1 234,5 req/s~7 req/s   | 1234.5 7      | req/s
+                    value~9.8 m/s²                | 9.8           | m/s²
+                    {"value":"2,5"}~{"value":1.234}~{"value":1e300} | 2.5 1.234 1e300 | ''
+                    """)
+    void aColumnSettlesItsDecimalMarkAndItsUnit(String text, String values, String unit) throws IOException {
+        assertThat(read(text.replace('~', '\n'), Map.of()))
+                .extracting(Row::value)
+                .isEqualTo(doubles(values));
+        assertThat(tally.toJson().path("unit").asText()).isEqualTo(unit);
+        assertThat(tally.refused()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '!', textBlock = """
+                    a, b, 35~c, d, 100~e, f, [N/A] ! column=3               ! 35 100
+                    1,2,3~3,,1~2,1,3               ! column=2               ! 2 1
+                    a;1,5~b;2                      ! column=2               ! 1.5 2
+                    a,b|7~c|8                      ! column=2               ! 7 8
+                    "a;b",7~c,8                    ! column=2               ! 7 8
+                    ~# value~7~8                   ! zone=UTC               ! 7 8
+                    7~8                            ! column=1               ! 7 8
+                    7,5~8,5                        ! column=1               ! 7 8
+                    7,5~8,5                        ! column=1&decimal=comma ! 7.5 8.5
+                    """)
+    void withNoHeaderColumnsGoByNumber(String text, String query, String values) throws IOException {
+        Map<String, String> options = new HashMap<>(Map.of("no-header", ""));
+        Stream.of(query.split("&")).map(pair -> pair.split("=")).forEach(pair -> options.put(pair[0], pair[1]));
+        assertThat(read(text.replace('~', '\n'), options))
+                .extracting(Row::value)
+                .isEqualTo(doubles(values));
+        assertThat(tally.refused()).isZero();
+    }
+
+    @Test
+    void nestedFieldsGoByTheirPath() throws IOException {
+        String text = """
+                {"data":{"at":1706706300,"value":1,"tags":{"http.route":"a"}}}
+                {"Data":{"Tags":{"http":{"route":"b"}},"Value":"2","At":1706706301}}
+                {"data":{"at":1706706302,"value":9,"tags.http.route":"c"},"data.value":3}
+                {"data":7}
+                """;
+        assertThat(read(text, Map.of("column", "data.value", "key", "data.tags.http.route", "time", "data.at")))
+                .containsExactly(
+                        new Row("a", 1_706_706_300_000L, 1),
+                        new Row("b", 1_706_706_301_000L, 2),
+                        new Row("c", 1_706_706_302_000L, 3));
+        assertThat(tally.problems()).extracting(Tally.Problem::line).containsExactly(4L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "# a~Title~// b~key,value~# c,1~x,1~\"# d, e\",~# key,value",
+                "# a~# b~# key,value~//c,1~x,1~#",
+                "// a~{\"value\":1}~# b~~# c~```"
+            })
+    void commentsAreCountedWhereverTheyStand(String text) throws IOException {
+        assertThat(read(text.replace('~', '\n'), Map.of())).hasSize(1);
+        assertThat(tally.toJson().path("comments").asInt()).isEqualTo(4);
+    }
+
+    @Test
+    void aLineMayBeAsLongAsTheLimitAndAnEndlessOneIsRefusedThere() throws IOException {
+        String longest = "7," + "x".repeat(Lines.LONGEST - 2);
+        assertThat(read("value,note\r\n" + longest + "\r\n" + longest + "x\r\n8,\r\n", Map.of()))
+                .extracting(Row::value)
+                .containsExactly(7.0, 8.0);
+        assertThat(tally.problems()).extracting(Tally.Problem::line).containsExactly(3L);
+
+        InputStream endless = new InfiniteCircularInputStream(new byte[] {'x'});
+        assertThatThrownBy(() -> Rows.ofText(endless, ReadOptions.ofFlags(Map.of()), Tally.strict()))
+                .hasMessageContaining("the line is longer");
     }
 
     @Test
@@ -224,13 +325,13 @@ class ReaderTest {
 
     @Test
     void accountsForEveryRowAndGoesOnAfterBadOnes() throws IOException {
-        String text =
-                "key,value\na,\nb,N/A\nvalue,NaN\n" + "x".repeat(100_000) + ",1\n" + "k".repeat(201) + ",2\ntotal,3";
+        String text = "key,value\na,\nb,N/A\nvalue,NaN\n" + "x".repeat(2 * Lines.LONGEST + 100_000) + ",1\n"
+                + "k".repeat(201) + ",2\ntotal,3";
         assertThat(read(text, Map.of())).extracting(Row::key).containsExactly("value", "total");
         assertThat(tally.empty()).isEqualTo(2);
         assertThat(tally.problems())
                 .containsExactly(
-                        new Tally.Problem(5, "the line is longer than 65536 characters"),
+                        new Tally.Problem(5, "the line is longer than 4000000 characters"),
                         new Tally.Problem(6, "the key is longer than 200 characters"));
     }
 
@@ -239,6 +340,13 @@ class ReaderTest {
         assertThat(read("timestamp,value\n17,1\n01/02/2024,2\nsoon,3\n", Map.of()))
                 .containsExactly(new Row("", Row.NO_TIME, 1), new Row("", Row.NO_TIME, 2));
         assertThat(tally.problems()).extracting(Tally.Problem::line).containsExactly(4L);
+    }
+
+    @Test
+    void aNoBreakSpaceMakesNoSecondKey() throws IOException {
+        assertThat(read("key,value\nCard A,1\nCard\u00A0A,2", Map.of()))
+                .extracting(Row::key)
+                .containsExactly("Card A", "Card A");
     }
 
     @Test
@@ -291,6 +399,10 @@ class ReaderTest {
 
     private List<Row> read(InputStream input, Map<String, String> query) throws IOException {
         return drain(Rows.ofText(input, ReadOptions.ofQuery(query), tally));
+    }
+
+    private static List<Double> doubles(String values) {
+        return Stream.of(values.split(" ")).map(Double::valueOf).toList();
     }
 
     private static List<Row> drain(Rows rows) throws IOException {
