@@ -6,12 +6,18 @@ import io.gpuflux.scheduler.SchedulerStats;
 import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Reports a scheduler's {@link SchedulerStats} to Micrometer, as meters named {@code gpuflux.*}. Each is tagged with
  * {@code device}, which is a {@link DeviceInfo#id} or {@code jvm}, and with {@code device.name}. Meters are read when
  * the registry asks, so they cost a stream nothing, and they do not keep the scheduler from being collected.
+ *
+ * <p>Disposing the scheduler removes its meters. Binding another with the same tags takes them over at once, so a
+ * replacement's meters work whether it is bound before or after its predecessor is closed.
  *
  * <p>{@code io.micrometer:micrometer-core} is an optional dependency: add it to use this class.
  */
@@ -42,15 +51,28 @@ public final class GpuSchedulerMetrics implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        bindBatches(new DeviceMeters(registry, scheduler, null, tags.and("device", "jvm", "device.name", "JVM")));
+        if (scheduler.isDisposed()) {
+            return;
+        }
+        List<Meter> bound = new ArrayList<>();
+        bindBatches(
+                new DeviceMeters(registry, bound, scheduler, null, tags.and("device", "jvm", "device.name", "JVM")));
         for (DeviceInfo device : scheduler.devices()) {
             Tags own = tags.and("device", Integer.toString(device.id()), "device.name", device.name());
-            DeviceMeters meters = new DeviceMeters(registry, scheduler, device, own);
+            DeviceMeters meters = new DeviceMeters(registry, bound, scheduler, device, own);
             bindBatches(meters);
             bindKernels(meters);
             bindMemory(meters);
             bindFaults(meters);
         }
+        scheduler.whenDisposed(() -> remove(registry, bound));
+    }
+
+    /** Meters are equal by name and tags, so only identity tells ours from a successor's. */
+    private static void remove(MeterRegistry registry, List<Meter> bound) {
+        Set<Meter> registered = Collections.newSetFromMap(new IdentityHashMap<>());
+        registered.addAll(registry.getMeters());
+        bound.stream().filter(registered::contains).forEach(registry::remove);
     }
 
     private static void bindBatches(DeviceMeters meters) {
@@ -86,27 +108,35 @@ public final class GpuSchedulerMetrics implements MeterBinder {
     /** Registers the meters of a device, or with null those of the JVM. */
     private record DeviceMeters(
             MeterRegistry registry,
+            List<Meter> bound,
             Dispatcher scheduler,
             @Nullable DeviceInfo device,
             Tags tags) {
         DeviceMeters with(String tag, String value) {
-            return new DeviceMeters(registry, scheduler, device, tags.and(tag, value));
+            return new DeviceMeters(registry, bound, scheduler, device, tags.and(tag, value));
         }
 
         void counter(String name, @Nullable String unit, String description, ToDoubleFunction<SchedulerStats> value) {
-            FunctionCounter.builder("gpuflux." + name, scheduler, reader(device, value))
+            bound.add(FunctionCounter.builder(claim(name), scheduler, reader(device, value))
                     .baseUnit(unit)
                     .description(description)
                     .tags(tags)
-                    .register(registry);
+                    .register(registry));
         }
 
         void gauge(String name, @Nullable String unit, String description, ToDoubleFunction<SchedulerStats> value) {
-            Gauge.builder("gpuflux." + name, scheduler, reader(device, value))
+            bound.add(Gauge.builder(claim(name), scheduler, reader(device, value))
                     .baseUnit(unit)
                     .description(description)
                     .tags(tags)
-                    .register(registry);
+                    .register(registry));
+        }
+
+        /** Returns a meter's full name, having removed any that has it and our tags: a registry would hand us that one. */
+        private String claim(String name) {
+            String full = "gpuflux." + name;
+            registry.removeByPreFilterId(new Meter.Id(full, tags, null, null, Meter.Type.OTHER));
+            return full;
         }
 
         /** Static, so that the meter's reference to the scheduler stays weak. */

@@ -13,6 +13,8 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GpuSchedulerMetricsTest {
     private final MeterRegistry registry = new SimpleMeterRegistry();
@@ -41,6 +43,31 @@ class GpuSchedulerMetricsTest {
                     .isZero();
             assertThat(registry.get("gpuflux.transferred").functionCounters()).hasSize(4);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReplacementsMetersWorkAndAClosedSchedulerLeavesNone(boolean boundBeforeTheOldOneCloses) {
+        registry.config().commonTags("region", "north");
+        try (Rig replacement = new Rig(Backend.JVM)) {
+            GpuSchedulerMetrics metrics = new GpuSchedulerMetrics(replacement.scheduler, Tags.of("pool", "a"));
+            try (Rig old = new Rig(Backend.JVM)) {
+                new GpuSchedulerMetrics(old.scheduler, Tags.of("pool", "a")).bindTo(registry);
+                old.open().expectDoubled(1);
+                if (boundBeforeTheOldOneCloses) {
+                    metrics.bindTo(registry);
+                }
+            }
+            if (!boundBeforeTheOldOneCloses) {
+                assertThat(registry.getMeters()).isEmpty();
+                metrics.bindTo(registry);
+            }
+            replacement.open().expectDoubled(1);
+            replacement.open().expectDoubled(2);
+
+            assertThat(count("batches", "jvm")).isEqualTo(2);
+        }
+        assertThat(registry.getMeters()).isEmpty();
     }
 
     private double count(String name, String device) {

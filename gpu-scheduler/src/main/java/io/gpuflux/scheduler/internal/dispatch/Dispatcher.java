@@ -40,6 +40,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
     private final Setup setup;
     private final Sizing sizing;
+    private final CompletableFuture<@Nullable Void> disposed = new CompletableFuture<>();
     private final InlineRunners inlineRunners;
     private final Profile.Cache profiles;
 
@@ -76,6 +77,12 @@ public final class Dispatcher implements GpuScheduler, Engine {
         Device device =
                 info == null ? setup.fallback() : setup.devices().get(devices().indexOf(info));
         return monitor.call(coordinator -> StatsSnapshot.of(List.of(coordinator.pool(device).queue), 0));
+    }
+
+    /** Runs an action when the scheduler first refuses new streams, on the thread that disposes it; or now, if it does. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void whenDisposed(Runnable action) {
+        disposed.thenRun(action);
     }
 
     @Override
@@ -137,6 +144,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
     public Mono<Void> disposeGracefully() {
         return Mono.defer(() -> {
             monitor.update(Coordinator::shutDown);
+            disposed.complete(null);
             return Mono.fromFuture(monitor.watchdog.freed.copy());
         });
     }
@@ -144,6 +152,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
     @Override
     public void dispose() {
         monitor.update(Coordinator::dispose);
+        disposed.complete(null);
     }
 
     @Override
