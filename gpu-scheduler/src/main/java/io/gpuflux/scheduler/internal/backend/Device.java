@@ -32,6 +32,14 @@ public interface Device extends AutoCloseable {
     /** Starts building a plan's code on a thread of the device's, unless it is cached. It never blocks. */
     CompletableFuture<?> prepare(Plan plan, Tuning tuning);
 
+    /**
+     * Returns how long ago its runtime last ran a compiler that launches may have to wait for, in nanoseconds: 0 while it
+     * does. It never blocks.
+     */
+    default long nanosSinceCompiling() {
+        return Long.MAX_VALUE;
+    }
+
     /** Does no work and cannot fail: the runner's first run makes what it needs. */
     Runner newRunner();
 

@@ -28,6 +28,9 @@ final class BuildTable {
         boolean built;
         int buildsRunning;
 
+        /** Whether a batch has run. The first may have to compile: a runtime at launch, the JVM its loops. */
+        boolean warm;
+
         /** The failures since a batch last ran. */
         int failures;
 

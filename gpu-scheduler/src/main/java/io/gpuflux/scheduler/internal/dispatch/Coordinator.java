@@ -190,6 +190,9 @@ final class Coordinator {
 
     /** Makes one of the watchdog's rounds. */
     void patrol() {
+        if (setup.mayFallBack()) {
+            pools.values().forEach(pool -> pool.takeBackIfHeldUp().forEach(this::route));
+        }
         pools.values().forEach(WorkerPool::abandonOverdue);
         builds.expire();
         if (hasTimedWorkers()) {
@@ -204,6 +207,14 @@ final class Coordinator {
 
     boolean needsWatchdog() {
         return isDisposed() || !channels.isEmpty() || trimsOwed > 0 || hasTimedWorkers() || isBuilding();
+    }
+
+    /** Whether a batch could be waiting for a CPU runtime's compiler, when the fallback would run it at once. */
+    boolean needsCloseWatch() {
+        return setup.mayFallBack()
+                && pools.values().stream()
+                        .anyMatch(pool ->
+                                pool.queue.traits.onHostCores() && pool.queue.traits.canHang() && !pool.isEmpty());
     }
 
     boolean isBuilding() {
@@ -243,6 +254,7 @@ final class Coordinator {
             if (spared
                     || channel.profile.unfit.containsKey(queue.device)
                     || queue.isLost()
+                    || queue.heldUp
                     || !job.mayRunOn(queue)
                     || (isAside && setup.mayFallBack())) {
                 continue;
@@ -308,6 +320,7 @@ final class Coordinator {
         }
         job.expectedNanos = job.router.expectedNanos(queue, job.weight);
         job.resets = queue.resets;
+        job.queuedAt = now();
         queue.accept(job);
         pool(queue.device).signal(job.channel.tuning);
     }
@@ -315,7 +328,9 @@ final class Coordinator {
     /** Ends a batch that a device has run. If the device flagged it, the outcome counts as the fallback's. */
     void succeeded(Job job, DeviceQueue queue, Engine.Outcome outcome, boolean flagged) {
         queue.breaker.succeeded();
-        queue.builds.entry(job.channel.profile).failures = 0;
+        BuildTable.Entry code = queue.builds.entry(job.channel.profile);
+        code.failures = 0;
+        code.warm = true;
         (flagged ? fallback : queue).batches++;
         Profile profile = job.channel.profile;
         profile.gpusLead = job.router.gpusLead(usable, job.weight, profile.gpusLead);

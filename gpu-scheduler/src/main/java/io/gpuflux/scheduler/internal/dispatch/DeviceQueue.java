@@ -20,6 +20,9 @@ final class DeviceQueue {
     /** The workers that were abandoned in the driver and have not come back. */
     int stuck;
 
+    /** Its compiler has kept a batch waiting, and is still at work, so batches that can go to the fallback do. */
+    boolean heldUp;
+
     long batches;
     long failures;
     long retries;

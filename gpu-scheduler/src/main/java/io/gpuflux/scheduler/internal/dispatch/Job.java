@@ -23,6 +23,8 @@ final class Job {
     /** What it adds to its queue's backlog, in nanoseconds. */
     long expectedNanos;
 
+    long queuedAt;
+
     /** How often its device had been reset when it was queued. */
     long resets;
 

@@ -68,16 +68,18 @@ final class Watchdog {
         Setup.Timing timing = setup.timing();
         long nap = Math.max(SHORTEST_NAP, Math.min(LONGEST_NAP, Math.min(timing.driver(), timing.idle()) / 4));
         while (true) {
+            long nanos = nap;
             try {
                 if (!makeRound()) {
                     return;
                 }
+                nanos = monitor.call(Coordinator::needsCloseWatch) ? Math.min(nap, WorkerPool.HELD_UP_NANOS / 2) : nap;
             } catch (VirtualMachineError full) {
                 monitor.dropWork(full, false);
             }
             Thread.interrupted();
             if (!monitor.recovery.isWanted()) {
-                LockSupport.parkNanos(this, nap);
+                LockSupport.parkNanos(this, nanos);
             }
         }
     }

@@ -40,7 +40,7 @@ final class Worker implements Device.Watch {
     void start() {
         try {
             if (device.traits().canHang()) {
-                monitor.watchdog.keepRunning();
+                monitor.watchdog.wake();
             }
             synchronized (this) {
                 if (thread.getState() == Thread.State.NEW) {
@@ -63,7 +63,7 @@ final class Worker implements Device.Watch {
 
     @Override
     public boolean answered() {
-        return call(pool -> pool.enter(this, WorkerPool.Phase.UNTIMED));
+        return call(pool -> pool.answered(this));
     }
 
     private void work() {

@@ -1,13 +1,17 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.Tuning;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +26,14 @@ final class WorkerPool {
         CLOSING
     }
 
+    /** How long a batch waits for a device's compiler, if the fallback could run it. Most first launches take less. */
+    static final long HELD_UP_NANOS = Duration.ofMillis(250).toNanos();
+
     private static final class Status {
         Phase phase = Phase.UNTIMED;
         long since;
         boolean reachedDriver;
+        boolean cold;
         long mark;
 
         @Nullable
@@ -47,6 +55,9 @@ final class WorkerPool {
 
     /** The workers that are not closing. */
     private int active;
+
+    /** The workers that have a batch of a kind that has never run here. */
+    private int coldRuns;
 
     WorkerPool(Monitor monitor, Coordinator coordinator, DeviceQueue queue) {
         this.monitor = monitor;
@@ -93,18 +104,36 @@ final class WorkerPool {
         if (status.job != null) {
             // The heap had no room for its last outcome, so that stream has been failed.
             putDown(worker, status, status.job);
+        } else if (status.phase != Phase.UNTIMED) {
+            // Its last batch was taken back.
+            enter(worker, Phase.UNTIMED);
         }
         idle.remove(worker);
-        Job job = queue.jobs.poll(this::mayRunAnother);
+        Job job = nextJob();
         if (job == null) {
             idle.push(worker);
             return null;
         }
+        status.cold = !isWarm(job.channel);
+        coldRuns += status.cold ? 1 : 0;
         status.job = job;
         status.reachedDriver = false;
         status.mark = queue.startRun(coordinator.now());
         enter(worker, queue.traits.canHang() ? Phase.PREPARING : Phase.UNTIMED);
         return new Worker.Task(job.channel.plan, job.channel.tuning, job.batch);
+    }
+
+    /** A first run may compile. While one does, warm streams go first, and the last worker is kept for them. */
+    private @Nullable Job nextJob() {
+        Job warm = coldRuns == 0 ? null : queue.jobs.poll(channel -> isWarm(channel) && mayRunAnother(channel));
+        boolean kept = coldRuns >= Math.max(1, queue.traits.workers() - 1);
+        return warm != null || (kept && coordinator.channels.anyMatch(this::isWarm))
+                ? warm
+                : queue.jobs.poll(this::mayRunAnother);
+    }
+
+    private boolean isWarm(ChannelState channel) {
+        return queue.builds.entry(channel.profile).warm;
     }
 
     /** A channel that is at its tuning's limit is taken up again by the worker that ends one of its batches. */
@@ -136,6 +165,11 @@ final class WorkerPool {
         return status != null;
     }
 
+    /** Stops timing a worker. Returns false if it has been abandoned, or its batch taken back. */
+    boolean answered(Worker worker) {
+        return enter(worker, Phase.UNTIMED) && Objects.requireNonNull(workers.get(worker)).job != null;
+    }
+
     /** Ends a worker's batch. If the device flagged it, then the outcome is the fallback's. */
     void succeeded(Worker worker, Engine.Outcome outcome, boolean flagged) {
         Status status = workers.get(worker);
@@ -146,6 +180,10 @@ final class WorkerPool {
                 job.router.record(queue, job.weight, nanos);
             }
             coordinator.succeeded(job, queue, outcome, flagged);
+            if (status.cold && queue.jobs.size() > 1) {
+                // The worker that was kept for warm streams may take this one's batches now.
+                signal(Tuning.defaults());
+            }
         }
     }
 
@@ -194,10 +232,37 @@ final class WorkerPool {
         }
     }
 
+    /**
+     * Returns all the device's batches, to be routed again, if its compiler has kept one waiting. Their workers go on, so
+     * that what they compile is there for later batches, but their answers are ignored.
+     */
+    List<Job> takeBackIfHeldUp() {
+        boolean compiling = queue.device.nanosSinceCompiling() < HELD_UP_NANOS;
+        queue.heldUp = compiling && (queue.heldUp || workers.values().stream().anyMatch(this::hasWaited));
+        if (!queue.heldUp) {
+            return List.of();
+        }
+        List<Job> jobs = new ArrayList<>();
+        for (Status status : workers.values()) {
+            if (status.job != null && status.phase != Phase.UNTIMED) {
+                jobs.add(status.job);
+                release(status, status.job);
+            }
+        }
+        jobs.addAll(queue.drain());
+        return jobs;
+    }
+
+    private boolean hasWaited(Status status) {
+        return status.job != null && coordinator.now() - status.job.queuedAt > HELD_UP_NANOS;
+    }
+
     void abandonOverdue() {
         Setup.Timing timing = monitor.setup.timing();
         new LinkedHashMap<>(workers).forEach((worker, status) -> {
-            long limit = status.phase == Phase.IN_DRIVER ? timing.driver() : timing.build();
+            // A launch that compiles, or waits for another that does, has a build's time and is no sign of a hang.
+            boolean onlyRuns = status.phase == Phase.IN_DRIVER && queue.device.nanosSinceCompiling() > timing.driver();
+            long limit = onlyRuns ? timing.driver() : timing.build();
             if (status.phase != Phase.UNTIMED && coordinator.now() - status.since > limit) {
                 abandon(worker, status, Duration.ofNanos(limit));
             }
@@ -211,8 +276,8 @@ final class WorkerPool {
         // This ends a wait for memory or for a build. Nothing ends a call into the driver.
         coordinator.defer(worker.thread::interrupt);
         Job job = status.job;
+        active -= status.phase == Phase.CLOSING ? 0 : 1;
         if (job != null) {
-            active--;
             putDown(worker, status, job);
             boolean inDriver = status.phase == Phase.IN_DRIVER;
             String what = inDriver ? "the driver did not answer" : "a batch did not get its kernels and memory";
@@ -223,8 +288,14 @@ final class WorkerPool {
 
     /** Returns what the run cost. */
     private long putDown(Worker worker, Status status, Job job) {
-        status.job = null;
         enter(worker, Phase.UNTIMED);
+        return release(status, job);
+    }
+
+    @CanIgnoreReturnValue
+    private long release(Status status, Job job) {
+        status.job = null;
+        coldRuns -= status.cold ? 1 : 0;
         queue.release(job);
         return queue.stopRun(status.mark, coordinator.now());
     }

@@ -12,7 +12,7 @@ import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Terminal;
-import io.gpuflux.scheduler.internal.support.Daemon;
+import io.gpuflux.scheduler.internal.support.TaskQueue;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -34,7 +34,7 @@ final class CompiledBody {
     private static final int LEADER_ROWS = 32 * Block.MOST_ROWS;
     private static final int TRIAL_ROWS = 4 * Block.MOST_ROWS;
 
-    private static final Executor GENERATOR = task -> new Daemon("jvm-compiler", task).start();
+    private static final Executor GENERATOR = new TaskQueue("jvm-compiler", 1);
 
     final Body body;
 

@@ -1,6 +1,8 @@
 package io.gpuflux.scheduler.internal.support;
 
 import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -16,6 +18,14 @@ public final class Daemon extends Thread {
         setDaemon(true);
         setPriority(NORM_PRIORITY);
         setContextClassLoader(Daemon.class.getClassLoader());
+    }
+
+    /** Returns a timer whose thread ends soon after its last task. The JDK's shared one would keep our class loader. */
+    public static ScheduledExecutorService timer(String name) {
+        ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> new Daemon(name, task));
+        timer.setKeepAliveTime(1, TimeUnit.SECONDS);
+        timer.allowCoreThreadTimeOut(true);
+        return timer;
     }
 
     /** Returns a pool in which no task waits for another. Its threads end soon after their work, so it needs no closing. */

@@ -40,6 +40,7 @@ public final class FakeDevice implements Device {
     volatile Supplier<CompletableFuture<?>> build = () -> CompletableFuture.completedFuture(null);
     volatile RuntimeException refusal;
     volatile boolean flagsEverything;
+    volatile long nanosSinceCompiling = Long.MAX_VALUE;
     volatile int cores = 2;
     volatile String inexact;
 
@@ -85,6 +86,11 @@ public final class FakeDevice implements Device {
     @Override
     public void reset() {
         resets.incrementAndGet();
+    }
+
+    @Override
+    public long nanosSinceCompiling() {
+        return nanosSinceCompiling;
     }
 
     public DeviceInfo info() {

@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.device.runtime;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -119,14 +120,13 @@ final class CachedProgram {
     }
 
     private void saveSoon() {
-        CompletableFuture.delayedExecutor(SAVE_DELAY_SECONDS, TimeUnit.SECONDS, context.threads)
-                .execute(() -> {
-                    if (inFirstRun && unsaved.get()) {
-                        saveSoon();
-                    } else {
-                        save();
-                    }
-                });
+        context.programs.compileLater(Duration.ofSeconds(SAVE_DELAY_SECONDS), () -> {
+            if (inFirstRun && unsaved.get()) {
+                saveSoon();
+            } else {
+                save();
+            }
+        });
     }
 
     private boolean load(Handle clContext) {

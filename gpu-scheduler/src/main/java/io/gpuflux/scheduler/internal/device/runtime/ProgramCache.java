@@ -1,18 +1,30 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gpuflux.scheduler.internal.support.Daemon;
+import io.gpuflux.scheduler.internal.support.FullHeap;
+import io.gpuflux.scheduler.internal.support.TaskQueue;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 
-/** One context's programs, by source. Each is built once, on a thread of its own; the least recently used go first. */
+/** One context's programs, by source. Each is built once, in turn on a few threads; the least recently used go first. */
 final class ProgramCache {
     static final int CAPACITY = 128;
 
+    /** Two, so that one long build holds up no other. More would only take the application's cores. */
+    static final int BUILD_THREADS = 2;
+
     private final DeviceContext context;
+    private final TaskQueue compiler;
+    private final ScheduledExecutorService timer;
 
     @GuardedBy("this")
     private final Map<String, CachedProgram> programs = new LinkedHashMap<>(16, 0.75f, true);
@@ -22,21 +34,29 @@ final class ProgramCache {
 
     ProgramCache(DeviceContext context) {
         this.context = context;
+        compiler = new TaskQueue("build-" + context.device.info().id(), BUILD_THREADS);
+        timer = Daemon.timer("save-" + context.device.info().id());
     }
 
     /** Returns a future of the caller's own, whose cancellation harms nobody else. */
     synchronized CompletableFuture<?> prepare(String source) {
-        return find(source).built.copy();
+        return find(source, false).built.copy();
     }
 
-    /** Returns a program, built or not, with a reference for the caller. */
+    /** Returns a program, built or not, with a reference for the caller. A worker waits for it, so its build goes first. */
     synchronized CachedProgram acquire(String source) {
-        CachedProgram program = find(source);
+        CachedProgram program = find(source, true);
         program.handles.retain();
         return program;
     }
 
-    /** Refuses further requests, and returns the programs, whose references from the cache the caller must release. */
+    /** Runs a task that may compile, after a delay and then ahead of the builds, so that closing finds few of them left. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void compileLater(Duration delay, Runnable task) {
+        timer.schedule(() -> compiler.executeFirst(task), delay.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    /** Ends the builds that wait. Refuses further requests, and returns the programs, whose references from the cache the caller must release. */
     synchronized List<CachedProgram> close() {
         closed = true;
         List<CachedProgram> all = new ArrayList<>(programs.values());
@@ -46,7 +66,7 @@ final class ProgramCache {
     }
 
     @GuardedBy("this")
-    private CachedProgram find(String source) {
+    private CachedProgram find(String source, boolean urgent) {
         if (closed) {
             throw context.device.failure("its context was closed");
         }
@@ -57,18 +77,23 @@ final class ProgramCache {
         CachedProgram program = new CachedProgram(context, source);
         program.handles.retain();
         try {
-            context.threads.execute(() -> build(program));
+            Executor queue = urgent ? compiler::executeFirst : compiler;
+            queue.execute(() -> build(program));
         } catch (OutOfMemoryError noThread) {
             program.handles.release();
             program.handles.release();
             throw context.device.failure(noThread);
         }
         programs.put(source, program);
-        evictSurplus();
         return program;
     }
 
     private void build(CachedProgram program) {
+        if (program.evicted()) {
+            // Whoever closed the cache fails its future.
+            program.handles.release();
+            return;
+        }
         Throwable failure = null;
         try {
             program.build();
@@ -80,10 +105,21 @@ final class ProgramCache {
         }
         program.handles.release();
         if (failure != null) {
-            program.built.completeExceptionally(context.device.failure(failure));
+            fail(program, failure);
         } else if (!program.built.complete(true)) {
             // The context was closed meanwhile, so saving at once can stall no stream.
             program.save();
+        }
+        evictSurplus();
+    }
+
+    private void fail(CachedProgram program, Throwable failure) {
+        while (!program.built.isDone()) {
+            try {
+                program.built.completeExceptionally(context.device.failure(failure));
+            } catch (VirtualMachineError full) {
+                FullHeap.pause();
+            }
         }
     }
 
@@ -91,12 +127,17 @@ final class ProgramCache {
         return programs.remove(program.source, program);
     }
 
-    @GuardedBy("this")
-    private void evictSurplus() {
+    /** Programs that wait to be built do not count, or a burst of them would push out those that are in use. */
+    private synchronized void evictSurplus() {
+        long surplus = programs.values().stream()
+                        .filter(program -> program.built.isDone())
+                        .count()
+                - CAPACITY;
         Iterator<CachedProgram> oldestFirst = programs.values().iterator();
-        while (programs.size() > CAPACITY && oldestFirst.hasNext()) {
+        while (surplus > 0 && oldestFirst.hasNext()) {
             CachedProgram program = oldestFirst.next();
             if (program.built.isDone()) {
+                surplus--;
                 oldestFirst.remove();
                 program.evict();
                 context.threads.execute(program.handles::release);

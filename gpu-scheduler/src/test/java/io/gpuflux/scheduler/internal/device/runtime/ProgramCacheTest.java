@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +46,35 @@ class ProgramCacheTest {
             assertThat(rig.watched.count("buildProgram")).isEqualTo(2);
             assertThat(rig.meters.kernelCompilations).hasValue(2);
             assertThat(rig.meters.memoryCacheHits).hasValue(5);
+        }
+    }
+
+    @Test
+    void manyBuildsShareAFewThreadsAndClosingEndsThoseThatWait() {
+        CountDownLatch answer = new CountDownLatch(1);
+        AtomicInteger started = new AtomicInteger();
+        try (Rig rig = new Rig(Transfer.PLAIN)) {
+            rig.job(Rig.SOURCE);
+            rig.watched.interceptor = (method, arguments, real) -> {
+                if (method.equals("buildProgram")) {
+                    started.incrementAndGet();
+                    answer.await();
+                    throw new DeviceException("CL_BUILD_PROGRAM_FAILURE");
+                }
+                return real.call();
+            };
+            List<CompletableFuture<?>> builds = IntStream.range(0, 2 * ProgramCache.CAPACITY)
+                    .<CompletableFuture<?>>mapToObj(i -> rig.context.prepare(Rig.variant(i)))
+                    .toList();
+            Rig.eventually("builds start", () -> started.get() == ProgramCache.BUILD_THREADS);
+
+            rig.job(Rig.SOURCE);
+            rig.context.close();
+            answer.countDown();
+
+            assertThat(builds).allMatch(CompletableFuture::isCompletedExceptionally);
+            Rig.eventually("all is released", () -> rig.watched.liveHandles().isEmpty());
+            assertThat(started).hasValue(ProgramCache.BUILD_THREADS);
         }
     }
 

@@ -1,0 +1,145 @@
+package io.gpuflux.scheduler.internal.dispatch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuflux.scheduler.Backend;
+import io.gpuflux.scheduler.DeviceInfo.Kind;
+import io.gpuflux.scheduler.Tuning;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Compiling is not a hung device, and holds up nothing that does not need it. */
+class CompilingTest {
+    private final FakeDevice cpu = new FakeDevice(0, Kind.CPU);
+    private final AtomicInteger held = new AtomicInteger();
+    private final Queue<CompletableFuture<Void>> builds = new ConcurrentLinkedQueue<>();
+
+    @AutoClose
+    private final LogCapture log = new LogCapture();
+
+    @Test
+    void aLaunchThatCompilesHasABuildsTime() {
+        CompletableFuture<Void> gate = cpu.holdRuns(run -> run == 0, held);
+        cpu.nanosSinceCompiling = 0;
+        try (Rig rig = new Rig(Backend.OPENCL, cpu)) {
+            CompletableFuture<Engine.Outcome> outcome = rig.open().submit(Plans.one(1));
+            Rig.await(() -> held.get() == 1);
+
+            rig.pass(Rig.TIMEOUT);
+            assertThat(rig.stats().deviceFailures()).isZero();
+
+            rig.pass(Rig.BUILD_TIMEOUT);
+            assertThat(rig.stats().setAsides()).isOne();
+            gate.complete(null);
+            Rig.assertDoubled(outcome, 1);
+        }
+    }
+
+    @Test
+    void underAutoTheJvmTakesOverFromALaunchThatCompilesAndTheDeviceIsUsedAfterwards() {
+        CompletableFuture<Void> gate = cpu.holdRuns(run -> run == 0, held);
+        cpu.nanosSinceCompiling = 0;
+        try (Rig rig = new Rig(Backend.AUTO, cpu)) {
+            Rig.get(rig.scheduler.warmUp(Plans.DOUBLING, Tuning.defaults()));
+            Rig.Client client = rig.open();
+            CompletableFuture<Engine.Outcome> first = client.submit(Plans.large());
+            Rig.await(() -> held.get() == 1);
+
+            rig.pass(Duration.ofNanos(WorkerPool.HELD_UP_NANOS));
+            assertThat(Rig.get(first).error()).isNull();
+            assertThat(client.run(Plans.large()).error()).isNull();
+            assertThat(rig.stats().jvmBatches()).isEqualTo(2);
+
+            cpu.nanosSinceCompiling = Long.MAX_VALUE;
+            gate.complete(null);
+            Rig.await(() -> cpu.refusedAnswers.get() == 1);
+            rig.patrol();
+            client.run(Plans.large());
+
+            assertThat(rig.stats().deviceBatches()).isOne();
+            assertThat(rig.stats().deviceFailures()).isZero();
+        }
+    }
+
+    @Test
+    void firstRunsLeaveAWorkerForAWarmStream() {
+        try (Rig rig = new Rig(Backend.OPENCL, cpu)) {
+            Rig.Client warm = rig.open();
+            warm.expectDoubled(1);
+            CompletableFuture<Void> gate = new CompletableFuture<>();
+            cpu.behaviour = (run, batch, watch) -> {
+                if (batch.size() > 1) {
+                    held.incrementAndGet();
+                    gate.join();
+                }
+            };
+            List<CompletableFuture<Engine.Outcome>> cold = IntStream.range(1, 6)
+                    .mapToObj(kind -> rig.open(Plans.DOUBLING, distinct(kind)).submit(Plans.large()))
+                    .toList();
+            Rig.await(() -> held.get() > 0);
+
+            warm.expectDoubled(2);
+
+            gate.complete(null);
+            cold.forEach(outcome -> assertThat(Rig.get(outcome).error()).isNull());
+        }
+    }
+
+    @Test
+    void buildsAreBoundedAndThoseBeyondTheLimitWaitTheirTurn() {
+        holdBuilds();
+        try (Rig rig = new Rig(Backend.OPENCL, cpu)) {
+            List<CompletableFuture<Engine.Outcome>> outcomes = IntStream.rangeClosed(1, BuildTable.MOST_BUILDS + 3)
+                    .mapToObj(kind -> rig.open(Plans.DOUBLING, distinct(kind)).submit(Plans.one(1)))
+                    .toList();
+            assertThat(builds).hasSize(BuildTable.MOST_BUILDS);
+            assertThatThrownBy(() -> Rig.get(rig.scheduler.warmUp(Plans.DOUBLING, Tuning.defaults())))
+                    .hasCauseInstanceOf(RejectedExecutionException.class);
+
+            while (!builds.isEmpty()) {
+                builds.remove().complete(null);
+            }
+
+            outcomes.forEach(outcome -> Rig.assertDoubled(outcome, 1));
+        }
+    }
+
+    @Test
+    void waitingBehindOtherBuildsDoesNotCountAgainstABuildsTime() {
+        holdBuilds();
+        try (Rig rig = new Rig(Backend.OPENCL, cpu)) {
+            List<CompletableFuture<?>> warmUps = IntStream.rangeClosed(1, 4)
+                    .<CompletableFuture<?>>mapToObj(kind -> rig.scheduler.warmUp(Plans.DOUBLING, distinct(kind)))
+                    .toList();
+            while (!builds.isEmpty()) {
+                rig.pass(Rig.BUILD_TIMEOUT.dividedBy(2));
+                builds.remove().complete(null);
+            }
+
+            warmUps.forEach(Rig::get);
+            assertThat(rig.stats().deviceFailures()).isZero();
+        }
+    }
+
+    private void holdBuilds() {
+        cpu.build = () -> {
+            CompletableFuture<Void> build = new CompletableFuture<>();
+            builds.add(build);
+            return build;
+        };
+    }
+
+    /** Each tuning is built apart, as a pipeline of its own would be. */
+    private static Tuning distinct(int kind) {
+        return Tuning.defaults().withItemsPerWorkItem(kind);
+    }
+}
