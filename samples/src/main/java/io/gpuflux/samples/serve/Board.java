@@ -31,8 +31,21 @@ final class Board {
     /** A column of the heat map. Cell i counts the values in (2^(i/4), 2^((i+1)/4)]. */
     record Second(long time, long count, long notPositive, Map<Integer, Long> cells, Percentiles percentiles) {}
 
-    /** The percentiles are those of the ten seconds up to the key's last sample. */
-    record Key(String name, long total, long lastSeen, Percentiles percentiles) {}
+    /**
+     * @param total all of the key's samples
+     * @param recent those of the ten seconds up to its last one, which the percentiles describe
+     * @param peak of the two minutes up to its last sample; null if those had no finite one
+     */
+    record Key(
+            String name,
+            long total,
+            long recent,
+            long lastSeen,
+            Percentiles percentiles,
+            @Nullable Peak peak) {}
+
+    /** The second in which a key's p99 was highest. */
+    record Peak(long time, double p99) {}
 
     record Percentiles(
             @Nullable Double p50,
@@ -47,12 +60,28 @@ final class Board {
 
     private final class History {
         private final TreeMap<Long, Histogram> recent = new TreeMap<>();
-        private Key summary = new Key("", 0, 0, new Percentiles(null, null, null));
+
+        /** A sliding maximum: only the seconds that no later one has reached, so the first is the highest. */
+        private final Deque<Peak> peaks = new ArrayDeque<>();
+
+        private Key summary = new Key("", 0, 0, 0, new Percentiles(null, null, null), null);
 
         void add(String name, long time, Histogram histogram) {
             recent.put(time, histogram);
             recent.headMap(time - KEY_SECONDS, true).clear();
-            summary = new Key(name, summary.total() + histogram.total(), time, Percentiles.of(merge(recent.values())));
+            double p99 = histogram.quantile(0.99);
+            peaks.removeIf(peak -> peak.time() <= time - SECONDS || peak.p99() <= p99);
+            if (!Double.isNaN(p99)) {
+                peaks.add(new Peak(time, p99));
+            }
+            Histogram merged = merge(recent.values());
+            summary = new Key(
+                    name,
+                    summary.total() + histogram.total(),
+                    merged.total(),
+                    time,
+                    Percentiles.of(merged),
+                    peaks.peek());
         }
     }
 
@@ -83,7 +112,11 @@ final class Board {
 
     private static Second column(long time, Histogram histogram) {
         Map<Integer, Long> cells = new TreeMap<>();
-        long notPositive = 0;
+        // The infinities are in no bucket. They go to the cell above the largest double, and with the negative values.
+        if (histogram.overflow() > 0) {
+            cells.put((Double.MAX_EXPONENT + 1) * CELLS_PER_OCTAVE, histogram.overflow());
+        }
+        long notPositive = histogram.underflow();
         double cellsPerBucket =
                 Math.scalb((double) CELLS_PER_OCTAVE, -histogram.scale().orElseThrow());
         for (Bucket bucket : histogram.buckets()) {

@@ -14,6 +14,8 @@ final class Keys {
     private final Map<String, String> admitted = new ConcurrentHashMap<>();
     private final int limit;
 
+    record Usage(int admitted, int limit) {}
+
     Keys(int limit) {
         this.limit = limit;
     }
@@ -31,5 +33,9 @@ final class Keys {
             }
         }
         return admitted.getOrDefault(name, OTHER);
+    }
+
+    Usage usage() {
+        return new Usage(admitted.size(), limit);
     }
 }

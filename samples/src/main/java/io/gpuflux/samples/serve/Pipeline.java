@@ -15,6 +15,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -32,6 +33,7 @@ final class Pipeline {
     /** An empty element ends the stream. */
     private final BlockingQueue<Optional<Samples<String>>> queue = new ArrayBlockingQueue<>(QUEUED_BLOCKS, true);
 
+    private final AtomicLong accepted = new AtomicLong();
     private final CompletableFuture<?> ended;
     private final String plan;
     private volatile KeyedHistograms<String> totals;
@@ -76,6 +78,12 @@ final class Pipeline {
         if (!put(Optional.of(block))) {
             throw new IllegalStateException("The pipeline has ended");
         }
+        accepted.addAndGet(block.size());
+    }
+
+    /** Returns how many samples have been added, whether or not they have been counted yet. */
+    long accepted() {
+        return accepted.get();
     }
 
     /** Waits until everything that was added has been counted. After a minute, {@link #ended} fails instead. */

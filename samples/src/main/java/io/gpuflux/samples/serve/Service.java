@@ -1,6 +1,5 @@
 package io.gpuflux.samples.serve;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.gpuflux.export.PrometheusHistogram;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Histogram;
@@ -13,28 +12,24 @@ import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import io.prometheus.metrics.model.snapshots.Labels;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import org.apache.commons.io.IOUtils;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 
 /** The routes, and the order in which the parts start and stop. */
 final class Service {
-    private static final ObjectMapper JSON = new ObjectMapper();
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
     private static final Duration TIME_FOR_LAST_REPLIES = Duration.ofSeconds(2);
     private static final Duration TIME_TO_END_A_REFUSED_UPLOAD = Duration.ofSeconds(30);
 
     private final GpuScheduler scheduler;
+    private final Keys keys;
     private final Board board;
     private final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
@@ -46,18 +41,9 @@ final class Service {
     record Settings(
             InetSocketAddress address, List<URI> publicUrls, int scale, Bins bounds, int maxKeys, boolean demo) {}
 
-    record State(
-            long now,
-            int span,
-            List<String> devices,
-            long deviceBatches,
-            long jvmBatches,
-            String plan,
-            Board.View board) {}
-
     Service(GpuScheduler scheduler, Settings settings) {
         this.scheduler = scheduler;
-        Keys keys = new Keys(settings.maxKeys());
+        keys = new Keys(settings.maxKeys());
         int keysWithOther = settings.maxKeys() + 1;
         // With a limit on buckets, one stray tiny or huge value would coarsen all of them.
         Bins fine = Bins.exponential(settings.scale());
@@ -75,11 +61,8 @@ final class Service {
         Routes routes = new Routes(
                         new OriginCheck(settings.address(), settings.publicUrls()), TIME_TO_END_A_REFUSED_UPLOAD)
                 .post("/samples", ingest::read)
-                .get("/metrics", "text/plain; version=0.0.4", () -> utf8(metrics.scrape()))
-                .get("/state", "application/json", () -> JSON.writeValueAsBytes(state()))
-                .get("/", "text/html", resource("page.html"))
-                .get("/page.css", "text/css", resource("page.css"))
-                .get("/page.js", "text/javascript", resource("page.js"));
+                .get("/metrics", "text/plain; version=0.0.4", () -> utf8(metrics.scrape()));
+        Page.addTo(routes, this::state);
         server = HttpServer.create()
                 .bindAddress(settings::address)
                 .idleTimeout(LONGEST_SILENCE)
@@ -91,32 +74,24 @@ final class Service {
         }
     }
 
-    /** Reads a file now, so that a build while the service runs cannot take it away. */
-    private static Callable<byte[]> resource(String name) {
-        try {
-            byte[] content = IOUtils.toByteArray(Service.class.getResource(name));
-            return () -> content;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     static byte[] utf8(String text) {
         return text.getBytes(StandardCharsets.UTF_8);
     }
 
-    private State state() {
+    private Page.State state() {
         List<String> devices = scheduler.devices().stream()
                 .map(device -> device.name() + " (" + device.kind() + ", " + device.driver() + ")")
                 .toList();
         SchedulerStats stats = scheduler.stats();
-        return new State(
+        return new Page.State(
                 Instant.now().getEpochSecond(),
                 Board.SECONDS,
                 devices,
                 stats.deviceBatches(),
                 stats.jvmBatches(),
                 pipeline.plan(),
+                pipeline.accepted(),
+                keys.usage(),
                 board.view());
     }
 

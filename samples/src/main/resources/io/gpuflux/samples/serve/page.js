@@ -1,129 +1,46 @@
 // Asks for the state once a second, and never before the last answer is drawn. Text goes in as text, never as markup.
-const CELLS_PER_OCTAVE = 4;
-const RAMP = [[27, 37, 64], [49, 85, 141], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
-const MARGIN = { left: 52, right: 14, top: 6 };
+import { drawHeat, drawThroughput, valueAxis } from './charts.js';
+import { duration, number, whole } from './format.js';
+
+const SILENT_SECONDS = 4;
+const BEHIND_SECONDS = 5;
+const GIVE_UP_MILLIS = 20_000;
 
 const byId = id => document.getElementById(id);
-const colour = name => getComputedStyle(document.body).getPropertyValue(name);
-const whole = new Intl.NumberFormat('en');
-const short = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
-function number(value) {
-  if (value === null || value === undefined) return '–';
-  const size = Math.abs(value);
-  return size >= 1e15 || (size > 0 && size < 1e-4) ? value.toExponential(1) : short.format(value);
-}
-
-function shade(share) {
-  const place = Math.min(share, 0.999) * (RAMP.length - 1);
-  const step = Math.floor(place);
-  return `rgb(${RAMP[step].map((from, i) => Math.round(from + (RAMP[step + 1][i] - from) * (place - step)))})`;
-}
-
-/** Clears a canvas, and returns its pen and the plot's geometry. Time runs to the last whole second. */
-function plot(id, state, bottomMargin) {
-  const canvas = byId(id);
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = canvas.clientHeight * devicePixelRatio;
-  const pen = canvas.getContext('2d');
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = '11px system-ui, sans-serif';
-  pen.textBaseline = 'middle';
-  const right = canvas.clientWidth - MARGIN.right;
-  const bottom = canvas.clientHeight - bottomMargin;
-  const x = time => Math.round(right - (state.now - time) * (right - MARGIN.left) / state.span);
-  const rule = (y, label) => {
-    pen.fillStyle = colour('--rule');
-    pen.fillRect(MARGIN.left, Math.round(y), right - MARGIN.left, 1);
-    pen.fillStyle = colour('--muted');
-    pen.textAlign = 'right';
-    pen.fillText(label, MARGIN.left - 8, y);
-  };
-  return { pen, x, rule, bottom, height: bottom - MARGIN.top };
-}
-
-function drawHeat(state, seconds) {
-  const { pen, x, rule, bottom, height } = plot('heat', state, 8);
-  let low = Infinity, high = -Infinity, most = 1;
-  for (const second of seconds) {
-    most = Math.max(most, second.notPositive);
-    for (const [cell, count] of Object.entries(second.cells)) {
-      low = Math.min(low, cell - 1);
-      high = Math.max(high, +cell + 2);
-      most = Math.max(most, count);
-    }
-  }
-  if (low > high) [low, high] = [0, 40];
-  // Zeros and negative values have no place on a logarithmic axis, so they get a strip of their own.
-  const strip = seconds.some(second => second.notPositive > 0) ? 18 : 0;
-  const y = cell => bottom - strip - (cell - low) / (high - low) * (height - strip);
-  const yOf = value => value > 0 ? y(Math.log2(value) * CELLS_PER_OCTAVE) : bottom - strip / 3;
-
-  const [first, last] = [low, high].map(cell => cell / CELLS_PER_OCTAVE * Math.log10(2));
-  const multiples = last - first < 1.2 ? [1, 1.5, 2, 3, 4, 5, 7] : last - first < 3 ? [1, 2, 5] : [1];
-  for (let power = Math.floor(first); power <= last; power += Math.ceil((last - first) / 10)) {
-    for (const value of multiples.map(multiple => multiple * 10 ** power)) {
-      if (Math.log10(value) >= first && Math.log10(value) <= last) rule(yOf(value), number(value));
-    }
-  }
-  if (strip) rule(yOf(0), '≤ 0');
-
-  for (const second of seconds) {
-    const fill = (top, end, count) => {
-      pen.fillStyle = shade((Math.log1p(count) / Math.log1p(most)) ** 2);
-      pen.fillRect(x(second.time), top, x(second.time + 1) - x(second.time), Math.max(1, end - top));
-    };
-    for (const [cell, count] of Object.entries(second.cells)) fill(Math.round(y(+cell + 1)), Math.round(y(+cell)), count);
-    if (second.notPositive) fill(bottom - strip * 2 / 3, bottom, second.notPositive);
-  }
-
-  for (const name of ['p50', 'p99']) {
-    pen.beginPath();
-    let previous = NaN;
-    for (const { time, percentiles } of seconds.filter(second => second.percentiles[name] !== null)) {
-      if (time !== previous + 1) pen.moveTo(x(time), yOf(percentiles[name]));
-      pen.lineTo(x(time + 0.5), yOf(percentiles[name]));
-      previous = time;
-    }
-    pen.strokeStyle = colour(`--${name}`);
-    pen.lineWidth = 1.5;
-    pen.stroke();
-  }
-}
-
-function drawThroughput(state, seconds) {
-  const { pen, x, rule, bottom, height } = plot('throughput', state, 22);
-  const most = Math.max(1, ...seconds.map(second => second.count));
-  rule(bottom, '0');
-  rule(MARGIN.top, number(most));
-  pen.textAlign = 'center';
-  for (let ago = 0; ago <= state.span; ago += 15) {
-    pen.fillText(ago ? `−${ago} s` : 'now', x(state.now - ago), bottom + 14);
-  }
-  pen.fillStyle = colour('--accent') + '99';
-  for (const { time, count } of seconds) {
-    const bar = Math.max(1, height * count / most);
-    pen.fillRect(x(time), bottom - bar, Math.max(1, x(time + 1) - x(time) - 1), bar);
-  }
-}
-
-function listKeys(state) {
-  const keys = [...state.board.keys].sort((a, b) => b.percentiles.p99 - a.percentiles.p99);
-  byId('keys').replaceChildren(...keys.map(({ name, total, lastSeen, percentiles: { p50, p99, p999 } }) => {
-    const row = document.createElement('tr');
-    const age = state.now - lastSeen;
-    for (const text of [name, number(p50), number(p99), number(p999), whole.format(total), age < 3 ? 'now' : `${age} s ago`]) {
-      row.insertCell().textContent = text;
-    }
-    row.cells[0].title = name;
-    row.style.setProperty('--share', `${p99 > 0 ? 100 * p99 / keys[0].percentiles.p99 : 0}%`);
-    return row;
-  }));
-}
+/** What the status rests on. The mark is a number of accepted samples that the board had not reached at that time. */
+const health = { answeredAt: null, failed: false, mark: { accepted: 0, time: 0 }, behind: 0 };
 
 function setText(id, text) {
   // Leaves a selection alone if nothing has changed.
   if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+/** Lists the keys by their peak, so that those an incident hit stay on top. Keys that have long been silent go last. */
+function listKeys({ now, span, board }, axisTop) {
+  const isActive = key => now - key.lastSeen <= span;
+  const peakOf = key => key.peak?.p99 ?? -Number.MAX_VALUE;
+  const keys = [...board.keys].sort((a, b) => isActive(b) - isActive(a) || peakOf(b) - peakOf(a));
+  const fullBar = Math.min(axisTop, keys[0]?.peak?.p99);
+  const ago = time => now - time < 3 ? 'now' : `${duration(now - time)} ago`;
+  byId('keys').replaceChildren(...keys.map(key => {
+    const { name, recent, lastSeen, peak, percentiles: { p50, p99, p999 } } = key;
+    const row = document.createElement('tr');
+    const samples = recent < 1e6 ? whole(recent) : number(recent);
+    const texts = [name, number(p50), number(p99), number(p999), samples, number(peak?.p99), peak ? ago(peak.time) : '–', ago(lastSeen)];
+    for (const text of texts) row.insertCell().textContent = text;
+    row.classList.toggle('silent', now - lastSeen > 10);
+    row.style.setProperty('--share', `${peak?.p99 > 0 && fullBar > 0 ? Math.min(100, 100 * peak.p99 / fullBar) : 0}%`);
+    return row;
+  }));
+}
+
+function showKeyLimit({ keyUsage: { admitted, limit }, board }) {
+  const other = board.keys.find(key => key.name === '(other)');
+  setText('key-count', whole(admitted));
+  byId('key-limit').hidden = admitted < limit;
+  setText('key-limit-text', `The limit of ${whole(limit)} keys has been reached. Further keys are counted together as (other)`
+    + `${other ? `, which has ${whole(other.total)} of the samples` : ''}.`);
 }
 
 function show(full) {
@@ -133,26 +50,55 @@ function show(full) {
   const state = { ...full, span: Math.min(full.span, Math.max(30, Math.ceil(age / 15) * 15)) };
   const seconds = all.filter(second => second.time >= state.now - state.span);
   const current = seconds.findLast(second => second.time >= state.now - 2);
+  const axis = valueAxis(seconds);
   byId('hint').hidden = state.board.total > 0;
-  setText('rate', whole.format(current?.count ?? 0));
-  setText('total', whole.format(state.board.total));
-  setText('key-count', whole.format(state.board.keys.length));
+  setText('rate', whole(current?.count ?? 0));
+  setText('total', whole(state.board.total));
   setText('p99', number(current?.percentiles.p99));
   setText('devices', state.devices.join('\n') || 'The JVM: no OpenCL device is in use');
-  setText('batches', `${whole.format(state.deviceBatches)} batches on OpenCL, ${whole.format(state.jvmBatches)} on the JVM`);
+  setText('batches', `${whole(state.deviceBatches)} batches on OpenCL, ${whole(state.jvmBatches)} on the JVM`);
   setText('plan', state.plan);
-  drawHeat(state, seconds);
-  drawThroughput(state, seconds);
-  listKeys(state);
+  showKeyLimit(state);
+  drawHeat(byId('heat'), state, seconds, axis);
+  drawThroughput(byId('throughput'), state, seconds);
+  listKeys(full, axis.top);
+}
+
+/** A service can answer while its counting hangs. Then samples that it has accepted never reach the board. */
+function noteAnswer({ now, accepted, board }) {
+  const restarted = accepted < health.mark.accepted;
+  if (restarted || board.total >= health.mark.accepted) health.mark = { accepted, time: now };
+  health.behind = now - health.mark.time;
+  health.answeredAt = performance.now();
+}
+
+/** Runs on a timer of its own too, since a request that hangs ends in neither an answer nor an error. */
+function showStatus() {
+  const silent = Math.floor((performance.now() - health.answeredAt) / 1000);
+  let status = 'live';
+  if (health.failed) status = 'no connection';
+  else if (silent >= SILENT_SECONDS) status = `no answer for ${duration(silent)}`;
+  else if (health.answeredAt === null) status = 'connecting';
+  else if (health.behind >= BEHIND_SECONDS) status = `counting is ${duration(health.behind)} behind`;
+  setText('status', status);
+  document.body.classList.toggle('live', status === 'live');
 }
 
 async function poll() {
-  const state = await fetch('state').then(response => response.json()).catch(() => null);
-  setText('status', state ? 'live' : 'no connection');
-  byId('status').className = state ? 'live' : '';
+  try {
+    const response = await fetch('state', { signal: AbortSignal.timeout(GIVE_UP_MILLIS) });
+    const state = await response.json();
+    show(state);
+    noteAnswer(state);
+    health.failed = false;
+  } catch (error) {
+    health.failed = error.name !== 'TimeoutError';
+    console.error(error);
+  }
+  showStatus();
   setTimeout(poll, 1000);
-  if (state) show(state);
 }
 
 setText('example', `printf 'key,value\\napi,12.5\\napi,31\\n' | curl --data-binary @- ${new URL('samples', location.href)}`);
+setInterval(showStatus, 1000);
 poll();

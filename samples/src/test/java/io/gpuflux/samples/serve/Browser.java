@@ -29,6 +29,7 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
                 Machine.program("chromium"),
                 "--headless",
                 "--disable-gpu",
+                "--hide-scrollbars",
                 "--disable-quic",
                 "--no-first-run",
                 "--disable-background-networking",
@@ -48,7 +49,32 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
         process = chromium.start();
     }
 
-    void open(String url) throws Exception {
+    /** Shows a page in a viewport so many CSS pixels wide. The script runs before the page's own. */
+    void open(String url, int width, String script) throws Exception {
+        if (socket == null) {
+            connect();
+        }
+        call(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", 860, "deviceScaleFactor", 1, "mobile", width < 700));
+        JsonNode added = call("Page.addScriptToEvaluateOnNewDocument", Map.of("source", script));
+        call("Page.navigate", Map.of("url", url));
+        Machine.await(() -> evaluate("document.readyState + ' ' + location.href"), ("complete " + url)::equals);
+        call(
+                "Page.removeScriptToEvaluateOnNewDocument",
+                Map.of("identifier", added.at("/result/identifier").asText()));
+    }
+
+    /** Saves the whole page as a PNG. */
+    void screenshot(Path file) throws Exception {
+        JsonNode size = call("Page.getLayoutMetrics", Map.of()).at("/result/cssContentSize");
+        Map<String, ?> clip =
+                Map.of("x", 0, "y", 0, "width", size.get("width"), "height", size.get("height"), "scale", 1);
+        JsonNode reply = call("Page.captureScreenshot", Map.of("captureBeyondViewport", true, "clip", clip));
+        Files.write(file, reply.at("/result/data").binaryValue());
+    }
+
+    private void connect() throws Exception {
         String address = Machine.await(() -> Files.readString(log), text -> text.contains("/devtools/"))
                 .replaceFirst("(?s).*ws://([^/]+)/devtools/.*", "$1");
         JsonNode page = Machine.await(() -> firstPage(address), JsonNode::isObject);
@@ -56,7 +82,7 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
                 .newWebSocketBuilder()
                 .buildAsync(URI.create(page.get("webSocketDebuggerUrl").asText()), this)
                 .get(Running.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
-        call("Page.navigate", Map.of("url", url));
+        call("Page.enable", Map.of());
     }
 
     /** Returns an expression's value as text; empty if it throws, as it may until the page has loaded. */
@@ -66,7 +92,7 @@ final class Browser implements AutoCloseable, WebSocket.Listener {
                 .asText();
     }
 
-    private JsonNode call(String method, Map<String, String> parameters) throws Exception {
+    private JsonNode call(String method, Map<String, ?> parameters) throws Exception {
         socket.sendText(Running.JSON.writeValueAsString(Map.of("id", 1, "method", method, "params", parameters)), true)
                 .get(Running.PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
         JsonNode reply = Running.JSON.readTree(nextReply());
