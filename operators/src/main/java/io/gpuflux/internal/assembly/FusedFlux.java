@@ -97,7 +97,8 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
     public void subscribe(CoreSubscriber<? super B> actual) {
         FusedSubscriber<A, B> subscriber;
         try {
-            subscriber = new FusedSubscriber<>(actual, chain);
+            // Reactor 3.6 shows that automatic context propagation is on only by wrapping other libraries' publishers.
+            subscriber = new FusedSubscriber<>(actual, chain, !equals(published));
         } catch (RuntimeException | VirtualMachineError refused) {
             refuse(actual, FusedSubscriber.deliverable(refused));
             return;

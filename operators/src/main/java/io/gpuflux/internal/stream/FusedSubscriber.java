@@ -61,6 +61,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     private final CoreSubscriber<? super R> actual;
     private final Chain<T, R> chain;
+    private final boolean propagatesContext;
     private final Operators.DeferredSubscription upstream = new Operators.DeferredSubscription();
     private final AtomicLong requested = new AtomicLong();
 
@@ -98,9 +99,10 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private boolean ticked;
 
     /** Throws if the scheduler has been disposed. */
-    public FusedSubscriber(CoreSubscriber<? super R> actual, Chain<T, R> chain) {
+    public FusedSubscriber(CoreSubscriber<? super R> actual, Chain<T, R> chain, boolean propagatesContext) {
         this.actual = actual;
         this.chain = chain;
+        this.propagatesContext = propagatesContext;
         Chain.Prepared prepared = chain.prepared();
         live = prepared.live().isEmpty() ? null : prepared;
         // The scheduler is looked up for each subscription, so that virtual time takes effect.
@@ -407,7 +409,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         for (int missed = turns.seen(0); missed != 0; missed = turns.seen(missed)) {
             boolean ended = true;
             try {
-                ended = emit();
+                ended = propagatesContext ? ThreadLocalScope.call(currentContext(), this::emit) : emit();
             } catch (VirtualMachineError full) {
                 // The subscriber's own is signalled too. Reactor's operators pass it up, and would never end.
                 abort(full);

@@ -30,6 +30,8 @@ public class Application {
                     .retrieve()
                     .bodyToMono(String.class)
                     .block());
+            System.out.println(
+                    "tenant in a combiner: " + context.getBean(Counts.class).tenantInACombiner());
             context.getBean(Exports.class).printPrometheus();
             context.getBean(Exports.class).printOpenTelemetry();
         }

@@ -37,6 +37,13 @@ class Counts {
                 .blockLast();
     }
 
+    String tenantInACombiner() {
+        return Flux.just(1.0)
+                .transform(gpu.mapItems(Double::doubleValue, x -> -x, (item, result) -> "" + TENANT.get()))
+                .contextWrite(Context.of("tenant", "acme"))
+                .blockLast();
+    }
+
     @PostMapping("/counts")
     Mono<String> counts(@RequestBody Flux<Frame> frames) {
         Flux<Histogram> histogram = frames.map(Frame::values)
