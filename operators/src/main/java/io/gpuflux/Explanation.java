@@ -74,7 +74,7 @@ public final class Explanation {
             Plan plan = fused.chain().plan();
             Settings settings = fused.chain().settings();
             operators = fused.chain().operators();
-            expression = PlanText.of(plan);
+            expression = PlanText.of(plan, fused.chain().itemColumns());
             boundary = fused.boundary();
             loops = plan.stages().isEmpty()
                     ? Optional.empty()
@@ -95,7 +95,7 @@ public final class Explanation {
             return operators;
         }
 
-        /** Returns what is computed for each value, in Java's notation, with captured values filled in. */
+        /** Returns what is computed for each value, in Java's notation, with captured values filled in. For items, it starts with the columns that are read from them. */
         public String expression() {
             return expression;
         }

@@ -1,6 +1,7 @@
 package io.gpuflux;
 
 import io.gpuflux.internal.assembly.ChainOperator;
+import io.gpuflux.internal.assembly.SequenceOperator;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
 
@@ -15,4 +16,4 @@ import reactor.core.publisher.Flux;
  * @param <A> what the operator takes
  * @param <B> what it emits
  */
-public sealed interface GpuOperator<A, B> extends Function<Flux<A>, Flux<B>> permits ChainOperator {}
+public sealed interface GpuOperator<A, B> extends Function<Flux<A>, Flux<B>> permits ChainOperator, SequenceOperator {}

@@ -131,6 +131,15 @@ public final class GpuOperators {
         return new ArrayOperators<>(settings, ArrayKind.UNSIGNED_BYTES);
     }
 
+    /**
+     * Returns the operators on your own objects, whose lambdas take the item itself.
+     *
+     * @param type the items' class, or an interface or a superclass. Its methods are inlined only where they are final
+     */
+    public <T> ItemOperators<T> items(Class<T> type) {
+        return new ItemOperators<>(settings, Objects.requireNonNull(type, "type"));
+    }
+
     /** Returns the operators on keyed, time-stamped values. */
     public SampleOperators samples() {
         return new SampleOperators(settings);

@@ -21,12 +21,13 @@ final class Boundaries {
     /** Refuses what could only give wrong results. */
     static void requireFit(FusedFlux<?, ?> previous, ChainOperator<?, ?> next) {
         if (next.positional() && previous.hasUnpredictableLengths()) {
-            throw new IllegalArgumentException(next + " cannot follow pack(extractor), whose array lengths depend on"
-                    + " timing. Use pack(extractor, length).");
+            throw new IllegalArgumentException(
+                    next + " cannot follow pack(extractor) or a fusedMap of items, whose array"
+                            + " lengths depend on timing. Use pack(extractor, length), or mapVectors.");
         }
         int columns = next.chain().inlet().columns().size();
         int packed = previous.chain().inlet().columns().size();
-        if (continues(previous.chain(), next.chain())
+        if (passesArrays(previous.chain(), next.chain())
                 && previous.chain().stages().isEmpty()
                 && columns != packed) {
             throw new IllegalArgumentException(next + " takes " + columns + " columns, but " + packed + " were packed");
@@ -44,7 +45,7 @@ final class Boundaries {
             return "only one of the operators inlines small batches";
         } else if (!previous.settings().equals(next.settings())) {
             return "the operators have different batching";
-        } else if (!continues(previous, next)) {
+        } else if (!passesArrays(previous, next) && !ItemFusion.applies(previous, next)) {
             return (previous.outlet().passesArrays() ? operator + " reads its input" : "the results before it are made")
                     + " on the host";
         }
@@ -52,7 +53,8 @@ final class Boundaries {
         if (filters && (operator.positional() || next.outlet().trigger() instanceof Trigger.Count)) {
             return "a filter before " + operator + " moves values, which needs their new places";
         }
-        List<Stage> stages = previous.then(next).stages();
+        Chain<?, ?> fused = fuse(previous, next);
+        List<Stage> stages = fused.stages();
         List<Csr> matrices = stages.stream()
                 .flatMap(stage -> stage instanceof Stage.Spmv spmv ? Stream.of(spmv.matrix()) : Stream.empty())
                 .toList();
@@ -61,8 +63,24 @@ final class Boundaries {
                 return "the matrices' sizes do not match, so the first vector will fail";
             }
         }
-        List<Expression> functions = stages.stream().flatMap(Stage::functions).toList();
-        if (functions.stream().mapToInt(f -> f.captures().tables().size()).sum() > Lambdas.MAX_TABLES) {
+        return excess(fused);
+    }
+
+    /** Joins two chains that no boundary stands between. */
+    static <A, B> Chain<A, B> fuse(Chain<A, ?> previous, Chain<?, B> next) {
+        return ItemFusion.applies(previous, next) ? ItemFusion.fuse(previous, next) : previous.then(next);
+    }
+
+    /** Returns the limit on one kernel that a chain exceeds, or null. */
+    static @Nullable String excess(Chain<?, ?> chain) {
+        List<Expression> functions =
+                chain.stages().stream().flatMap(Stage::functions).toList();
+        if (chain.inlet().items() != null && chain.inlet().columns().size() > Lambdas.MAX_COLUMNS) {
+            return "one kernel takes at most " + Lambdas.MAX_COLUMNS + " columns";
+        } else if (functions.stream()
+                        .mapToInt(f -> f.captures().tables().size())
+                        .sum()
+                > Lambdas.MAX_TABLES) {
             return "one kernel takes at most " + Lambdas.MAX_TABLES + " captured arrays";
         } else if (functions.stream()
                         .mapToInt(f -> f.asWritten().nodes().size())
@@ -73,7 +91,7 @@ final class Boundaries {
         return null;
     }
 
-    private static boolean continues(Chain<?, ?> previous, Chain<?, ?> next) {
+    private static boolean passesArrays(Chain<?, ?> previous, Chain<?, ?> next) {
         return previous.outlet().passesArrays() && next.inlet().kind() == Inlet.Kind.ARRAYS;
     }
 }

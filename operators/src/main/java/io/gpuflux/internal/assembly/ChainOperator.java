@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
-/** The one implementation of {@link GpuOperator}. */
+/** A {@link GpuOperator} that is one chain. */
 public final class ChainOperator<A, B> implements GpuOperator<A, B> {
     private static final int MOST_REMEMBERED = 16;
 
@@ -56,7 +56,7 @@ public final class ChainOperator<A, B> implements GpuOperator<A, B> {
             if (boundary != null) {
                 return FusedFlux.publish(source, chain, boundary, previous.hasUnpredictableLengths());
             }
-            fused = previous.chain().then(chain);
+            fused = Boundaries.fuse(previous.chain(), chain);
             Stream<WeakReference<Chain<?, B>>> live = fusions.stream().filter(fusion -> !fusion.refersTo(null));
             fusions = Stream.concat(Stream.of(new WeakReference<Chain<?, B>>(fused)), live)
                     .limit(MOST_REMEMBERED)

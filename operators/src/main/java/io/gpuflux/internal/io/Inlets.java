@@ -84,6 +84,17 @@ public final class Inlets {
         });
     }
 
+    /** Takes an array of each element by reference, and keeps the item that it belongs to. */
+    public static <E> Inlet<E> vectors(Element element, Function<E, Object> array, Function<E, ?> item) {
+        return new Inlet<>(Kind.GATHERED_ITEMS, List.of(element), Kept.ELEMENTS, feed -> {
+            Object[] column = new Object[1];
+            return next -> {
+                column[0] = array.apply(next);
+                return feed.addArrays(column, Array.getLength(column[0]), item.apply(next), null);
+            };
+        });
+    }
+
     public static <T> Inlet<T> labelledValues(
             Function<? super T, ?> key, ToLongFunction<? super T> epochMillis, ToDoubleFunction<? super T> value) {
         return new Inlet<>(Kind.ITEMS, List.of(Element.DOUBLE), Kept.LABELS, feed -> item -> {

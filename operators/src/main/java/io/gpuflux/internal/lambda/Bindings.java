@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /** Makes the nodes that stand for captured values, and remembers which captured value each node came from. */
 final class Bindings {
@@ -57,8 +58,9 @@ final class Bindings {
         return arguments.keySet().stream().mapToInt(Integer::intValue).toArray();
     }
 
-    int[] arraySteps() {
-        return tables.keySet().stream().mapToInt(Integer::intValue).toArray();
+    /** Returns the step of each captured array, by its table's slot. */
+    Map<Integer, Integer> arraySteps() {
+        return tables.entrySet().stream().collect(Collectors.toUnmodifiableMap(Map.Entry::getValue, Map.Entry::getKey));
     }
 
     /**

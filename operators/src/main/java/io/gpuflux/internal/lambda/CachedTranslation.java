@@ -6,7 +6,9 @@ import io.gpuflux.scheduler.internal.expr.Table;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,25 +22,32 @@ final class CachedTranslation {
     private final Expression code;
     private final List<CapturedValues.Guard> guards;
     private final int[] scalars;
-    private final int[] arrays;
+    private final Map<Integer, Integer> arrays;
+    private final Map<Integer, Table> standIns = new HashMap<>();
+    private final List<ItemColumn> columns;
     private final AtomicReferenceArray<WeakReference<Table>> latestTables;
 
-    CachedTranslation(Signature signature, Expression expression, CapturedValues captured, Bindings bindings) {
+    CachedTranslation(Signature signature, ItemFunction function, CapturedValues captured, Bindings bindings) {
+        Expression expression = function.expression();
+        this.columns = function.columns();
         this.signature = signature;
         this.code = expression.with(Captures.NONE);
         this.guards = captured.guards();
         this.scalars = bindings.scalarSteps();
         this.arrays = bindings.arraySteps();
-        this.latestTables = new AtomicReferenceArray<>(arrays.length);
-        for (int slot = 0; slot < arrays.length; slot++) {
-            latestTables.set(
-                    slot, new WeakReference<>(expression.captures().tables().get(slot)));
+        List<Table> tables = expression.captures().tables();
+        this.latestTables = new AtomicReferenceArray<>(tables.size());
+        for (int slot = 0; slot < tables.size(); slot++) {
+            latestTables.set(slot, new WeakReference<>(tables.get(slot)));
+            if (!arrays.containsKey(slot)) {
+                standIns.put(slot, tables.get(slot));
+            }
         }
     }
 
     /** Returns the expression with this lambda's captured values, or null if one of them fails its guard. */
     @Nullable
-    Expression bind(Object lambda, Signature wanted, CaptureReader reader) {
+    ItemFunction bind(Object lambda, Signature wanted, CaptureReader reader) {
         if (!signature.equals(wanted)) {
             return null;
         }
@@ -53,14 +62,19 @@ final class CachedTranslation {
         }
         long[] bits = new long[scalars.length];
         Arrays.setAll(bits, slot -> Primitive.bits(Access.at(values, scalars[slot])));
-        Table[] tables = new Table[arrays.length];
-        Arrays.setAll(tables, slot -> table(slot, Access.at(values, arrays[slot])));
-        return code.with(new Captures(bits, List.of(tables)));
+        Table[] tables = new Table[latestTables.length()];
+        Arrays.setAll(tables, slot -> {
+            Integer step = arrays.get(slot);
+            return step == null ? standIns.get(slot) : table(slot, Access.at(values, step));
+        });
+        return new ItemFunction(code.with(new Captures(bits, List.of(tables))), columns);
     }
 
     /** Whether every class that this holds lives at least as long as the given one. */
     boolean isVisibleFrom(Class<?> type) {
-        return Stream.concat(signature.classes(), guards.stream().map(CapturedValues.Guard::type))
+        return Stream.concat(
+                        Stream.concat(signature.classes(), columns.stream().flatMap(ItemColumn::classes)),
+                        guards.stream().map(CapturedValues.Guard::type))
                 .allMatch(held -> held == null || Members.outlives(held, type));
     }
 

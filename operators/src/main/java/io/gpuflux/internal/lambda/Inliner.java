@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Inlines calls. Every receiver was captured or made by the lambda, so the method that a call runs is always known. */
+/** Inlines calls. The class of a receiver that the lambda captured or made is known, and so is the method that a call runs. An item's are left to {@link ItemHeap}. */
 final class Inliner {
     private final Translation translation;
     private final SymbolicHeap heap;
@@ -40,6 +40,10 @@ final class Inliner {
     }
 
     private Value dispatch(Method declared, List<Value> arguments, Branch branch) {
+        if (arguments.get(0) instanceof Value.Item) {
+            noteEntry(declared);
+            return translation.items.call(declared, arguments, branch);
+        }
         Method method = Members.override(declared, heap.classOf(arguments.get(0)));
         if (method.getDeclaringClass().isHidden() && method.getDeclaringClass().isSynthetic()) {
             return lambda(method, arguments, branch);
@@ -59,9 +63,7 @@ final class Inliner {
 
     /** Calls a method without virtual dispatch. {@code jdkCall} is null unless the caller is the JDK's own code. */
     Value direct(Method method, List<Value> arguments, Branch branch, JdkIntrinsics.@Nullable Call jdkCall) {
-        if (entry.isEmpty()) {
-            entry = List.of(new StackTraceElement(method.getDeclaringClass().getName(), method.getName(), null, -1));
-        }
+        noteEntry(method);
         return Members.isJdk(method.getDeclaringClass())
                 ? translation.intrinsics.call(method, arguments, branch, jdkCall)
                 : inline(method, arguments, branch, jdkCall);
@@ -85,6 +87,12 @@ final class Inliner {
             entry = List.of(invocation.place());
         }
         return invocation.run(branch);
+    }
+
+    private void noteEntry(Method method) {
+        if (entry.isEmpty()) {
+            entry = List.of(new StackTraceElement(method.getDeclaringClass().getName(), method.getName(), null, -1));
+        }
     }
 
     /** Does what the class that the JVM generated for a lambda does, since that class has no file to read. */
@@ -145,7 +153,11 @@ final class Inliner {
         return target == null
                 ? value
                 : heap.using(value, branch, to, (box, rows) -> {
-                    if (Primitive.boxedBy(heap.classOf(box)) == null) {
+                    if (box instanceof Value.Item && Primitive.boxedBy(heap.classOf(box)) == null) {
+                        // A generic method's result is declared as an Object.
+                        Class<?> owner = Number.class.isAssignableFrom(target.box) ? Number.class : target.box;
+                        return virtual(target.unboxer(owner), List.of(box), rows);
+                    } else if (Primitive.boxedBy(heap.classOf(box)) == null) {
                         throw new Refusal(
                                 "uses a " + heap.classOf(box).getName() + " as a number",
                                 "Use a primitive or its box.");

@@ -185,8 +185,8 @@ final class InstructionEvaluator {
             frame.push(nodes.constant(jdkCall == null ? 0 : 1));
         } else {
             Value object = opcode == Opcodes.GETFIELD ? frame.pop() : new Value.Reference(CapturedValues.LAMBDA);
-            frame.push(
-                    heap.using(object, frame.branch, access.desc, (holder, rows) -> heap.field(holder, field(access))));
+            frame.push(heap.using(
+                    object, frame.branch, access.desc, (holder, rows) -> heap.field(holder, field(access), rows)));
         }
     }
 

@@ -66,6 +66,11 @@ final class Invocation {
         return method.equals(other.method) && references().equals(other.references());
     }
 
+    /** Notes a read at a constant index, which ends any loop around it once the index has passed the array's end. */
+    void observeIndex(long index, int outside) {
+        unroller.observeIndex(pc, index, outside);
+    }
+
     Value run(Branch branch) {
         translation.stack.push(this);
         refuseHandlers();

@@ -66,8 +66,13 @@ final class JdkIntrinsics {
                             ? new Value.Reference(translation.heap.present(object))
                             : object);
         }
+        if (owner == Objects.class
+                && (method.getName().equals("isNull") || method.getName().equals("nonNull"))) {
+            int isNull = truth(translation.heap.isNull(arguments.get(0), branch));
+            return bool(method.getName().equals("isNull") ? isNull : translation.logic.not(isNull));
+        }
         if (arguments.isEmpty() || !arguments.stream().allMatch(Value.Scalar.class::isInstance)) {
-            throw Refusal.jdkCall(method);
+            throw Refusal.jdkCall(method, arguments);
         }
         List<Integer> operands = arguments.stream()
                 .map(argument -> ((Value.Scalar) argument).node())
@@ -80,7 +85,7 @@ final class JdkIntrinsics {
                 || (boxed != null
                         && (boxed != Primitive.CHAR || method.getName().equals("compare")));
         if (!numeric || !method.getReturnType().isPrimitive()) {
-            throw Refusal.jdkCall(method);
+            throw Refusal.jdkCall(method, arguments);
         }
         Op op = OPERATIONS.get(method.getName());
         if (op == null) {
@@ -105,7 +110,18 @@ final class JdkIntrinsics {
         Primitive result = Primitive.described(method.getReturnType().descriptorString());
         String name = method.getName();
         if (Enum.class.isAssignableFrom(type) && name.equals("ordinal")) {
-            return heap.read(new Access.Ordinal(heap.present(receiver)), "I");
+            return new Value.Scalar(heap.ordinal(receiver));
+        } else if (Enum.class.isAssignableFrom(type) && name.equals("equals")) {
+            return heap.same(receiver, arguments.get(1), branch);
+        } else if (Enum.class.isAssignableFrom(type) && name.equals("compareTo")) {
+            return heap.using(
+                    heap.cast(arguments.get(1), () -> Enum.class, branch),
+                    branch,
+                    "I",
+                    (other, rows) ->
+                            new Value.Scalar(nodes.apply(Op.SUBTRACT, heap.ordinal(receiver), heap.ordinal(other))));
+        } else if (boxed != null && !boxed.type.isFloating() && name.equals("equals")) {
+            return heap.each(arguments.get(1), branch, "Z", (other, rows) -> boxesEqual(receiver, other, rows));
         } else if (boxed != null && result != null && name.endsWith("Value")) {
             int value = heap.unbox(receiver);
             return new Value.Scalar(result == boxed ? value : new PrimitiveOperators(translation).cast(result, value));
@@ -113,7 +129,26 @@ final class JdkIntrinsics {
             Method test = Members.method(type, name, boxed == Primitive.FLOAT ? "(F)Z" : "(D)Z");
             return call(test, List.of(new Value.Scalar(heap.unbox(receiver))), branch, null);
         }
-        throw Refusal.jdkCall(method);
+        throw Refusal.jdkCall(method, arguments);
+    }
+
+    private Value boxesEqual(Value box, Value other, Branch branch) {
+        SymbolicHeap heap = translation.heap;
+        Class<?> type = heap.classOf(box);
+        int alike = truth(heap.isInstance(other, () -> type, branch));
+        if (alike == translation.logic.never) {
+            return bool(alike);
+        }
+        int number = heap.unbox(heap.cast(other, () -> type, branch.side(translation.logic, alike)));
+        return bool(translation.logic.and(alike, nodes.apply(Op.EQUAL, heap.unbox(box), number)));
+    }
+
+    private int truth(Value bool) {
+        return translation.logic.isTrue(((Value.Scalar) bool).node());
+    }
+
+    private Value bool(int condition) {
+        return new Value.Scalar(translation.logic.asInt(condition));
     }
 
     private int apply(Op op, int[] operands) {

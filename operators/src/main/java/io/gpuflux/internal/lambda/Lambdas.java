@@ -21,6 +21,9 @@ public final class Lambdas {
     /** The most tables in one kernel. Each is a parameter, and OpenCL promises room for only 128 of those. */
     public static final int MAX_TABLES = 96;
 
+    /** The most columns in one kernel. They share one buffer, so the limit is only on the size of its code. */
+    public static final int MAX_COLUMNS = 1024;
+
     private static final int TRANSLATIONS_PER_CLASS = 16;
 
     /** The translations of each lambda class, newest first. They are unloaded with the class. */
@@ -49,7 +52,17 @@ public final class Lambdas {
         if (indexed) {
             parameters.add(new Signature.Position());
         }
-        return translate(lambda, new Signature(parameters, new Signature.Scalar(result), math));
+        return translate(lambda, new Signature(parameters, new Signature.Scalar(result), math))
+                .expression();
+    }
+
+    /**
+     * Returns what a lambda computes from an item, and the columns that it reads.
+     *
+     * @throws UnsupportedLambdaException if it does something that a kernel cannot do
+     */
+    public static ItemFunction translateItem(Serializable lambda, Class<?> item, Type result, MathLibrary math) {
+        return translate(lambda, new Signature(List.of(new Signature.Item(item)), new Signature.Scalar(result), math));
     }
 
     /**
@@ -74,8 +87,9 @@ public final class Lambdas {
                         .map(field -> Primitive.of(field.getType()).type)
                         .toList(),
                 bits,
-                translate(step, new Signature(List.of(state, number), state, math)),
-                translate(output, new Signature(List.of(state), number, math)));
+                translate(step, new Signature(List.of(state, number), state, math))
+                        .expression(),
+                translate(output, new Signature(List.of(state), number, math)).expression());
     }
 
     private static long bits(Record state, Field component) {
@@ -92,19 +106,19 @@ public final class Lambdas {
         }
     }
 
-    private static Expression translate(Serializable lambda, Signature signature) {
+    private static ItemFunction translate(Serializable lambda, Signature signature) {
         LiveView view = new LiveView();
-        Expression expression = translate(lambda, signature, new CaptureReader(view, UnaryOperator.identity()));
-        return view.isEmpty() ? expression : new LiveFunction(lambda, signature).at(view);
+        ItemFunction function = translate(lambda, signature, new CaptureReader(view, UnaryOperator.identity()));
+        return view.isEmpty() ? function : new LiveFunction(lambda, signature).at(view);
     }
 
-    static Expression translate(Serializable lambda, Signature signature, CaptureReader reader) {
+    static ItemFunction translate(Serializable lambda, Signature signature, CaptureReader reader) {
         AtomicReference<List<Supplier<@Nullable CachedTranslation>>> cache = CACHE.get(lambda.getClass());
         for (Supplier<@Nullable CachedTranslation> entry : Objects.requireNonNull(cache.get())) {
             CachedTranslation cached = entry.get();
-            Expression expression = cached == null ? null : cached.bind(lambda, signature, reader);
-            if (expression != null) {
-                return expression;
+            ItemFunction function = cached == null ? null : cached.bind(lambda, signature, reader);
+            if (function != null) {
+                return function;
             }
         }
         Translation.Result translation = Translation.of(lambda, signature, reader);
@@ -115,6 +129,6 @@ public final class Lambdas {
         cache.updateAndGet(older -> Stream.concat(Stream.of(entry), older.stream())
                 .limit(TRANSLATIONS_PER_CLASS)
                 .toList());
-        return translation.expression();
+        return translation.function();
     }
 }

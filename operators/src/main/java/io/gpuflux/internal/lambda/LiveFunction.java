@@ -25,9 +25,10 @@ public final class LiveFunction implements Origin {
     }
 
     /** Returns what the lambda computes with a view's values, or throws if they cannot be translated. */
-    public Expression at(LiveView view) {
-        Expression expression = Lambdas.translate(lambda, signature, new CaptureReader(view, this::frozen));
-        return expression.with(expression.captures().from(this));
+    public ItemFunction at(LiveView view) {
+        ItemFunction function = Lambdas.translate(lambda, signature, new CaptureReader(view, this::frozen));
+        Expression expression = function.expression();
+        return new ItemFunction(expression.with(expression.captures().from(this)), function.columns());
     }
 
     private synchronized Object frozen(Object array) {

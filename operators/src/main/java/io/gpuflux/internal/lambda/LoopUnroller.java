@@ -15,6 +15,9 @@ final class LoopUnroller {
     private final MethodCode code;
     private final Map<Integer, Iteration> iterations = new HashMap<>();
 
+    /** The highest constant index that each instruction has read. */
+    private final Map<Integer, Long> highestIndexes = new HashMap<>();
+
     /** The conditions of one iteration: those that can leave the loop, and the rest. */
     private record Iteration(List<Integer> exits, List<Integer> others) {
         Iteration() {
@@ -41,6 +44,17 @@ final class LoopUnroller {
                 innermost = false;
                 translation.loopConditions.add(condition);
             }
+        }
+    }
+
+    /**
+     * Notes a bounds check. A loop to the length of an item's array has no known end, but if it walks up a captured array
+     * too, Java throws at the end of that one.
+     */
+    void observeIndex(int pc, long index, int outside) {
+        if (index > highestIndexes.getOrDefault(pc, -1L)) {
+            highestIndexes.put(pc, index);
+            observe(pc, outside);
         }
     }
 

@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Finds the classes, fields and methods that instructions name, as the JVM would. */
-final class Members {
+public final class Members {
     private Members() {}
 
     static Class<?> load(String internalName, Class<?> from) {
@@ -101,7 +101,7 @@ final class Members {
     }
 
     /** Whether a class stays loaded for as long as another does, because its loader is the other's or an ancestor. */
-    static boolean outlives(Class<?> type, Class<?> other) {
+    public static boolean outlives(Class<?> type, Class<?> other) {
         return type.getClassLoader() == null
                 || Stream.iterate(other.getClassLoader(), Objects::nonNull, ClassLoader::getParent)
                         .anyMatch(type.getClassLoader()::equals);

@@ -1,8 +1,11 @@
 package io.gpuflux.internal.lambda;
 
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
+import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Type;
+import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +47,20 @@ enum Primitive {
 
     private static @Nullable Primitive find(Predicate<Primitive> test) {
         return Arrays.stream(values()).filter(test).findFirst().orElse(null);
+    }
+
+    /** Returns the method of a box, or of {@link Number}, that gives this primitive. */
+    Method unboxer(Class<?> owner) {
+        return Members.method(owner, name().toLowerCase(Locale.ROOT) + "Value", "()" + descriptor);
+    }
+
+    /** Returns the element of the columns and tables that hold it. */
+    Element element() {
+        return switch (this) {
+            case BOOLEAN, BYTE -> Element.BYTE;
+            case SHORT -> Element.SHORT;
+            default -> Element.of(type);
+        };
     }
 
     /** Returns the value of a box as bits. */

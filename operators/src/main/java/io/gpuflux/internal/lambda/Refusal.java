@@ -1,6 +1,7 @@
 package io.gpuflux.internal.lambda;
 
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** One thing that a kernel cannot do. It is recorded where it is caught, and the translation goes on to find more. */
@@ -39,8 +40,16 @@ final class Refusal extends RuntimeException {
         return new Refusal("uses throw or assert", "Return a marker such as NaN, or filter such values out first.");
     }
 
-    static Refusal jdkCall(Method method) {
-        if (method.getDeclaringClass().getPackageName().equals(AtomicReference.class.getPackageName())) {
+    static Refusal onItem(String problem) {
+        return new Refusal(
+                problem,
+                "Move that into a method of the item that has no arguments, which is then called on the host, or into Reactor's own filter or map.");
+    }
+
+    static Refusal jdkCall(Method method, List<Value> arguments) {
+        if (arguments.stream().anyMatch(Value.Item.class::isInstance)) {
+            return onItem("calls " + Members.name(method) + ", which a kernel cannot run");
+        } else if (method.getDeclaringClass().getPackageName().equals(AtomicReference.class.getPackageName())) {
             return new Refusal(
                     "calls " + Members.name(method) + ", which a kernel cannot run",
                     "For a value that changes while the stream runs, capture a Live and call its get(). To remember values from one array to the next, use fusedScan.");

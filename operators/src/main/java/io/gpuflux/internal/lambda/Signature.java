@@ -19,9 +19,18 @@ record Signature(List<Shape> parameters, Shape result, MathLibrary math) {
     /** A record of primitives, with a column or a result for each component. */
     record Components(Class<?> type) implements Shape {}
 
+    /** An object, from which the lambda reads what it needs. */
+    record Item(Class<?> type) implements Shape {}
+
+    boolean takesItem() {
+        return parameters.stream().anyMatch(Item.class::isInstance);
+    }
+
     /** Returns the user's classes that it names. */
     Stream<Class<?>> classes() {
         return parameters.stream()
-                .flatMap(shape -> shape instanceof Components state ? Stream.of(state.type()) : Stream.empty());
+                .flatMap(shape -> shape instanceof Components state
+                        ? Stream.of(state.type())
+                        : shape instanceof Item item ? Stream.of(item.type()) : Stream.empty());
     }
 }

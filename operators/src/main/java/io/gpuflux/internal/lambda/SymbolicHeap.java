@@ -7,13 +7,14 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
  * Evaluates reads of fields and arrays, casts and comparisons of objects. A kernel has no objects. Those that a lambda
- * captured exist when the operator is made, and so are read then. Those that it makes are left to {@link LocalHeap}.
+ * captured exist when the operator is made, and so are read then. Those that it makes are left to {@link LocalHeap}, and those of an item to {@link ItemHeap}.
  */
 final class SymbolicHeap {
     /** The longest array of objects that a varying index may read. Each entry can add a parameter to the kernel. */
@@ -52,10 +53,15 @@ final class SymbolicHeap {
     /** Like {@link #each}, for an action that dereferences the object. Rows for which it is null throw. */
     Value using(Value object, Branch branch, String result, BiFunction<Value, Branch, Value> action) {
         if (object instanceof Value.Choice) {
-            int isNull = logic.isTrue(((Value.Scalar) isNull(object, branch)).node());
+            int isNull = logic.isTrue(((Value.Scalar) test(object, branch, this::holdsNull)).node());
             translation.check(branch, isNull, details -> new NullPointerException(), List.of());
         }
-        return each(withoutNull(object), branch, result, action);
+        return each(withoutNull(object), branch, result, (present, rows) -> {
+            if (present instanceof Value.Item item) {
+                translation.items.checkPresent(item.path(), rows);
+            }
+            return action.apply(present, rows);
+        });
     }
 
     /** Reads a captured value whose type has this descriptor. */
@@ -66,9 +72,11 @@ final class SymbolicHeap {
                 : new Value.Scalar(translation.bindings.scalar(step));
     }
 
-    Value field(Value holder, Field field) {
+    Value field(Value holder, Field field, Branch branch) {
         if (holder instanceof Value.Local local) {
             return translation.locals.field(local.object(), field);
+        } else if (holder instanceof Value.Item item) {
+            return translation.items.field(item.path(), field, branch);
         }
         int owner = present(holder);
         if (!Modifier.isFinal(field.getModifiers())) {
@@ -83,12 +91,18 @@ final class SymbolicHeap {
     }
 
     Value length(Value array) {
+        if (array instanceof Value.Item item) {
+            return new Value.Scalar(translation.items.length(item.path()));
+        }
         return array instanceof Value.Local local
                 ? new Value.Scalar(nodes.constant(local.object().slots.length))
                 : read(new Access.Length(present(array)), "I");
     }
 
     Value entry(Value array, int index, Branch branch) {
+        if (array instanceof Value.Item item) {
+            return translation.items.entry(item.path(), index, branch);
+        }
         return array instanceof Value.Local local
                 ? translation.locals.entry(local.object(), index, branch)
                 : capturedEntry(present(array), index, branch);
@@ -111,12 +125,17 @@ final class SymbolicHeap {
                 ? new Access.Entry(array, (int) constant.bits())
                 : null;
         if (known != null && (!component.isPrimitive() || captured.isPinned(known))) {
+            observe(index, logic.never);
             return read(known, component.descriptorString());
         }
         int length = translation.bindings.scalar(captured.read(new Access.Length(array)));
         int outside = checkBounds(index, length, branch);
+        observe(index, outside);
         if (!component.isPrimitive()) {
             return chosenEntry(array, index, length, outside);
+        }
+        if (outside == logic.always) {
+            return Value.Opaque.THROWN;
         }
         int entry = translation.bindings.lookup(array, nodes.select(outside, nodes.constant(0), index));
         if (known != null) {
@@ -125,8 +144,17 @@ final class SymbolicHeap {
         return new Value.Scalar(component == boolean.class ? logic.asInt(logic.isTrue(entry)) : entry);
     }
 
-    /** Returns the exact class of an object. */
+    private void observe(int index, int outside) {
+        if (translation.signature.takesItem() && nodes.get(index) instanceof Node.Constant known) {
+            translation.stack.getFirst().observeIndex(known.bits(), outside);
+        }
+    }
+
+    /** Returns the exact class of an object, or for one of an item its declared class. */
     Class<?> classOf(Value object) {
+        if (object instanceof Value.Item item) {
+            return item.path().type();
+        }
         if (object instanceof Value.Local local) {
             return local.object().type;
         }
@@ -135,16 +163,30 @@ final class SymbolicHeap {
                 : captured.object(present(object)).getClass();
     }
 
-    /** Returns the number in a box, made or captured. */
+    /** Returns the number in a box. */
     int unbox(Value box) {
+        if (box instanceof Value.Item item) {
+            Class<?> type = item.path().type();
+            return translation.items.neverFailing(
+                    item.path(), Objects.requireNonNull(Primitive.boxedBy(type)).unboxer(type));
+        }
         return box instanceof Value.Boxed boxed ? boxed.node() : translation.bindings.scalar(present(box));
     }
 
+    int ordinal(Value constant) {
+        return constant instanceof Value.Item item
+                ? translation.items.neverFailing(item.path(), Members.method(Enum.class, "ordinal", "()I"))
+                : translation.bindings.scalar(captured.read(new Access.Ordinal(present(constant))));
+    }
+
     Value isNull(Value value, Branch branch) {
-        return test(
-                value,
-                branch,
-                object -> object.options() == 0 ? captured.value(step(object)) == null : holdsNull(object));
+        return each(value, branch, "Z", (object, rows) -> {
+            if (object instanceof Value.Item item) {
+                return bool(translation.items.isNull(item.path()));
+            }
+            boolean made = object instanceof Value.Boxed || object instanceof Value.Local;
+            return bool(nodes.constant(!made && captured.value(step(object)) == null));
+        });
     }
 
     Value same(Value left, Value right, Branch branch) {
@@ -156,7 +198,11 @@ final class SymbolicHeap {
                     if (a instanceof Value.Boxed || b instanceof Value.Boxed) {
                         throw new Refusal("compares boxes by identity", "Compare their primitive values.");
                     }
-                    if (a instanceof Value.Local x
+                    if (a instanceof Value.Item item) {
+                        return bool(translation.items.same(item.path(), b));
+                    } else if (b instanceof Value.Item item) {
+                        return bool(translation.items.same(item.path(), a));
+                    } else if (a instanceof Value.Local x
                             && b instanceof Value.Local
                             && x.object().type.isRecord()) {
                         throw new Refusal("compares records that it made by identity", "Compare their components.");
@@ -168,12 +214,24 @@ final class SymbolicHeap {
     }
 
     Value isInstance(Value value, Supplier<Class<?>> type, Branch branch) {
-        return test(value, branch, object -> !holdsNull(object) && type.get().isAssignableFrom(classOf(object)));
+        return each(
+                value,
+                branch,
+                "Z",
+                (object, rows) -> bool(
+                        object instanceof Value.Item item
+                                ? translation.items.isInstance(item.path(), type.get())
+                                : nodes.constant(
+                                        !holdsNull(object) && type.get().isAssignableFrom(classOf(object)))));
     }
 
     Value cast(Value value, Supplier<Class<?>> type, Branch branch) {
         return each(value, branch, "L", (object, rows) -> {
-            if (object == Value.Opaque.PROBES || holdsNull(object) || type.get().isAssignableFrom(classOf(object))) {
+            if (object instanceof Value.Item item) {
+                return new Value.Item(translation.items.cast(item.path(), type.get(), rows));
+            } else if (object == Value.Opaque.PROBES
+                    || holdsNull(object)
+                    || type.get().isAssignableFrom(classOf(object))) {
                 return object;
             }
             throw new Refusal(
@@ -229,12 +287,17 @@ final class SymbolicHeap {
         return holdsNull(a) ? b : holdsNull(b) ? a : translation.merger.select(choice.condition(), a, b);
     }
 
-    private boolean holdsNull(Value object) {
+    /** Whether a value is null for every row. */
+    boolean holdsNull(Value object) {
         return object instanceof Value.Reference reference && captured.value(reference.step()) == null;
     }
 
     private Value test(Value value, Branch branch, Predicate<Value> test) {
-        return each(value, branch, "Z", (object, rows) -> new Value.Scalar(nodes.constant(test.test(object) ? 1 : 0)));
+        return each(value, branch, "Z", (object, rows) -> bool(nodes.constant(test.test(object))));
+    }
+
+    private Value bool(int condition) {
+        return new Value.Scalar(logic.asInt(condition));
     }
 
     private static int step(Value object) {

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies captured arrays into tables. */
-final class TableSnapshots {
+public final class TableSnapshots {
     private TableSnapshots() {}
 
     /** Returns a copy of a primitive array as a table, or the earlier table if its contents are the same. */
@@ -28,7 +28,8 @@ final class TableSnapshots {
         return new Table(element, copy);
     }
 
-    private static Object storable(Object array) {
+    /** Returns a primitive array as one of an {@link Element}: chars become ints, and booleans bytes. */
+    public static Object storable(Object array) {
         if (array instanceof char[] chars) {
             return IntStream.range(0, chars.length).map(i -> chars[i]).toArray();
         }

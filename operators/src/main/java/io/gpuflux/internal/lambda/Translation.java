@@ -4,12 +4,13 @@ import io.gpuflux.scheduler.internal.expr.Check;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Type;
-import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,11 +29,13 @@ final class Translation {
     final Logic logic = new Logic();
     final Nodes nodes = logic.nodes;
     final FrameMerger merger = new FrameMerger(logic);
+    final Signature signature;
     final CapturedValues captured;
     final Bindings bindings;
     final TranslationBudget budget;
     final SymbolicHeap heap;
     final LocalHeap locals;
+    final ItemHeap items;
     final JdkIntrinsics intrinsics;
     final Inliner inliner;
     /** The methods being inlined, innermost first. */
@@ -42,13 +45,18 @@ final class Translation {
 
     private final RefusalReport problems = new RefusalReport();
     private final Map<Integer, Check> checks = new LinkedHashMap<>();
+    /** For each condition that has been checked, the nodes that say for which rows. */
+    private final Map<Integer, Set<Integer>> checkedRows = new HashMap<>();
+
+    private int refusals;
     private int standIns;
     private int columns;
 
     /** A finished translation, for this instance of the lambda and for later ones. */
-    record Result(Expression expression, CachedTranslation cached) {}
+    record Result(ItemFunction function, CachedTranslation cached) {}
 
-    private static final class Restart extends RuntimeException {
+    /** Abandons an attempt for another, which knows what this one has learnt. */
+    static final class Restart extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
         Restart() {
@@ -56,22 +64,25 @@ final class Translation {
         }
     }
 
-    private Translation(CapturedValues captured, TranslationBudget budget, MathLibrary math) {
+    private Translation(Signature signature, CapturedValues captured, TranslationBudget budget, Set<Method> uninlined) {
+        this.signature = signature;
         this.captured = captured;
         this.budget = budget;
         this.bindings = new Bindings(captured, logic);
         this.heap = new SymbolicHeap(this);
         this.locals = new LocalHeap(this);
-        this.intrinsics = new JdkIntrinsics(this, math);
+        this.items = new ItemHeap(this, uninlined);
+        this.intrinsics = new JdkIntrinsics(this, signature.math());
         this.inliner = new Inliner(this);
     }
 
     static Result of(Object lambda, Signature signature, CaptureReader reader) {
         CapturedValues captured = new CapturedValues(lambda, reader);
         TranslationBudget budget = new TranslationBudget();
+        Set<Method> uninlined = new HashSet<>();
         while (true) {
             try {
-                return new Translation(captured, budget, signature.math()).run(signature);
+                return new Translation(signature, captured, budget, uninlined).run();
             } catch (Restart restart) {
                 budget.restart();
             }
@@ -87,6 +98,15 @@ final class Translation {
 
     /** Notes that Java throws here, for the rows of a branch that meet a condition. */
     void check(Branch branch, int condition, Check.Thrower thrower, List<Integer> details) {
+        Set<Integer> checked = checkedRows.computeIfAbsent(condition, first -> new HashSet<>());
+        int opposite = logic.not(condition);
+        for (Branch outer = branch; outer != null; outer = outer.parent) {
+            // The lambda has tested for it, or these rows have been checked already.
+            if (outer.condition == opposite || checked.contains(outer.reached)) {
+                return;
+            }
+        }
+        checked.add(branch.reached);
         int failed = logic.and(branch.reached, condition);
         if (failed != logic.never) {
             checks.computeIfAbsent(failed, key -> new Check(failed, thrower, details, trace()));
@@ -94,7 +114,13 @@ final class Translation {
     }
 
     void report(Refusal refusal) {
+        refusals++;
         problems.add(refusal, trace());
+    }
+
+    /** Returns how many refusals have been reported, repeated ones too. */
+    int refusals() {
+        return refusals;
     }
 
     boolean isRefused() {
@@ -119,7 +145,7 @@ final class Translation {
         return primitive == null ? Value.Opaque.REFUSED : new Value.Scalar(nodes.input(primitive.type, --standIns));
     }
 
-    private Result run(Signature signature) {
+    private Result run() {
         List<Value> arguments = new ArrayList<>(List.of(new Value.Reference(CapturedValues.LAMBDA)));
         signature.parameters().forEach(shape -> arguments.add(argument(shape)));
         Class<?> lambda = captured.object(CapturedValues.LAMBDA).getClass();
@@ -132,8 +158,8 @@ final class Translation {
             if (!isRefused()) {
                 Expression written = nodes.build(results, List.copyOf(checks.values()));
                 TranslationBudget.requireFit(written);
-                Expression expression = signature.math().link(written);
-                return new Result(expression, new CachedTranslation(signature, expression, captured, bindings));
+                ItemFunction function = new ItemFunction(signature.math().link(written), items.columns());
+                return new Result(function, new CachedTranslation(signature, function, captured, bindings));
             }
         } catch (TranslationBudget.Exceeded exceeded) {
             specialize(loopConditions);
@@ -145,6 +171,8 @@ final class Translation {
     private Value argument(Signature.Shape shape) {
         if (shape instanceof Signature.Scalar scalar) {
             return new Value.Scalar(nodes.input(scalar.type(), columns++));
+        } else if (shape instanceof Signature.Item item) {
+            return new Value.Item(new ItemPath.Root(item.type()));
         } else if (shape instanceof Signature.Components state) {
             Value[] slots = Members.components(state.type()).stream()
                     .map(component -> argument(new Signature.Scalar(Primitive.of(component.getType()).type)))
@@ -166,7 +194,7 @@ final class Translation {
                             value,
                             Branch.root(logic),
                             field.getType().descriptorString(),
-                            (record, rows) -> heap.field(record, field));
+                            (record, rows) -> heap.field(record, field, rows));
             results.add(result(component, Primitive.of(field.getType()).type));
         }
         return results;

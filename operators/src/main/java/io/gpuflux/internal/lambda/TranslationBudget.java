@@ -1,6 +1,7 @@
 package io.gpuflux.internal.lambda;
 
 import io.gpuflux.scheduler.internal.expr.Expression;
+import io.gpuflux.scheduler.internal.expr.Node;
 
 /** The limits on one lambda, which also bound the time that a refusal takes. */
 final class TranslationBudget {
@@ -60,6 +61,13 @@ final class TranslationBudget {
             throw new Exceeded(
                     "reads " + tables + " arrays of primitives, where at most " + Lambdas.MAX_TABLES + " are allowed",
                     "Flatten them into one array, and compute the index.");
+        }
+        long columns =
+                expression.nodes().stream().filter(Node.Input.class::isInstance).count();
+        if (columns > Lambdas.MAX_COLUMNS) {
+            throw new Exceeded(
+                    "needs " + columns + " columns, where at most " + Lambdas.MAX_COLUMNS + " are allowed",
+                    "Use mapVectors with a matrix, or Reactor's own filter or map.");
         }
         if (expression.nodes().size() > MAX_NODES) {
             throw tooManyNodes();

@@ -14,6 +14,9 @@ sealed interface Value {
     /** A record or an array that the lambda made. */
     record Local(LocalObject object) implements Value {}
 
+    /** The item, or an object inside it, which may be null. */
+    record Item(ItemPath path) implements Value {}
+
     /** One of two objects, by a condition. Either may be a choice itself. An operation on it is applied to both. */
     record Choice(int condition, Value ifTrue, Value ifFalse, int options) implements Value {
         static final int MAX_OPTIONS = 256;
@@ -21,7 +24,9 @@ sealed interface Value {
 
     /** Returns how many objects this may be, which is 0 if it is no object. */
     default int options() {
-        return this instanceof Reference || this instanceof Boxed || this instanceof Local ? 1 : 0;
+        return this instanceof Reference || this instanceof Boxed || this instanceof Local || this instanceof Item
+                ? 1
+                : 0;
     }
 
     /** The result of {@code lcmp} and its kin, kept apart so that the jump after it becomes one comparison. */

@@ -1,6 +1,7 @@
 package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.dispatch.Engine;
+import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Grain;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Terminal;
@@ -35,6 +36,12 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
 
     /** Items that are kept for their results may be of any size. */
     private static final int MOST_KEPT_ITEMS = 4096;
+
+    /** Items that are only aggregated come in larger batches, since each batch's aggregates have to be merged. */
+    private static final int MOST_AGGREGATED_ITEMS = 16_384;
+
+    /** A worker keeps the columns that it reads from a batch's items, so wide items come in shorter batches. */
+    private static final int MOST_COLUMN_BYTES = 4 << 20;
 
     /** No device gains from more, and prefetching must end somewhere. */
     private static final int MOST_GRAINS = 1 << 22;
@@ -84,6 +91,10 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
             wanted = maxValues.getAsInt();
         } else if (!items) {
             wanted = returnsOnlyCounts(chain, plan) ? 2L * preferred : preferred;
+        } else if (inlet.items() != null) {
+            int rowBytes = plan.inputs().stream().mapToInt(Element::bytes).sum();
+            int most = returnsRows(plan) ? MOST_KEPT_ITEMS : MOST_AGGREGATED_ITEMS;
+            wanted = Math.min(Math.min(preferred, most), MOST_COLUMN_BYTES / rowBytes);
         } else if (inlet.kept() == Inlet.Kept.ELEMENTS) {
             wanted = Math.min(preferred, MOST_KEPT_ITEMS);
         } else {
@@ -100,6 +111,11 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
         long fullWeight = grain.vector() ? (long) grains * arrayWeight : Math.max(grains, arrayWeight);
         long budget = Math.min((concurrency + 1) * fullWeight, Math.max(mostWeight, 2 * fullWeight));
         return new BatchLimits(grains, concurrency, items ? 1 : arrayWeight, budget, recycles);
+    }
+
+    private static boolean returnsRows(Plan plan) {
+        return plan.terminals().stream()
+                .anyMatch(terminal -> terminal instanceof Terminal.Values || terminal instanceof Terminal.Survivors);
     }
 
     /** Such a batch has no output for each row, and so has twice the rows in the same memory. */

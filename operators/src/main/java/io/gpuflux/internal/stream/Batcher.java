@@ -142,6 +142,12 @@ final class Batcher implements Inlet.Feed {
     }
 
     @Override
+    public boolean addItem(Object item) {
+        OpenBatch batch = fastPath();
+        return (batch != null && batch.tryAddItem(item)) || admit(1, next -> next.tryAddItem(item));
+    }
+
+    @Override
     public boolean addSample(long bits, Object key, long epochMillis) {
         OpenBatch batch = fastPath();
         return (batch != null && batch.tryAddSample(bits, key, epochMillis))
@@ -331,7 +337,7 @@ final class Batcher implements Inlet.Feed {
                 grains > limits.grains() || (grains > mostGrains() && grains >= WindowClock.SMALLEST_WINDOW_TO_CUT);
         List<Batch> batches = large && !prepared.plan().stages().isEmpty()
                 ? slices(batch.typedColumns(), grains)
-                : List.of(batch.whole(size, prepared.captures(), pass(grains * grain().outputs())));
+                : List.of(batch.whole(size, prepared, pass(grains * grain().outputs())));
         long weight = Math.max(limits.weight(size, batch.rows(size)), revised ? limits.budget() / MOST_REVISIONS : 0);
         revised = false;
         sealed = new Intake(sealed.elements() + size, sealed.weight() + weight);

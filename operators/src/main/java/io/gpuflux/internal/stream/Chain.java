@@ -1,12 +1,15 @@
 package io.gpuflux.internal.stream;
 
+import io.gpuflux.internal.lambda.ItemColumn;
 import io.gpuflux.internal.lambda.LiveView;
+import io.gpuflux.internal.lambda.SharedColumns;
 import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.plan.Fusion;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +33,12 @@ public final class Chain<A, B> {
      * @param live the live values that those were read from
      */
     record Prepared(
-            Plan plan, Engine.Binding binding, Supplier<BatchLimits> limits, Captures captures, LiveView live) {}
+            Plan plan,
+            Engine.Binding binding,
+            Supplier<BatchLimits> limits,
+            Captures captures,
+            LiveView live,
+            @Nullable ItemSource items) {}
 
     public Chain(Settings settings, String operator, Inlet<A> inlet, List<Stage> stages, Outlet<B> outlet) {
         this(settings, List.of(operator), inlet, stages, outlet, null);
@@ -53,8 +61,12 @@ public final class Chain<A, B> {
 
     /** The next chain's inlet and this one's outlet fall away: the data stays on the device. */
     public <C> Chain<A, C> then(Chain<?, C> next) {
-        return new Chain<>(
-                settings, concat(operators, next.operators), inlet, concat(stages, next.stages), next.outlet, this);
+        return then(next, inlet, concat(stages, next.stages));
+    }
+
+    /** Does the same where the two chains' inlets and stages have had to be rewritten into one. */
+    public <C> Chain<A, C> then(Chain<?, C> next, Inlet<A> sharedInlet, List<Stage> allStages) {
+        return new Chain<>(settings, concat(operators, next.operators), sharedInlet, allStages, next.outlet, this);
     }
 
     /** Whether this is what {@link #then} made of that very chain. */
@@ -92,6 +104,12 @@ public final class Chain<A, B> {
         return now.plan().with(now.captures());
     }
 
+    /** Returns what its {@link #plan} reads from each item, which is nothing if upstream's thread makes the columns. */
+    public List<ItemColumn> itemColumns() {
+        ItemSource items = prepared().items();
+        return items == null ? List.of() : items.columns();
+    }
+
     /** Returns it with its live values as they are now, or throws if those cannot be translated. */
     Prepared prepared() {
         Prepared known = prepared;
@@ -105,14 +123,21 @@ public final class Chain<A, B> {
     /** New numbers only change what batches carry. Another matrix, or a value that changes the code, needs a new plan. */
     private Prepared prepare(@Nullable Prepared earlier) {
         LiveView live = new LiveView();
-        List<Stage> current = LiveStages.at(live, stages);
-        Captures captures = earlier == null ? null : earlier.plan().capturesOf(current);
+        ItemSource items = earlier == null ? inlet.items() : earlier.items();
+        SharedColumns columns = new SharedColumns(
+                inlet.items() == null ? List.of() : inlet.items().columns());
+        List<Stage> current = LiveStages.at(live, stages, columns);
+        items = items == null ? null : items.over(columns.columns());
+        Captures captures = earlier == null || !Objects.equals(items, earlier.items())
+                ? null
+                : earlier.plan().capturesOf(current);
         if (earlier != null && captures != null) {
-            return new Prepared(earlier.plan(), earlier.binding(), earlier.limits(), captures, live);
+            return new Prepared(earlier.plan(), earlier.binding(), earlier.limits(), captures, live, items);
         }
-        Plan plan = Fusion.fuse(inlet.columns(), current);
+        Plan plan = Fusion.fuse(items == null ? inlet.columns() : items.elements(), current);
         Engine.Binding binding = settings.engine().bind(plan, settings.tuning());
-        return new Prepared(plan, binding, BatchLimits.following(this, plan, binding::sizes), plan.captures(), live);
+        return new Prepared(
+                plan, binding, BatchLimits.following(this, plan, binding::sizes), plan.captures(), live, items);
     }
 
     private static <T> List<T> concat(List<T> first, List<T> second) {

@@ -400,7 +400,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     }
 
     private void discard(@Nullable Object held) {
-        Operators.onDiscard(held, currentContext());
+        Operators.onDiscard(held instanceof Carried<?> carried ? carried.item() : held, currentContext());
     }
 
     private void drain() {
@@ -494,6 +494,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
             turnLeft -= VALUES_IN_A_TURN / BATCHES_IN_A_TURN;
             current = finished;
             writer.accept(finished);
+            Operators.onDiscardMultiple(writer.dropped(), currentContext());
         } else if (entry instanceof Backlog.Tick tick) {
             ticked = true;
             writer.tick(tick.epochMillis(), tick.quietMillis());

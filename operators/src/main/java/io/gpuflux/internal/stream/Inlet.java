@@ -10,9 +10,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns those that the plan reads
  * @param elementsInAnArray how many of upstream's elements make one array, or one row
+ * @param items what reads the columns later, if the batches hold only the items
  */
 public record Inlet<T>(
-        Kind kind, List<Element> columns, Kept kept, int elementsInAnArray, Function<Feed, Reader<T>> readers) {
+        Kind kind,
+        List<Element> columns,
+        Kept kept,
+        int elementsInAnArray,
+        Function<Feed, Reader<T>> readers,
+        @Nullable ItemSource items) {
+    public Inlet(
+            Kind kind, List<Element> columns, Kept kept, int elementsInAnArray, Function<Feed, Reader<T>> readers) {
+        this(kind, columns, kept, elementsInAnArray, readers, null);
+    }
+
     public Inlet(Kind kind, List<Element> columns, Kept kept, Function<Feed, Reader<T>> readers) {
         this(kind, columns, kept, 1, readers);
     }
@@ -25,7 +36,7 @@ public record Inlet<T>(
         BLOCKS,
         /** Items, each of which is a row of its own. */
         ITEMS,
-        /** Items that are gathered into arrays of a fixed length. */
+        /** Items that are gathered into arrays of a fixed length, or that each have an array. */
         GATHERED_ITEMS
     }
 
@@ -64,6 +75,9 @@ public record Inlet<T>(
         boolean addValue(long bits);
 
         boolean addRow(long[] bits, @Nullable Object item);
+
+        /** Adds a row whose columns are read later. */
+        boolean addItem(Object item);
 
         boolean addSample(long bits, Object key, long epochMillis);
     }

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The batch that is being filled: with references to whole arrays, or with rows copied from items. Each element takes
+ * The batch that is being filled: with references to whole arrays or to items, or with rows copied from items. Each element takes
  * one slot.
  *
  * <p>Only upstream's thread adds, and mostly with no lock, which would cost more than the rest of an element's way. It
@@ -67,7 +67,7 @@ final class OpenBatch {
         this.inlet = inlet;
         this.itemwise = inlet.kind() == Inlet.Kind.ITEMS;
         this.pool = pool;
-        this.columns = new Object[inlet.columns().size()];
+        this.columns = new Object[inlet.items() == null ? inlet.columns().size() : 0];
         this.unfenced = unfenced;
         this.openedAtNanos = openedAtNanos;
         resize(slots);
@@ -128,6 +128,15 @@ final class OpenBatch {
         return tryAddValue(bits[0]);
     }
 
+    boolean tryAddItem(Object item) {
+        int slot = size;
+        if (slot >= sizeLimit) {
+            return false;
+        }
+        elements[slot] = item;
+        return claim(slot);
+    }
+
     boolean tryAddSample(long bits, Object key, long epochMillis) {
         int slot = size;
         if (slot >= sizeLimit) {
@@ -186,7 +195,11 @@ final class OpenBatch {
     }
 
     /** Returns the first so many elements as one batch. */
-    Batch whole(int count, Captures captures, boolean aggregable) {
+    Batch whole(int count, Chain.Prepared prepared, boolean aggregable) {
+        Captures captures = prepared.captures();
+        if (prepared.items() != null) {
+            return Batch.ofUnread(prepared.items().loader(elements), captures, count, aggregable);
+        }
         return itemwise
                 ? Batch.ofItems(typedColumns(), captures, count, aggregable)
                 : Batch.ofArrays(typedColumns(), captures, starts, count, aggregable);
@@ -228,7 +241,7 @@ final class OpenBatch {
             }
             columns[i] = grown;
         }
-        firstDoubles = columns[0] instanceof double[] doubles ? doubles : null;
+        firstDoubles = columns.length > 0 && columns[0] instanceof double[] doubles ? doubles : null;
         if (!itemwise) {
             firstArrays = (Object[]) columns[0];
             starts = Arrays.copyOf(starts, length + 1);

@@ -2,6 +2,7 @@ package io.gpuflux.internal.stream;
 
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns finished results into what a stream emits. Immutable; a {@link Writer} holds the state of one subscription. */
@@ -29,6 +30,11 @@ public interface Outlet<R> {
     interface Writer<R> {
         /** Takes the next result in stream order. It must let go of it before it needs more input. */
         void accept(PendingResult finished);
+
+        /** Returns the elements of the result just accepted that a filter dropped. Only a discard hook traverses it. */
+        default Stream<Object> dropped() {
+            return Stream.empty();
+        }
 
         /** The clock has reached this time, and all elements that arrived before it, the last so long ago, were accepted. */
         default void tick(long epochMillis, long quietMillis) {}

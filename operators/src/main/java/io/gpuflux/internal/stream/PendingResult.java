@@ -69,13 +69,18 @@ public final class PendingResult implements Backlog.Entry {
         return arrivals;
     }
 
-    /** Returns the failing element and those after it, which have no results. */
-    List<Object> unprocessed() {
+    /** Returns the elements that have results: all of them, or those before a failing one. */
+    public List<Object> processed() {
         int processed = results().stream()
                 .map(Outcome::batch)
                 .mapToInt(batch -> batch.itemwise() ? batch.size() : batch.pieces())
                 .sum();
-        return elements.subList(Math.min(processed, elements.size()), elements.size());
+        return elements.subList(0, Math.min(processed, elements.size()));
+    }
+
+    /** Returns the failing element and those after it, which have no results. */
+    List<Object> unprocessed() {
+        return elements.subList(processed().size(), elements.size());
     }
 
     /** Returns the cells of one of the {@link #results}, if it is by cell. */

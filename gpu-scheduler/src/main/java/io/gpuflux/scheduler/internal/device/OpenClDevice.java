@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.device;
 
+import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.Meters;
@@ -67,16 +68,22 @@ public final class OpenClDevice implements Device {
         /** Returns null if the batch's buckets were too far apart for the counters. */
         @Nullable
         Result run(Plan plan, Batch batch, BatchLayout layout, CommandQueue queue, Watch watch) {
+            long inputBytes = layout.inputBytesWithTables(batch);
+            if (inputBytes > layout.inputBytes && inputBytes > onDevice.largestBuffer) {
+                throw new UnfitException(new DeviceException("The arrays of one batch's items take " + inputBytes
+                        + " bytes, but " + device.info().name() + " takes " + onDevice.largestBuffer
+                        + " at once. Use batching to make batches smaller."));
+            }
             Requirements requirements = new Requirements(
                     source().text(),
-                    layout.inputBytes,
+                    inputBytes,
                     layout.outputBytes,
                     layout.scratchBytes,
                     onDevice.residents(batch.captures()),
                     watch::started);
             try (DeviceRun run = queue.begin(requirements)) {
                 layout.writeInput(batch, run.input());
-                run.upload(layout.inputBytes);
+                run.upload(inputBytes);
                 BatchLayout.Range zeroed = layout.zeroed();
                 run.clear(run.outputBuffer(), zeroed.start(), zeroed.bytes());
                 new Launcher(onDevice, source(), layout, run).launch(batch);

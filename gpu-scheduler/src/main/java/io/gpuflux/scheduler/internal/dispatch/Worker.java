@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Loader;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.support.Daemon;
@@ -11,6 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Exceptions;
 
 /**
  * A thread that takes batches from one device's queue and runs them, with blocking calls. All that other threads know
@@ -27,12 +29,14 @@ final class Worker implements Device.Watch {
     /** Made ahead, since the heap may be full when it is needed. */
     private final Runnable leaving = this::leave;
 
-    /** Only this worker's thread touches it. */
+    // Only this worker's thread touches these.
+    private final Loading loading;
     private Device.@Nullable Runner runner;
 
     Worker(Monitor monitor, Device device) {
         this.monitor = monitor;
         this.device = device;
+        loading = new Loading(monitor.setup.fallback());
         thread = new Daemon(device.traits().name(), this::work);
     }
 
@@ -116,17 +120,46 @@ final class Worker implements Device.Watch {
             if (runner == null) {
                 runner = device.newRunner();
             }
-            Result result = runner.run(task.plan, task.tuning, task.batch, this);
+            Loader.Loaded loaded = load(task);
+            if (loaded == null) {
+                return true;
+            }
+            Result result = runner.run(task.plan, task.tuning, loaded.batch(), this);
             if (!(result instanceof Result.Flagged)) {
                 update(pool -> pool.succeeded(this, new Engine.Outcome(task.batch, result, null), false));
             } else if (answered()) {
-                Engine.Outcome outcome = FailureSearch.run(monitor.setup.fallback(), task.plan, task.batch);
+                Engine.Outcome outcome = search(task, loaded);
                 update(pool -> pool.succeeded(this, outcome, true));
             }
         } catch (Throwable thrown) {
             update(pool -> pool.failed(this, thrown));
         }
         return true;
+    }
+
+    /** Returns null if the batch has ended with an error. That is no fault of the device, and no other would do better. */
+    private Loader.@Nullable Loaded load(Task task) {
+        try {
+            return loading.load(task.plan, task.batch);
+        } catch (Throwable thrown) {
+            Engine.Outcome outcome = new Engine.Outcome(task.batch.head(0), null, Errors.inJava(thrown));
+            update(pool -> pool.succeeded(this, outcome, true));
+            return null;
+        }
+    }
+
+    /** A loaded batch's columns are this worker's, so the outcome names the batch as it was submitted. */
+    private Engine.Outcome search(Task task, Loader.Loaded loaded) {
+        Engine.Outcome found = FailureSearch.run(monitor.setup.fallback(), task.plan, loaded.batch());
+        if (task.batch.loader() == null) {
+            return found;
+        } else if (found.error() == null) {
+            return new Engine.Outcome(task.batch, found.result(), null);
+        }
+        int failing = found.batch().size();
+        Throwable cause = loaded.cause(failing, found.error());
+        return new Engine.Outcome(
+                task.batch.head(failing), found.result(), Exceptions.isFatal(cause) ? Errors.inJava(cause) : cause);
     }
 
     private void update(Consumer<WorkerPool> change) {

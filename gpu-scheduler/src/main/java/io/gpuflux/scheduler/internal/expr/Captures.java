@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.expr;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -42,5 +43,15 @@ public final class Captures {
 
     public List<Table> tables() {
         return tables;
+    }
+
+    /** Returns these captures with each stand-in replaced by the table from the same source, if a batch has brought it. */
+    public Captures filledFrom(List<Table> brought) {
+        List<Table> filled = new ArrayList<>(tables);
+        filled.replaceAll(table -> {
+            int index = table.indexAmong(brought);
+            return index < 0 ? table : brought.get(index);
+        });
+        return new Captures(scalars, filled);
     }
 }

@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.expr;
 
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,16 @@ public record Expression(
     /** Returns the same code over other captured values. */
     public Expression with(Captures other) {
         return new Expression(nodes, results, checks, other, source == null ? null : source.with(other));
+    }
+
+    /** Returns the same code over columns that have moved. */
+    public Expression withColumns(IntUnaryOperator moves) {
+        List<Node> moved = nodes.stream()
+                .map(node -> node instanceof Node.Input input
+                        ? new Node.Input(input.type(), moves.applyAsInt(input.column()))
+                        : node)
+                .toList();
+        return new Expression(moved, results, checks, captures, source == null ? null : source.withColumns(moves));
     }
 
     /** Returns the same code, as what a pass made of another expression with the same captures. */

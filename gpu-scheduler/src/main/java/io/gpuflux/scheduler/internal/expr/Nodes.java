@@ -75,8 +75,12 @@ public final class Nodes {
         return add(new Node.Argument(type, scalars.size() - 1));
     }
 
-    /** Adds a table to the captures, and returns its slot. */
+    /** Adds a table to the captures, and returns its slot. Stand-ins for the same table share one. */
     public int table(Table table) {
+        int shared = table.indexAmong(tables);
+        if (shared >= 0) {
+            return shared;
+        }
         tables.add(table);
         return tables.size() - 1;
     }
@@ -149,7 +153,9 @@ public final class Nodes {
             } else if (node instanceof Node.Argument argument) {
                 moved[id] = argument(argument.type(), expression.captures().scalar(argument.slot()));
             } else if (node instanceof Node.Lookup lookup) {
-                moved[id] = lookup(firstTable + lookup.table(), moved[lookup.index()]);
+                // Expressions that read the same table of a batch share its first slot, so that it crosses once.
+                int shared = tables.get(firstTable + lookup.table()).indexAmong(tables);
+                moved[id] = lookup(shared < 0 ? firstTable + lookup.table() : shared, moved[lookup.index()]);
             } else {
                 moved[id] = copy(node, moved);
             }

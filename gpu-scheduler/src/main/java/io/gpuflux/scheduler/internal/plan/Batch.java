@@ -63,6 +63,7 @@ public final class Batch {
     private final @Nullable SlicedArray whole;
     private final @Nullable Grouping grouping;
     private final @Nullable Transition transition;
+    private final @Nullable Loader loader;
 
     private Batch(
             List<Column> columns,
@@ -74,7 +75,8 @@ public final class Batch {
             boolean aggregable,
             @Nullable SlicedArray whole,
             @Nullable Grouping grouping,
-            @Nullable Transition transition) {
+            @Nullable Transition transition,
+            @Nullable Loader loader) {
         this.columns = columns;
         this.captures = captures;
         this.starts = starts;
@@ -85,23 +87,39 @@ public final class Batch {
         this.whole = whole;
         this.grouping = grouping;
         this.transition = transition;
+        this.loader = loader;
     }
 
     /** Returns a batch of arrays. Piece i has the rows from {@code starts[i]} up to {@code starts[i + 1]}. */
     public static Batch ofArrays(
             List<Column> columns, Captures captures, int[] starts, int pieces, boolean aggregable) {
-        return new Batch(columns, captures, starts, pieces, 0, false, aggregable, null, null, null);
+        return new Batch(columns, captures, starts, pieces, 0, false, aggregable, null, null, null, null);
     }
 
     /** Returns a part of one array. */
     public static Batch ofSlice(
             List<Column> columns, Captures captures, int offset, int size, boolean aggregable, SlicedArray whole) {
-        return new Batch(columns, captures, new int[] {0, size}, 1, offset, false, aggregable, whole, null, null);
+        return new Batch(columns, captures, new int[] {0, size}, 1, offset, false, aggregable, whole, null, null, null);
     }
 
     /** Returns a batch of one piece, each of whose rows is an element of the stream. */
     public static Batch ofItems(List<Column> columns, Captures captures, int size, boolean aggregable) {
-        return new Batch(columns, captures, new int[] {0, size}, 1, 0, true, aggregable, null, null, null);
+        return new Batch(columns, captures, new int[] {0, size}, 1, 0, true, aggregable, null, null, null, null);
+    }
+
+    /** Returns a batch of items that has no columns until it is {@link #loaded}. */
+    public static Batch ofUnread(Loader loader, Captures captures, int size, boolean aggregable) {
+        return new Batch(List.of(), captures, new int[] {0, size}, 1, 0, true, aggregable, null, null, null, loader);
+    }
+
+    /** Returns what reads its columns, or null if it has them. */
+    public @Nullable Loader loader() {
+        return loader;
+    }
+
+    /** Returns the same rows with the columns that its loader has read, and with the tables that came with them. */
+    public Batch loaded(List<Column> read, Captures filled) {
+        return new Batch(read, filled, starts, pieces, offset, itemwise, aggregable, whole, grouping, transition, null);
     }
 
     public List<Column> columns() {
@@ -115,17 +133,19 @@ public final class Batch {
 
     /** Returns the same rows with other captured values. */
     public Batch with(Captures other) {
-        return new Batch(columns, other, starts, pieces, offset, itemwise, aggregable, whole, grouping, transition);
+        return new Batch(
+                columns, other, starts, pieces, offset, itemwise, aggregable, whole, grouping, transition, loader);
     }
 
     /** Returns the same pieces of other columns, for a later step of the same run. */
     public Batch withColumns(List<Column> others) {
-        return new Batch(others, captures, starts, pieces, offset, itemwise, aggregable, null, grouping, null);
+        return new Batch(others, captures, starts, pieces, offset, itemwise, aggregable, null, grouping, null, null);
     }
 
     /** Returns the same rows, with the state of a plan's scans. */
     public Batch making(Transition step) {
-        return new Batch(columns, captures, starts, pieces, offset, itemwise, aggregable, whole, grouping, step);
+        return new Batch(
+                columns, captures, starts, pieces, offset, itemwise, aggregable, whole, grouping, step, loader);
     }
 
     /** Returns the state of the scans. It is only for a plan that has some. */
@@ -135,7 +155,8 @@ public final class Batch {
 
     /** Returns the same rows, which a back end may aggregate by cell. Their {@link #head} has no cells. */
     public Batch groupedBy(Grouping cells) {
-        return new Batch(columns, captures, starts, pieces, offset, itemwise, aggregable, whole, cells, transition);
+        return new Batch(
+                columns, captures, starts, pieces, offset, itemwise, aggregable, whole, cells, transition, loader);
     }
 
     /** Returns the rows' cells, which the first call works out. If it is null, aggregates are wanted for each row. */
@@ -195,6 +216,9 @@ public final class Batch {
 
     /** Returns the batch of the first so many elements, fewer than it has. */
     public Batch head(int elements) {
+        if (loader != null && elements > 0) {
+            return ofUnread(loader, captures, elements, aggregable);
+        }
         Batch head = itemwise && elements > 0
                 ? ofItems(columns, captures, elements, aggregable)
                 : ofArrays(columns, captures, starts, elements, aggregable);

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -27,13 +28,15 @@ public final class Fusion {
     private final List<Terminal> branches = new ArrayList<>();
     private final SortedMap<Integer, Recurrence> recurrences = new TreeMap<>();
     private final CaptureLayout captureLayout = new CaptureLayout();
+    private final Predicate<Check> counted;
     private RecurrenceBuilder scans;
     private List<Integer> values;
 
     private int kept = always;
     private int failed = never;
 
-    private Fusion(List<Element> inputs) {
+    private Fusion(List<Element> inputs, Predicate<Check> counted) {
+        this.counted = counted;
         values = IntStream.range(0, inputs.size())
                 .mapToObj(column -> nodes.input(inputs.get(column).type(), column))
                 .toList();
@@ -42,20 +45,37 @@ public final class Fusion {
 
     /** Fuses stages that the caller has found to fit: no filter stands before a matrix, a scan or an indexed map. */
     public static Plan fuse(List<Element> inputs, List<Stage> stages) {
-        Fusion fusion = new Fusion(inputs);
+        Fusion fusion = new Fusion(inputs, check -> true);
         List<Terminal> main = fusion.line(stages);
         fusion.endBody(Stream.concat(main.stream(), fusion.branches.stream()).toList());
+        return fusion.plan(inputs, stages);
+    }
+
+    /**
+     * Returns a plan over the same inputs and captures, whose value is 1 for a row that fails one of some checks, and
+     * otherwise 0. It cannot fail itself. The plan must have no matrix and no scan.
+     */
+    public static Plan failing(Plan plan, Predicate<Check> checks) {
+        Fusion fusion = new Fusion(plan.inputs(), checks);
+        fusion.line(plan.stages());
+        int fails = fusion.nodes.select(fusion.failed, fusion.nodes.constant(1), fusion.nodes.constant(0));
+        fusion.failed = fusion.never;
+        fusion.endBody(List.of(new Terminal.Values(fails)));
+        return fusion.plan(plan.inputs(), List.of());
+    }
+
+    private Plan plan(List<Element> inputs, List<Stage> stages) {
         return new Plan(
                 List.copyOf(stages),
                 new Plan.Code(
                         List.copyOf(inputs),
-                        List.copyOf(fusion.bodies),
-                        Collections.unmodifiableSortedMap(fusion.recurrences),
+                        List.copyOf(bodies),
+                        Collections.unmodifiableSortedMap(recurrences),
                         stages.stream().anyMatch(Stage.Group.class::isInstance)),
-                List.copyOf(fusion.matrices),
-                List.copyOf(fusion.binnings),
-                fusion.nodes.captures(),
-                fusion.captureLayout);
+                List.copyOf(matrices),
+                List.copyOf(binnings),
+                nodes.captures(),
+                captureLayout);
     }
 
     /** Adds the stages of the main line or of a branch, and returns the terminals that they end in. */
@@ -128,7 +148,9 @@ public final class Fusion {
     private List<Integer> inline(Expression function, List<Integer> arguments) {
         int[] moved = nodes.inline(function, arguments);
         for (Check check : function.checks()) {
-            failed = nodes.apply(Op.OR, failed, nodes.apply(Op.AND, kept, moved[check.failed()]));
+            if (counted.test(check)) {
+                failed = nodes.apply(Op.OR, failed, nodes.apply(Op.AND, kept, moved[check.failed()]));
+            }
         }
         return function.results().stream().map(result -> moved[result]).toList();
     }

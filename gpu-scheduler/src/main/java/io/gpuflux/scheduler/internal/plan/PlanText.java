@@ -10,14 +10,17 @@ import java.util.stream.Stream;
 public final class PlanText {
     private PlanText() {}
 
-    public static String of(Plan plan) {
-
+    /** Takes what the inputs are read from, which is nothing if they come as they are. */
+    public static String of(Plan plan, List<?> origins) {
         List<String> columns = plan.inputs().size() == 1
                 ? List.of("x")
                 : IntStream.range(0, plan.inputs().size())
                         .mapToObj(column -> "x" + column)
                         .toList();
-        return of(plan.stages(), columns);
+        return IntStream.range(0, origins.size())
+                        .mapToObj(column -> "column " + columns.get(column) + ": " + origins.get(column) + "\n")
+                        .collect(Collectors.joining())
+                + of(plan.stages(), columns);
     }
 
     private static String of(List<Stage> stages, List<String> inputs) {

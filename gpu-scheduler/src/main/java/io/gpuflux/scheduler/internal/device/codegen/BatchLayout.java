@@ -128,6 +128,12 @@ public final class BatchLayout {
         return arguments;
     }
 
+    /** Returns the size of the input with the tables that a batch brings, which {@link #inputBytes} leaves out. */
+    public long inputBytesWithTables(Batch batch) {
+        long[] starts = plan.input.tableStarts(batch, this);
+        return starts[starts.length - 1];
+    }
+
     public void writeInput(Batch batch, ByteBuffer input) {
         plan.input.write(batch, this, input);
         plan.state.write(batch, this, input);

@@ -44,10 +44,8 @@ final class BodyWriter {
                 .filter(dimension -> dimension != BufferLayout.Dimension.ONCE)
                 .map(dimension -> "const int " + dimension.parameter)
                 .collect(Collectors.joining(", ")));
-        lookups(body)
-                .forEach(lookup -> addParameter("global const " + ClTypes.name(lookup.element(), 1) + " *restrict "
-                        + Emitter.table(lookup.table())));
         StringBuilder open = new StringBuilder();
+        lookups(body).map(this::table).distinct().forEachOrdered(open::append);
         StringBuilder row = new StringBuilder(emitted.statements());
         StringBuilder close = new StringBuilder();
         for (Node node : body.nodes()) {
@@ -74,6 +72,17 @@ final class BodyWriter {
                 .with("open", open)
                 .with("row", row)
                 .with("close", close);
+    }
+
+    /** A resident table is a parameter. One of the batch lies in the input, and this returns its declaration. */
+    private String table(Node.Lookup lookup) {
+        String pointer = "global const " + ClTypes.name(lookup.element(), 1) + " *";
+        String name = Emitter.table(lookup.table());
+        if (plan.key.batchTables().contains(lookup.table())) {
+            return pointer + name + " = (" + pointer + ") " + plan.input.table(lookup.table()) + ";\n";
+        }
+        addParameter(pointer + "restrict " + name);
+        return "";
     }
 
     Geometry geometry() {

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -47,8 +48,8 @@ public final class DevicePlan {
     /** The most bytes in one buffer, which keeps every index in a kernel and in a host view within an int. */
     private static final long LARGEST_BUFFER = 1L << 30;
 
-    /** All that the program's text depends on. */
-    public record Key(Plan.Code code, Geometry geometry, int groups) {}
+    /** All that the program's text depends on. The batch's tables are given by their slots. */
+    public record Key(Plan.Code code, List<Integer> batchTables, Geometry geometry, int groups) {}
 
     /**
      * A row block as the kernels take it.
@@ -92,20 +93,22 @@ public final class DevicePlan {
         matrices = plan.matrices();
         geometry = Geometry.choose(plan, tuning, device.info(), device.limits());
         grid = Grid.choose(geometry, tuning, device.info());
-        key = new Key(plan.code(), geometry, grid.stated());
-        ring = Geometry.ring(plan);
-        largestBuffer = Math.min(LARGEST_BUFFER, device.limits().maxAllocation());
-        blocks = IntStream.range(0, matrices.size()).mapToObj(this::tile).toList();
-        state = new StateLayout(plan.code());
-        input = new InputLayout(plan.code(), state);
-        uncounted = OutputLayout.of(plan, state, false);
-        counted = canCount() ? OutputLayout.of(plan, state, true) : uncounted;
-        tableSlots = plan.code()
+        List<Table> tables = plan.captures().tables();
+        Map<Boolean, List<Integer>> slots = plan.code()
                 .allBodies()
                 .flatMap(BodyWriter::lookups)
                 .map(Node.Lookup::table)
                 .distinct()
-                .toList();
+                .collect(Collectors.partitioningBy(slot -> tables.get(slot).isPerBatch()));
+        tableSlots = Objects.requireNonNull(slots.get(false));
+        key = new Key(plan.code(), Objects.requireNonNull(slots.get(true)), geometry, grid.stated());
+        ring = Geometry.ring(plan);
+        largestBuffer = Math.min(LARGEST_BUFFER, device.limits().maxAllocation());
+        blocks = IntStream.range(0, matrices.size()).mapToObj(this::tile).toList();
+        state = new StateLayout(plan.code());
+        input = new InputLayout(plan.code(), state, key.batchTables());
+        uncounted = OutputLayout.of(plan, state, false);
+        counted = canCount() ? OutputLayout.of(plan, state, true) : uncounted;
         // A group clears and merges every word of its local counters, so it should count at least as many values.
         int localCounters = geometry.localWords(ring) / geometry.groupSize();
         int usual = geometry.shape() == Shape.CPU ? CPU_ITEMS : GPU_ITEMS;
@@ -179,9 +182,8 @@ public final class DevicePlan {
         Map<String, Resident> tables = new TreeMap<>();
         for (int slot : tableSlots) {
             Table table = captures.tables().get(slot);
-            long bytes = (long) table.length() * table.element().bytes();
             Consumer<ByteBuffer> fill = buffer -> table.element().writer(buffer).copy(table.array(), 0, table.length());
-            tables.put(Emitter.table(slot), new Resident(table, "table", bytes, fill));
+            tables.put(Emitter.table(slot), new Resident(table, "table", table.bytes(), fill));
         }
         return tables;
     }

@@ -4,6 +4,7 @@ import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Dimension;
 import io.gpuflux.scheduler.internal.device.codegen.BufferLayout.Section;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Table;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Plan;
@@ -13,7 +14,7 @@ import java.nio.IntBuffer;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A kernel's input: the state, the captured scalars and the columns. This is the one copy that values make on the way in. */
+/** A kernel's input: the state, the captured scalars, the columns, and after those the batch's own tables. This is the one copy that values make on the way in. */
 final class InputLayout {
     private static final Section POSITIONS = new Section(Dimension.POSITIONS, Integer.BYTES);
 
@@ -21,17 +22,23 @@ final class InputLayout {
     private static final Section SORTED = new Section(Dimension.SORTED_ROWS, Integer.BYTES);
 
     final BufferLayout layout;
+
+    /** The slots of the tables that come with each batch. Where each starts is stored after the scalars. */
+    private final List<Integer> batchTables;
+
     private final int scalarSlots;
     private final Section scalars;
     private final List<Section> columns;
 
-    InputLayout(Plan.Code code, StateLayout state) {
+    InputLayout(Plan.Code code, StateLayout state, List<Integer> batchTables) {
+        this.batchTables = batchTables;
         scalarSlots = code.allBodies()
                 .flatMap(body -> body.nodes().stream())
                 .mapToInt(node -> node instanceof Node.Argument argument ? argument.slot() + 1 : 0)
                 .max()
                 .orElse(0);
-        long scalarBytes = Rounding.roundUp((long) scalarSlots * Long.BYTES, BufferLayout.ALIGNMENT);
+        long scalarBytes =
+                Rounding.roundUp(((long) scalarSlots + batchTables.size()) * Long.BYTES, BufferLayout.ALIGNMENT);
         scalars = new Section(Dimension.ONCE, (int) scalarBytes);
         columns = code.inputs().stream()
                 .map(element -> new Section(Dimension.INPUT_ROWS, element.bytes()))
@@ -46,6 +53,23 @@ final class InputLayout {
     /** Returns a scalar's address. Hosts and devices are little-endian, so a 32-bit one is the first half of its slot. */
     String scalar(int slot) {
         return "((global const long *) " + layout.address(scalars) + " + " + slot + ")";
+    }
+
+    /** Returns the address of one of the batch's tables. */
+    String table(int slot) {
+        return "(in + *" + scalar(scalarSlots + batchTables.indexOf(slot)) + ")";
+    }
+
+    /** Returns where each of the batch's tables starts, and last where the input ends. */
+    long[] tableStarts(Batch batch, BatchLayout sizes) {
+        long[] starts = new long[batchTables.size() + 1];
+        starts[0] = sizes.inputBytes;
+        for (int i = 0; i < batchTables.size(); i++) {
+            starts[i] = Rounding.roundUp(starts[i], Long.BYTES);
+            starts[i + 1] = starts[i]
+                    + batch.captures().tables().get(batchTables.get(i)).bytes();
+        }
+        return starts;
     }
 
     String column(int column) {
@@ -75,11 +99,24 @@ final class InputLayout {
         for (int slot = 0; slot < scalarSlots; slot++) {
             input.putLong(batch.captures().scalar(slot));
         }
+        long[] starts = tableStarts(batch, sizes);
+        for (int i = 0; i < batchTables.size(); i++) {
+            input.putLong(starts[i]);
+        }
+        for (int i = 0; i < batchTables.size(); i++) {
+            Table table = batch.captures().tables().get(batchTables.get(i));
+            table.element().writer(input.position((int) starts[i])).copy(table.array(), 0, table.length());
+        }
         for (int i = 0; i < columns.size(); i++) {
             Column column = batch.columns().get(i);
             Element.Cursor cursor = column.element().writer(input.position(layout.offset(columns.get(i), sizes)));
             for (int piece = 0; piece < batch.pieces(); piece++) {
                 cursor.copy(column.piece(piece), batch.offset(), batch.length(piece));
+            }
+            if (!batchTables.isEmpty()) {
+                // The rows that pad the last vector are computed too. With lengths of 0 they stay within the tables.
+                int padding = (int) sizes.size(Dimension.INPUT_ROWS) - batch.size();
+                cursor.copy(column.element().newArray(padding), 0, padding);
             }
         }
         if (sizes.period == BatchLayout.NO_PERIOD) {
