@@ -23,7 +23,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import reactor.core.publisher.Flux;
 
 /**
  * The operators that every kind of primitive array has. Immutable.
@@ -100,6 +102,22 @@ public sealed class ArrayOperators<A> permits DoubleOperators, FloatOperators, L
     /** Emits the stats of each array, an empty one too. */
     public final GpuOperator<A, Stats> statsOfEach() {
         return factory.stats("statsOfEach", true, new StatsOfEachOutlet());
+    }
+
+    /**
+     * Passes the arrays on unchanged, and gives a consumer what a branch would emit for them, from the same crossing. It
+     * fuses with the operators around it, but for an {@code spmv} after it.
+     *
+     * <p>The consumer runs where {@code onNext} does, and must not block. It gets the results in order, never after the
+     * main results of the same input, and that of the whole stream before completion. If it or the branch throws, the
+     * stream fails. Each subscription has its own windows.
+     *
+     * @param branch gpuflux operators on the same scheduler that fuse into one run, with no {@code spmv}. It is applied
+     *     once, now, and the tap's batching and tuning hold for it
+     * @throws IllegalArgumentException for any other branch
+     */
+    public final <R> GpuOperator<A, A> tap(Function<Flux<A>, Flux<R>> branch, Consumer<? super R> results) {
+        return factory.tap(branch, results);
     }
 
     /**

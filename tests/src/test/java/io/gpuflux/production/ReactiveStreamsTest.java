@@ -44,6 +44,9 @@ public class ReactiveStreamsTest extends PublisherVerification<Object> {
                 .transform(gpu.doubles().fusedMapColumns((x, y) -> x + y))),
         FILTER((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().filter(x -> x > 1))),
         SELECT((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().select((x, i) -> x > i))),
+        TAP((gpu, numbers) -> arrays(numbers)
+                .transform(gpu.doubles().tap(gpu.doubles().statsOfEach(), stats -> {}))
+                .transform(gpu.doubles().tap(gpu.doubles().histogram(BINS, Window.count(3)), window -> {}))),
         SPMV((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().spmv(Workload.neighbours(2)))),
         HISTOGRAM((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().histogram(BINS))),
         COUNT_WINDOWS((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().histogram(BINS, Window.count(2)))),

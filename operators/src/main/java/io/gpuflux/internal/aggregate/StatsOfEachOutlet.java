@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 /** Emits the stats of each array, with the slices of a large one merged. */
 public record StatsOfEachOutlet() implements Outlet<Stats> {
     @Override
+    public boolean givesOneForEachArray() {
+        return true;
+    }
+
+    @Override
     public Writer<Stats> open(Plan plan) {
         Queue<Moments> waiting = new ArrayDeque<>();
         return new Writer<>() {

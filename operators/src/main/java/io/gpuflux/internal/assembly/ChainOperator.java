@@ -40,7 +40,7 @@ public final class ChainOperator<A, B> implements GpuOperator<A, B> {
     @Override
     public Flux<B> apply(Flux<A> source) {
         FusedFlux<?, ?> previous = FusedFlux.adjacentTo(Objects.requireNonNull(source, "source"));
-        return previous == null ? FusedFlux.publish(source, chain, null, false) : applyAfter(previous, source);
+        return previous == null ? FusedFlux.publish(source, this, null, false) : applyAfter(previous, source);
     }
 
     @Override
@@ -54,7 +54,7 @@ public final class ChainOperator<A, B> implements GpuOperator<A, B> {
         if (fused == null) {
             String boundary = Boundaries.between(previous.chain(), this);
             if (boundary != null) {
-                return FusedFlux.publish(source, chain, boundary, previous.hasUnpredictableLengths());
+                return FusedFlux.publish(source, this, boundary, previous.hasUnpredictableLengths());
             }
             fused = Boundaries.fuse(previous.chain(), chain);
             Stream<WeakReference<Chain<?, B>>> live = fusions.stream().filter(fusion -> !fusion.refersTo(null));
@@ -62,7 +62,7 @@ public final class ChainOperator<A, B> implements GpuOperator<A, B> {
                     .limit(MOST_REMEMBERED)
                     .toList();
         }
-        return previous.extendedTo(fused);
+        return previous.extendedTo(fused, positional);
     }
 
     @SuppressWarnings("unchecked") // A chain has the inlet of the one that it continues.

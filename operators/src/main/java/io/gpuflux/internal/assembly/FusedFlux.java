@@ -3,8 +3,11 @@ package io.gpuflux.internal.assembly;
 import io.gpuflux.internal.stream.Chain;
 import io.gpuflux.internal.stream.FusedSubscriber;
 import io.gpuflux.internal.stream.Inlet;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.CoreSubscriber;
@@ -16,15 +19,22 @@ import reactor.core.publisher.Operators;
 /** The one Flux operator: a chain over a source. Immutable, so fusing makes a new one and leaves the old one usable. */
 public final class FusedFlux<A, B> extends FluxOperator<A, B> {
     private final Chain<A, B> chain;
+    private final boolean positional;
     private final @Nullable String boundary;
     private final boolean unpredictableLengths;
 
     /** What users hold: this, or under automatic context propagation Reactor's wrappers around it. */
     private final Flux<B> published;
 
-    private FusedFlux(Flux<? extends A> source, Chain<A, B> chain, @Nullable String boundary, boolean packedUpstream) {
+    private FusedFlux(
+            Flux<? extends A> source,
+            Chain<A, B> chain,
+            boolean positional,
+            @Nullable String boundary,
+            boolean packedUpstream) {
         super(source);
         this.chain = chain;
+        this.positional = positional;
         this.boundary = boundary;
         Inlet.Kind kind = chain.inlet().kind();
         this.unpredictableLengths = chain.outlet().passesArrays()
@@ -33,8 +43,8 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
     }
 
     static <A, B> Flux<B> publish(
-            Flux<? extends A> source, Chain<A, B> chain, @Nullable String boundary, boolean packedUpstream) {
-        return new FusedFlux<>(source, chain, boundary, packedUpstream).published;
+            Flux<? extends A> source, ChainOperator<A, B> operator, @Nullable String boundary, boolean packedUpstream) {
+        return new FusedFlux<>(source, operator.chain(), operator.positional(), boundary, packedUpstream).published;
     }
 
     /**
@@ -55,6 +65,28 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
         return null;
     }
 
+    /**
+     * Takes a user's function of a flux apart, and returns an operator for each fused run in it, from its argument down.
+     *
+     * @param refusal makes the exception for a function that is not just our operators, from the reason
+     */
+    static <A> List<ChainOperator<?, ?>> runsOf(
+            Function<Flux<A>, ? extends Flux<?>> function, Function<String, RuntimeException> refusal) {
+        Flux<A> input = Flux.<A>never().hide();
+        Deque<ChainOperator<?, ?>> runs = new ArrayDeque<>();
+        Flux<?> at = function.apply(input);
+        while (!input.equals(at)) {
+            FusedFlux<?, ?> fused = at == null ? null : adjacentTo(at);
+            if (fused == null) {
+                throw refusal.apply(
+                        at == null ? "it returned null" : Scannable.from(at).stepName() + " is not one of gpuflux's");
+            }
+            runs.addFirst(new ChainOperator<>(fused.chain, fused.positional));
+            at = fused.source;
+        }
+        return List.copyOf(runs);
+    }
+
     private static @Nullable FusedFlux<?, ?> nearestTo(Publisher<?> pipeline) {
         for (Scannable step = Scannable.from(pipeline); step != null; step = step.scan(Attr.PARENT)) {
             if (step instanceof FusedFlux<?, ?> fused) {
@@ -72,8 +104,8 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
                 .toList();
     }
 
-    <C> Flux<C> extendedTo(Chain<A, C> longer) {
-        return publish(source, longer, boundary, unpredictableLengths);
+    <C> Flux<C> extendedTo(Chain<A, C> longer, boolean byPositional) {
+        return new FusedFlux<>(source, longer, positional || byPositional, boundary, unpredictableLengths).published;
     }
 
     public Chain<A, B> chain() {

@@ -33,7 +33,10 @@ import java.nio.ByteOrder;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import reactor.core.publisher.Flux;
 
 /** Makes each operator, for any kind of array, from an inlet, a stage and an outlet. The typed facades only add types. */
 public final class OperatorFactory<A> {
@@ -81,6 +84,15 @@ public final class OperatorFactory<A> {
                 List.of(new Stage.Filter(translate(predicate, types(1), true, Type.BOOLEAN)), new Stage.Select());
         return new ChainOperator<>(
                 new Chain<>(settings, "select", arraysIn(), stages, new SelectionOutlet<>(values.arrayType())), true);
+    }
+
+    public <R> GpuOperator<A, A> tap(Function<Flux<A>, Flux<R>> branch, Consumer<? super R> results) {
+        return TapBranch.operator(
+                settings,
+                arraysIn(),
+                arraysOut(),
+                Objects.requireNonNull(branch, "branch"),
+                Objects.requireNonNull(results, "results"));
     }
 
     public GpuOperator<A, A> spmv(SparseMatrix matrix) {

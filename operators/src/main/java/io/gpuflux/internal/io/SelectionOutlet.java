@@ -15,6 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** Emits a selection for each array, with those of a large one's slices joined. */
 public record SelectionOutlet<A>(Class<A> arrayType) implements Outlet<Selection<A>> {
     @Override
+    public boolean givesOneForEachArray() {
+        return true;
+    }
+
+    @Override
     public Writer<Selection<A>> open(Plan plan) {
         Queue<Selection<A>> selections = new ArrayDeque<>();
         return new Writer<>() {

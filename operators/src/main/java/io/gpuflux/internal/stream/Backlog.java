@@ -4,12 +4,9 @@ import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.plan.Batch;
-import io.gpuflux.scheduler.internal.plan.Column;
-import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.plan.Transition;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -157,7 +154,7 @@ final class Backlog {
     private void start(PendingResult pending, List<Batch> batches, Engine.Channel channel) {
         if (drainHere != null && held.get() == 1 && pending.equals(queue.peek()) && batches.size() == 1) {
             Batch batch = batches.get(0);
-            Result result = pending.plan().stages().isEmpty() ? unchanged(batch) : channel.runInline(batch);
+            Result result = pending.plan().stages().isEmpty() ? Result.unchanged(batch) : channel.runInline(batch);
             if (result != null) {
                 finish(pending, 0, new Outcome(batch, result, null), drainHere);
                 return;
@@ -181,7 +178,8 @@ final class Backlog {
      */
     private static void submit(Plan plan, Engine.Channel channel, Batch batch, Consumer<Outcome> done) {
         if (plan.stages().isEmpty()) {
-            done.accept(new Outcome(batch, unchanged(batch), null));
+            // A chain that only packs or unpacks has nothing for a back end to do.
+            done.accept(new Outcome(batch, Result.unchanged(batch), null));
             return;
         }
         channel.submit(batch, outcome -> {
@@ -197,15 +195,5 @@ final class Backlog {
                                 head.error() != null ? head : new Outcome(head.batch(), head.result(), error)));
             }
         });
-    }
-
-    /** A chain that only packs or unpacks has nothing for a back end to do. */
-    private static Result unchanged(Batch batch) {
-        Column column = batch.columns().get(0);
-        List<Object> arrays = new ArrayList<>(batch.pieces());
-        for (int piece = 0; piece < batch.pieces(); piece++) {
-            arrays.add(column.element().resize(column.piece(piece), batch.length(piece)));
-        }
-        return new Result.Outputs(List.of(new Output.Arrays(arrays)));
     }
 }

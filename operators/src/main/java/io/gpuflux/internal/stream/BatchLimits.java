@@ -4,6 +4,7 @@ import io.gpuflux.scheduler.internal.dispatch.Engine;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Grain;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Stage;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.util.OptionalInt;
@@ -77,8 +78,7 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
         OptionalInt maxValues = chain.settings().maxValues();
         int preferred = sizes.preferredRows();
         boolean items = inlet.kind() == Inlet.Kind.ITEMS;
-        boolean recycles =
-                (items || inlet.kind() == Inlet.Kind.BLOCKS) && !plan.stages().isEmpty();
+        boolean recycles = (items || inlet.kind() == Inlet.Kind.BLOCKS) && !Stage.passInput(plan.stages());
         int arrayWeight = Math.max(ARRAY_OVERHEAD, grain.widest());
 
         long wanted;
@@ -122,8 +122,9 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
     private static boolean returnsOnlyCounts(Chain<?, ?> chain, Plan plan) {
         return plan.inputs().size() == 1
                 && plan.terminals().get(0) instanceof Terminal.Histogram
+                && !(chain.outlet() instanceof TappedOutlet)
                 && chain.inlet().kept() != Inlet.Kept.LABELS
-                && !(chain.outlet().trigger() instanceof Trigger.Count);
+                && !chain.outlet().trigger().countsRows();
     }
 
     /**

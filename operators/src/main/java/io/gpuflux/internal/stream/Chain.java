@@ -59,14 +59,14 @@ public final class Chain<A, B> {
         this.head = head;
     }
 
-    /** The next chain's inlet and this one's outlet fall away: the data stays on the device. */
+    /** The next chain's inlet and this one's outlet fall away, but for its taps: the data stays on the device. */
     public <C> Chain<A, C> then(Chain<?, C> next) {
         return then(next, inlet, concat(stages, next.stages));
     }
 
     /** Does the same where the two chains' inlets and stages have had to be rewritten into one. */
     public <C> Chain<A, C> then(Chain<?, C> next, Inlet<A> sharedInlet, List<Stage> allStages) {
-        return new Chain<>(settings, concat(operators, next.operators), sharedInlet, allStages, next.outlet, this);
+        return new Chain<>(settings, concat(operators, next.operators), sharedInlet, allStages, TappedOutlet.replace(outlet, next.outlet), this);
     }
 
     /** Whether this is what {@link #then} made of that very chain. */

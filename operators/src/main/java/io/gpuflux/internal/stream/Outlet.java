@@ -14,6 +14,16 @@ public interface Outlet<R> {
         return false;
     }
 
+    /** Whether it emits exactly one value for each array, and is never busy. */
+    default boolean givesOneForEachArray() {
+        return passesArrays();
+    }
+
+    /** Returns the outlet that gives the same values when a filter in its own run drops some of the rows. */
+    default Outlet<R> afterFilter() {
+        return this;
+    }
+
     /** Returns what sorts a batch's rows into cells, if it wants its results by cell. */
     default @Nullable Grouper grouper() {
         return null;

@@ -4,9 +4,11 @@ import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +51,17 @@ public final class PendingResult implements Backlog.Entry {
     /** Returns the plan that it ran. A live value can change that between two results, and its outputs' sizes too. */
     public Plan plan() {
         return plan;
+    }
+
+    /** Returns the same input with other results. It must have finished. */
+    PendingResult with(BiFunction<Batch, Result, Result> other) {
+        PendingResult view = new PendingResult(plan, batches, weight, elements, labels, arrivals);
+        for (int i = 0; i < outcomes.length; i++) {
+            Batch batch = outcomes[i].batch();
+            Result result = outcomes[i].result();
+            view.finish(i, new Outcome(batch, result == null ? null : other.apply(batch, result), outcomes[i].error()));
+        }
+        return view;
     }
 
     public List<Column> columns() {

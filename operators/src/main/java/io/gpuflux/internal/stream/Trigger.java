@@ -1,9 +1,30 @@
 package io.gpuflux.internal.stream;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** What, besides their data, closes an outlet's windows, and so where batches must end and when the clock must tick. */
 public sealed interface Trigger {
     /** The time of a tick that never comes. */
     long NEVER = Long.MAX_VALUE;
+
+    /** Returns the trigger of several outlets that share a run. */
+    static Trigger all(Stream<Trigger> triggers) {
+        List<Trigger> parts = triggers.flatMap(Trigger::parts)
+                .filter(part -> !(part instanceof None))
+                .distinct()
+                .toList();
+        return parts.isEmpty() ? new None() : parts.size() == 1 ? parts.get(0) : new All(parts);
+    }
+
+    default Stream<Trigger> parts() {
+        return Stream.of(this);
+    }
+
+    /** Whether a window closes after so many rows, which must then all be samples. */
+    default boolean countsRows() {
+        return parts().anyMatch(Count.class::isInstance);
+    }
 
     /** Nothing does, so the clock is never read. */
     record None() implements Trigger {}
@@ -13,6 +34,17 @@ public sealed interface Trigger {
 
     /** A window closes after so many samples. */
     record Count(long samples) implements Trigger {}
+
+    /** A window closes after so many of the rows that a filter keeps, so every row must come back. */
+    record Survivors() implements Trigger {}
+
+    /** Batches end, and the clock ticks, wherever any of these needs it. None is {@link Idle}, which is only for items. */
+    record All(List<Trigger> triggers) implements Trigger {
+        @Override
+        public Stream<Trigger> parts() {
+            return triggers.stream();
+        }
+    }
 
     /** The clock ticks at the start of each pane, for as long as a window of so many panes holds an element. */
     record Clock(Steps steps, int panes) implements Trigger {}

@@ -1,7 +1,10 @@
 package io.gpuflux.internal.stream;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /**
- * Follows a {@link Trigger} through one subscription: how much is left of the count window, and when the clock ticks.
+ * Follows a {@link Trigger} through one subscription: how much is left of each count window, and when the clock ticks.
  * It is told the time, and sets no timer. The batcher's lock guards it.
  */
 final class WindowClock {
@@ -13,8 +16,10 @@ final class WindowClock {
     private static final long NOT_YET = Long.MIN_VALUE;
 
     private final Trigger trigger;
-    private final long windowSamples;
-    private long samplesLeft;
+    private final List<Trigger.Clock> clocks = new ArrayList<>();
+    private final List<Long> windowSamples = new ArrayList<>();
+    private final boolean needsEveryRow;
+    private long passed;
     private long now = NOT_YET;
     private long lastArrival = NOT_YET;
     private long lastTick = NOT_YET;
@@ -23,19 +28,25 @@ final class WindowClock {
 
     WindowClock(Trigger trigger) {
         this.trigger = trigger;
-        this.windowSamples = trigger instanceof Trigger.Count count ? count.samples() : NEVER;
-        this.samplesLeft = windowSamples;
+        this.needsEveryRow = trigger.parts().anyMatch(Trigger.Survivors.class::isInstance);
+        trigger.parts().forEach(part -> {
+            if (part instanceof Trigger.Clock clock) {
+                clocks.add(clock);
+            } else if (part instanceof Trigger.Count count) {
+                windowSamples.add(count.samples());
+            }
+        });
     }
 
-    /** Returns how many samples the next batch may have, if it is to end with its count window. */
+    /** Returns how many samples the next batch may have, if it is to end with a count window. */
     long samplesUntilCut() {
-        return windowSamples >= SMALLEST_WINDOW_TO_CUT ? samplesLeft : NEVER;
+        return samplesLeft(SMALLEST_WINDOW_TO_CUT);
     }
 
-    /** Moves on by a batch's samples, and returns whether they all lie in one count window. */
+    /** Moves on by a batch's samples, and returns whether they all lie in one window of each count. */
     boolean pass(int samples) {
-        boolean inOneWindow = samples <= samplesLeft;
-        samplesLeft = Math.floorMod(samplesLeft - samples - 1, windowSamples) + 1;
+        boolean inOneWindow = samples <= samplesLeft(1) && !needsEveryRow;
+        passed += samples;
         return inOneWindow;
     }
 
@@ -56,8 +67,7 @@ final class WindowClock {
     /** An element arrives. Returns whether the clock ticks before it: where the timer is late, or a silence ends. */
     boolean arrive(long millis) {
         now = Math.max(now, millis);
-        boolean ticks =
-                trigger instanceof Trigger.Idle idle ? hasTickedFor(idle) && now > lastTick : now >= nextBoundary();
+        boolean ticks = trigger instanceof Trigger.Idle idle ? hasTickedFor(idle) && now > lastTick : hasLeftAPane();
         if (ticks) {
             tick();
         }
@@ -85,19 +95,38 @@ final class WindowClock {
         } else if (trigger instanceof Trigger.Idle idle) {
             // What the writer wanted during an earlier silence is out of date.
             return hasTickedFor(idle) ? wanted : lastArrival + idle.millis();
-        } else if (trigger instanceof Trigger.Clock clock) {
-            Trigger.Steps steps = clock.steps();
-            long next = nextBoundary();
-            return next <= steps.firstMillis(steps.pane(lastArrival) + clock.panes()) ? Math.min(wanted, next) : wanted;
         }
-        return wanted;
+        long due = wanted;
+        for (Trigger.Clock clock : clocks) {
+            Trigger.Steps steps = clock.steps();
+            long next = nextBoundary(steps);
+            if (next <= steps.firstMillis(steps.pane(lastArrival) + clock.panes())) {
+                due = Math.min(due, next);
+            }
+        }
+        return due;
+    }
+
+    /** Returns the samples until the first end of a count window that has at least so many. */
+    private long samplesLeft(long smallestWindow) {
+        long left = NEVER;
+        for (long size : windowSamples) {
+            left = size < smallestWindow ? left : Math.min(left, size - passed % size);
+        }
+        return left;
+    }
+
+    private boolean hasLeftAPane() {
+        boolean left = false;
+        for (Trigger.Clock clock : clocks) {
+            left |= lastArrival != NOT_YET && now >= nextBoundary(clock.steps());
+        }
+        return left;
     }
 
     /** Returns the end of the pane of the last element or tick. */
-    private long nextBoundary() {
-        return lastArrival != NOT_YET && trigger instanceof Trigger.Clock clock
-                ? clock.steps().firstMillis(clock.steps().pane(Math.max(lastArrival, lastTick)) + 1)
-                : NEVER;
+    private long nextBoundary(Trigger.Steps steps) {
+        return steps.firstMillis(steps.pane(Math.max(lastArrival, lastTick)) + 1);
     }
 
     private boolean hasTickedFor(Trigger.Idle idle) {

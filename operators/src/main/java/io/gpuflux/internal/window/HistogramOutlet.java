@@ -39,6 +39,14 @@ public record HistogramOutlet<R>(
     }
 
     @Override
+    public Outlet<R> afterFilter() {
+        return trigger.countsRows()
+                ? new HistogramOutlet<>(
+                        new Trigger.Survivors(), grouper, limit, () -> new SurvivorsAssigner<>(assigners.get()))
+                : this;
+    }
+
+    @Override
     public Writer<R> open(Plan plan) {
         return new HistogramWriter<>(limit, assigners.get());
     }

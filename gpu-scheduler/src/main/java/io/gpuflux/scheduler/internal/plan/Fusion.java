@@ -47,6 +47,10 @@ public final class Fusion {
     public static Plan fuse(List<Element> inputs, List<Stage> stages) {
         Fusion fusion = new Fusion(inputs, check -> true);
         List<Terminal> main = fusion.line(stages);
+        if (!stages.isEmpty() && Stage.passInput(stages)) {
+            // The host has those values already.
+            main = List.of();
+        }
         fusion.endBody(Stream.concat(main.stream(), fusion.branches.stream()).toList());
         return fusion.plan(inputs, stages);
     }
@@ -91,8 +95,6 @@ public final class Fusion {
             return List.of(stats(mask, summarize.ofEach()));
         } else if (last instanceof Stage.Select) {
             return List.of(new Terminal.Survivors(kept, values.get(0), true));
-        } else if (last instanceof Stage.Ignore) {
-            return List.of();
         } else if (last instanceof Stage.Count) {
             return List.of(new Terminal.Count(mask));
         }

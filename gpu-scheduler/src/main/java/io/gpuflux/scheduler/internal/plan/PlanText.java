@@ -43,8 +43,6 @@ public final class PlanText {
                 text.append("count by " + group.by() + ", for each batch on its worker\n");
             } else if (stage instanceof Stage.Select) {
                 text.append("list x with its index\n");
-            } else if (stage instanceof Stage.Ignore) {
-                text.append("the arrays go on from the host\n");
             } else if (stage instanceof Stage.Count) {
                 text.append("count the rows\n");
             } else if (stage instanceof Stage.Summarize summarize) {

@@ -13,6 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What one operator asks of a device. */
 public sealed interface Stage {
+    /** Whether some stages leave the main line as it came. A plan of branches alone has no terminal for it. */
+    static boolean passInput(List<Stage> stages) {
+        return stages.stream().allMatch(Branch.class::isInstance);
+    }
+
     /** Returns the user's functions that it applies, in order. */
     default Stream<Expression> functions() {
         return Stream.empty();
@@ -129,9 +134,6 @@ public sealed interface Stage {
 
     /** Lists the rows that are left in each array, with their positions. */
     record Select() implements Aggregate {}
-
-    /** Makes nothing of the rows, in a plan that is run for its branches alone. */
-    record Ignore() implements Aggregate {}
 
     /** Counts the rows. */
     record Count() implements Aggregate {}
