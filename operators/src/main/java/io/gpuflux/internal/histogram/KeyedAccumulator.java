@@ -15,13 +15,12 @@ public final class KeyedAccumulator<K, A> {
     private final Map<K, A> byKey = new LinkedHashMap<>();
     private final A other;
     private long bytes;
-    private final LongConsumer grown = more -> bytes += more;
 
     /** Takes a maker of accumulators, which report every change in the heap that they take. */
     public KeyedAccumulator(int maxKeys, Function<LongConsumer, A> open) {
         this.maxKeys = KeyLimit.require(maxKeys);
         this.open = open;
-        this.other = open.apply(grown);
+        this.other = open.apply(this::grow);
     }
 
     /** Returns a key's accumulator, always the same one. */
@@ -33,7 +32,7 @@ public final class KeyedAccumulator<K, A> {
         if (byKey.size() == maxKeys) {
             return other;
         }
-        A added = open.apply(grown);
+        A added = open.apply(this::grow);
         byKey.put(key, added);
         return added;
     }
@@ -55,5 +54,9 @@ public final class KeyedAccumulator<K, A> {
     /** Estimates the heap that it takes, without the keys themselves. */
     public long bytes() {
         return bytes + (long) ENTRY_BYTES * byKey.size();
+    }
+
+    private void grow(long more) {
+        bytes += more;
     }
 }
