@@ -1,5 +1,6 @@
 package io.gpuflux.production;
 
+import java.util.concurrent.CopyOnWriteArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.GpuOperators;
@@ -42,6 +43,21 @@ class ThreadLocalsTest {
     void theCombinerOfMapItems() {
         expectOwnTenant(gpu.doubles().mapItems(Integer::doubleValue, x -> x * 2, (item, x) -> "" + TENANT.get()));
         expectOwnTenant(gpu.inlineSmallBatches().ints().mapItems(i -> i, x -> -x, (item, x) -> "" + TENANT.get()));
+    }
+
+    @Test
+    void theConsumerOfTap() {
+        List<String> seen = new CopyOnWriteArrayList<>();
+
+        Flux.just(new int[] {1})
+                .transform(gpu.ints().tap(
+                        branch -> branch.transform(gpu.ints().fusedMap(x -> -x)).transform(gpu.ints().statsOfEach()),
+                        each -> seen.add(TENANT.get())))
+                .transform(gpu.ints().tap(gpu.ints().stats(), whole -> seen.add(TENANT.get())))
+                .contextWrite(Context.of("tenant", "acme"))
+                .blockLast(Await.PATIENCE);
+
+        assertThat(seen).containsExactly("acme", "acme");
     }
 
     @Test
