@@ -1,6 +1,5 @@
 package io.gpuflux.production;
 
-import java.util.concurrent.CopyOnWriteArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.GpuOperators;
@@ -8,6 +7,7 @@ import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.micrometer.context.ContextRegistry;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,9 +50,11 @@ class ThreadLocalsTest {
         List<String> seen = new CopyOnWriteArrayList<>();
 
         Flux.just(new int[] {1})
-                .transform(gpu.ints().tap(
-                        branch -> branch.transform(gpu.ints().fusedMap(x -> -x)).transform(gpu.ints().statsOfEach()),
-                        each -> seen.add(TENANT.get())))
+                .transform(gpu.ints()
+                        .tap(
+                                branch -> branch.transform(gpu.ints().fusedMap(x -> -x))
+                                        .transform(gpu.ints().statsOfEach()),
+                                each -> seen.add(TENANT.get())))
                 .transform(gpu.ints().tap(gpu.ints().stats(), whole -> seen.add(TENANT.get())))
                 .contextWrite(Context.of("tenant", "acme"))
                 .blockLast(Await.PATIENCE);

@@ -46,7 +46,8 @@ final class ThreadLocalScope {
         }
     }
 
-    @SuppressWarnings("unchecked") // A subscriber in another JVM language may throw a checked exception.
+    // A subscriber in another JVM language may throw a checked exception.
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
     private static <T extends Throwable> T unchecked(Throwable thrown) throws T {
         throw (T) thrown;
     }
