@@ -121,10 +121,6 @@ public final class FusedFlux<A, B> extends FluxOperator<A, B> {
                 + Scannable.from(source).stepName());
     }
 
-    Flux<?> upstream() {
-        return source;
-    }
-
     boolean hasUnpredictableLengths() {
         return unpredictableLengths;
     }

@@ -7,13 +7,11 @@ import io.gpuflux.internal.stream.Carried;
 import io.gpuflux.internal.stream.Chain;
 import io.gpuflux.internal.stream.Inlet;
 import io.gpuflux.internal.stream.Outlet;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import reactor.core.Scannable;
 import reactor.core.publisher.Flux;
 
 /** Takes a user's model of arrays apart, and makes its chains carry each item along with its vector. */
@@ -38,21 +36,15 @@ final class VectorModel {
 
     /** Returns the model's chains, from its input down. */
     private static List<Chain<?, ?>> chains(Function<Flux<double[]>, Flux<double[]>> model) {
-        Flux<double[]> input = Flux.<double[]>never().hide();
-        Deque<Chain<?, ?>> chains = new ArrayDeque<>();
-        for (Flux<?> at = Objects.requireNonNull(model.apply(input), "The model returned null"); !at.equals(input); ) {
-            FusedFlux<?, ?> fused = FusedFlux.adjacentTo(at);
-            if (fused == null) {
-                throw refusal(Scannable.from(at).stepName() + " is not one of gpuflux's");
-            }
-            Chain<?, ?> chain = fused.chain();
+        List<Chain<?, ?>> chains = new ArrayList<>();
+        for (ChainOperator<?, ?> run : FusedFlux.runsOf(model, VectorModel::refusal)) {
+            Chain<?, ?> chain = run.chain();
             if (chain.inlet().kind() != Inlet.Kind.ARRAYS || !chain.outlet().passesArrays()) {
                 throw refusal(chain.name() + " does not give one array for each");
             }
-            chains.addFirst(chain);
-            at = fused.upstream();
+            chains.add(chain);
         }
-        return List.copyOf(chains);
+        return chains;
     }
 
     private static IllegalArgumentException refusal(String why) {

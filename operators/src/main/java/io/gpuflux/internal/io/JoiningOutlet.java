@@ -2,6 +2,7 @@ package io.gpuflux.internal.io;
 
 import io.gpuflux.internal.stream.Outlet;
 import io.gpuflux.internal.stream.PendingResult;
+import io.gpuflux.internal.stream.Trigger;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.io.Writer;
 import java.util.List;
@@ -13,6 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** Joins each array that another outlet emits with the element that it came from, which the inlet has kept. */
 public record JoiningOutlet<T, A, R>(Outlet<A> arrays, BiFunction<? super T, A, ? extends R> combiner)
         implements Outlet<R> {
+    /** The other outlet may have taps, with windows. */
+    @Override
+    public Trigger trigger() {
+        return arrays.trigger();
+    }
+
     @Override
     public Writer<R> open(Plan plan) {
         Writer<A> inner = arrays.open(plan);
@@ -25,6 +32,16 @@ public record JoiningOutlet<T, A, R>(Outlet<A> arrays, BiFunction<? super T, A, 
                 items = finished.processed();
                 next = 0;
                 inner.accept(finished);
+            }
+
+            @Override
+            public void tick(long epochMillis, long quietMillis) {
+                inner.tick(epochMillis, quietMillis);
+            }
+
+            @Override
+            public long nextTick() {
+                return inner.nextTick();
             }
 
             @Override

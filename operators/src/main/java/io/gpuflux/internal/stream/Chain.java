@@ -66,7 +66,13 @@ public final class Chain<A, B> {
 
     /** Does the same where the two chains' inlets and stages have had to be rewritten into one. */
     public <C> Chain<A, C> then(Chain<?, C> next, Inlet<A> sharedInlet, List<Stage> allStages) {
-        return new Chain<>(settings, concat(operators, next.operators), sharedInlet, allStages, TappedOutlet.replace(outlet, next.outlet), this);
+        return new Chain<>(
+                settings,
+                concat(operators, next.operators),
+                sharedInlet,
+                allStages,
+                TappedOutlet.replace(outlet, next.outlet),
+                this);
     }
 
     /** Whether this is what {@link #then} made of that very chain. */

@@ -9,6 +9,8 @@ import io.gpuflux.DoubleOperators;
 import io.gpuflux.Explanation;
 import io.gpuflux.GpuOperators;
 import io.gpuflux.IntOperators;
+import io.gpuflux.ItemOperators;
+import io.gpuflux.Live;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Channels;
 import io.gpuflux.histogram.Window;
@@ -181,6 +183,51 @@ class TapTest {
                         "main 1400: 1",
                         "a 1500: 0",
                         "b 1500: 1");
+    }
+
+    @Test
+    void tapsFollowItemsAndStandInTheirModels() {
+        ItemOperators<Total> items =
+                Target.JVM.operators().batching(1000, PATIENT).items(Total.class);
+        Flux<Total> source = Flux.just(new Total(1), new Total(2), new Total(4));
+
+        Flux<Double> halves = source.transform(items.filter(total -> total.sum > 1))
+                .transform(items.fusedMap(total -> total.sum / 2.0))
+                .transform(jvm.tap(jvm.stats(), sums("halves ")))
+                .transform(jvm.unpack());
+        assertThat(GpuOperators.explain(halves).segments()).hasSize(1);
+        assertThat(halves.collectList().block()).containsExactly(1.0, 2.0);
+
+        StepVerifier.withVirtualTime(() -> source.concatWith(
+                                source.delaySubscription(ofMillis(1500)).take(1))
+                        .transform(items.mapVectors(
+                                total -> new double[] {total.sum},
+                                jvm.spmv(DOUBLING)
+                                        .andThen(jvm.tap(jvm.stats(Window.time(ofSeconds(1))), ends("products"))),
+                                (total, product) -> product[0])))
+                .thenAwait(ofSeconds(2))
+                .expectNext(2.0, 4.0, 8.0, 2.0)
+                .expectComplete()
+                .verify(ofSeconds(30));
+        assertThat(events).containsExactly("halves 3.0", "products 1000: 3", "products 2000: 1");
+    }
+
+    @OnEveryTarget
+    void aBranchAndASelectionFollowALiveValue(Target target) {
+        DoubleOperators gpu = target.operators().batching(1000, PATIENT).doubles();
+        Live<Double> limit = Live.of(0.0);
+
+        List<Integer> found = Flux.just(0.5, 1.5, 2.5)
+                .doOnNext(limit::set)
+                .map(next -> new double[] {1, 2})
+                .transform(gpu.tap(gpu.filter(x -> x > limit.get()).andThen(gpu.statsOfEach()), sums("")))
+                .transform(gpu.select((x, i) -> x < limit.get()))
+                .map(selection -> selection.indexes().length)
+                .collectList()
+                .block();
+
+        assertThat(found).containsExactly(0, 1, 2);
+        assertThat(events).containsExactly("3.0", "2.0", "0.0");
     }
 
     @Test
