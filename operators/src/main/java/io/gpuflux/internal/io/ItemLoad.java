@@ -3,6 +3,7 @@ package io.gpuflux.internal.io;
 import io.gpuflux.internal.lambda.FailedCall;
 import io.gpuflux.internal.lambda.ItemColumn;
 import io.gpuflux.internal.lambda.ItemColumn.Kind;
+import io.gpuflux.internal.lambda.ThrownOnItem;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Table;
 import io.gpuflux.scheduler.internal.plan.Batch;
@@ -89,6 +90,9 @@ final class ItemLoad implements Loader.Loaded {
 
     @Override
     public Throwable cause(int row, Throwable found) {
+        if (found instanceof ThrownOnItem thrownOn) {
+            return thrownOn.on(items[row]);
+        }
         return found instanceof FailedCall failed
                 ? thrown.getOrDefault(
                         new Place(source.columns.indexOf(new ItemColumn(Kind.THREW, failed.call())), row), found)

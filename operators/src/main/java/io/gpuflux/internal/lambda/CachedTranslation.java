@@ -27,6 +27,9 @@ final class CachedTranslation {
     private final List<ItemColumn> columns;
     private final AtomicReferenceArray<WeakReference<Table>> latestTables;
 
+    /** It is null until this has been held to its lambda. */
+    volatile @Nullable Verification verification;
+
     CachedTranslation(Signature signature, ItemFunction function, CapturedValues captured, Bindings bindings) {
         Expression expression = function.expression();
         this.columns = function.columns();

@@ -19,6 +19,11 @@ final class CaptureReader {
         this.fixedArrays = fixedArrays;
     }
 
+    /** Returns one that reads everything as it is now. */
+    static CaptureReader current() {
+        return new CaptureReader(new LiveView(), UnaryOperator.identity());
+    }
+
     /** Returns the value of the step after the earlier ones. */
     @Nullable
     Object read(Access access, List<@Nullable Object> earlier) {

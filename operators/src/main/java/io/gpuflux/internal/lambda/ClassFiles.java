@@ -36,6 +36,11 @@ final class ClassFiles {
                                 .orElseThrow(() -> unreadable(type, "is not the one that was loaded")));
     }
 
+    /** Has all class files read again. */
+    static void forget() {
+        PARSED.clear();
+    }
+
     /** Not {@code computeIfAbsent}: reading runs the class loader's code, which must not run under the map's lock. */
     private static Parsed parsed(Class<?> type) {
         SoftReference<Parsed> reference = PARSED.get(type);

@@ -181,13 +181,22 @@ final class InstructionEvaluator {
             frame.pop();
             translation.report(Refusal.write("the field " + access.name));
         } else if (access.name.equals("$assertionsDisabled")) {
-            // Assertions in the JDK count as off. The user's count as on, so that they are always refused.
-            frame.push(nodes.constant(jdkCall == null ? 0 : 1));
+            // Assertions in the JDK count as off. A class's own setting never changes.
+            frame.push(
+                    jdkCall != null
+                            ? new Value.Scalar(nodes.constant(1))
+                            : translation.attempt("Z", () -> assertionsDisabled(field(access))));
         } else {
             Value object = opcode == Opcodes.GETFIELD ? frame.pop() : new Value.Reference(CapturedValues.LAMBDA);
             frame.push(heap.using(
                     object, frame.branch, access.desc, (holder, rows) -> heap.field(holder, field(access), rows)));
         }
+    }
+
+    private Value assertionsDisabled(Field flag) {
+        Access read = new Access.Member(CapturedValues.LAMBDA, Members.open(flag, flag.getDeclaringClass()));
+        return new Value.Scalar(
+                nodes.constant(Type.INT, Primitive.bits(translation.captured.object(translation.captured.read(read)))));
     }
 
     private Field field(FieldInsnNode access) {
@@ -213,21 +222,27 @@ final class InstructionEvaluator {
         if (call.name.startsWith(COVERAGE_PREFIX)) {
             frame.push(Value.Opaque.PROBES);
         } else if (call.name.equals("<init>")) {
-            // The only superclass that a record has does nothing. Any other object has been refused.
-            if (arguments.get(0) instanceof Value.Local local && !call.owner.equals("java/lang/Record")) {
-                translation.attempt(
-                        "V",
-                        () -> translation.inliner.inline(
-                                Members.constructor(local.object().type, call.desc), arguments, frame.branch, null));
+            // The JDK's superclasses of what a lambda may make do nothing. Any other object has been refused.
+            if (arguments.get(0) instanceof Value.Local && !call.owner.startsWith("java/lang/")) {
+                pushResult(
+                        call.desc,
+                        frame,
+                        translation.attempt(
+                                "V",
+                                () -> translation.inliner.inline(
+                                        Members.constructor(Members.load(call.owner, owner), call.desc),
+                                        arguments,
+                                        frame.branch,
+                                        null)));
             }
         } else {
             pushResult(call.desc, frame, translation.attempt(Members.result(call.desc), () -> {
                 Method method = Members.method(Members.load(call.owner, owner), call.name, call.desc);
-                if (method.getReturnType() == void.class && isForeign(method.getDeclaringClass())) {
+                if (method.getReturnType() == void.class
+                        && isForeign(method.getDeclaringClass())
+                        && !ThrowPaths.isCheck(method)) {
                     // Following a call to a logger would list every problem within the logging library.
-                    throw new Refusal(
-                            "calls " + Members.name(method) + ", which returns nothing",
-                            "Move side effects and validation to an operator such as doOnNext.");
+                    throw Remedies.sideEffect(method);
                 }
                 return opcode == Opcodes.INVOKESTATIC || opcode == Opcodes.INVOKESPECIAL
                         ? translation.inliner.direct(method, arguments, frame.branch, jdkCall)
@@ -241,7 +256,7 @@ final class InstructionEvaluator {
     }
 
     private static void pushResult(String descriptor, StackFrame frame, Value result) {
-        if (!descriptor.endsWith(")V")) {
+        if (!descriptor.endsWith(")V") || result == Value.Opaque.THROWN) {
             frame.push(result);
         }
     }
@@ -260,16 +275,16 @@ final class InstructionEvaluator {
             case Opcodes.INVOKEDYNAMIC -> {
                 InvokeDynamicInsnNode dynamic = (InvokeDynamicInsnNode) instruction;
                 frame.pop(Members.parameters(dynamic.desc).size());
-                translation.report(
-                        switch (dynamic.bsm.getOwner()) {
-                            case "java/lang/invoke/StringConcatFactory" -> Refusal.allocation("a string");
-                            case "java/lang/invoke/LambdaMetafactory" -> Refusal.allocation("a lambda");
-                            default ->
-                                new Refusal(
-                                        "uses the dynamic call " + dynamic.name,
-                                        "Use if, or a switch on an int or an enum.");
-                        });
-                pushResult(dynamic.desc, frame, translation.standIn(Members.result(dynamic.desc)));
+                Value result = switch (dynamic.bsm.getOwner()) {
+                    case "java/lang/invoke/StringConcatFactory" -> new Value.Unmade(Remedies.string());
+                    case "java/lang/invoke/LambdaMetafactory" -> new Value.Unmade(Remedies.lambda());
+                    default -> {
+                        translation.report(new Refusal(
+                                "uses the dynamic call " + dynamic.name, "Use if, or a switch on an int or an enum."));
+                        yield translation.standIn(Members.result(dynamic.desc));
+                    }
+                };
+                pushResult(dynamic.desc, frame, result);
             }
             case Opcodes.NEW ->
                 frame.push(

@@ -123,6 +123,10 @@ final class Invocation {
     private void runBlock(StackFrame frame, InstructionEvaluator instructions) {
         while (true) {
             translation.budget.spendInstruction(logic.nodes.size());
+            if (jdkCall == null && code.onlyThrows(pc) && code.at(pc).getOpcode() >= 0) {
+                translation.checkThrow(frame.branch, logic.always, ThrowPaths.exceptionAt(code, pc, instructions));
+                return;
+            }
             AbstractInsnNode instruction = code.at(pc);
             if (transfers(instruction, frame, instructions)) {
                 return;
@@ -156,12 +160,8 @@ final class Invocation {
             StackFrame result = new StackFrame(0, frame.branch);
             result.push(opcode == Opcodes.RETURN ? Value.Opaque.MIXED : frame.pop());
             returned.add(result);
-        } else if (opcode == Opcodes.ATHROW || instructions.makesException(instruction)) {
-            if (jdkCall == null) {
-                translation.report(Refusal.throwing());
-            } else {
-                translation.check(frame.branch, logic.always, jdkCall, jdkCall.operands());
-            }
+        } else if (jdkCall != null && (opcode == Opcodes.ATHROW || instructions.makesException(instruction))) {
+            translation.check(frame.branch, logic.always, jdkCall, jdkCall.operands());
         } else {
             return false;
         }

@@ -66,6 +66,11 @@ final class JdkIntrinsics {
                             ? new Value.Reference(translation.heap.present(object))
                             : object);
         }
+        if (owner == Objects.class && method.getName().equals("requireNonNull")) {
+            int isNull = truth(translation.heap.isNull(arguments.get(0), branch));
+            translation.checkThrow(branch, isNull, "java/lang/NullPointerException");
+            return isNull == translation.logic.always ? Value.Opaque.THROWN : arguments.get(0);
+        }
         if (owner == Objects.class
                 && (method.getName().equals("isNull") || method.getName().equals("nonNull"))) {
             int isNull = truth(translation.heap.isNull(arguments.get(0), branch));
@@ -82,6 +87,7 @@ final class JdkIntrinsics {
         }
         boolean numeric = owner == Math.class
                 || owner == StrictMath.class
+                || (owner == Objects.class && method.getName().equals("checkIndex"))
                 || (boxed != null
                         && (boxed != Primitive.CHAR || method.getName().equals("compare")));
         if (!numeric || !method.getReturnType().isPrimitive()) {
@@ -111,7 +117,7 @@ final class JdkIntrinsics {
         String name = method.getName();
         if (Enum.class.isAssignableFrom(type) && name.equals("ordinal")) {
             return new Value.Scalar(heap.ordinal(receiver));
-        } else if (Enum.class.isAssignableFrom(type) && name.equals("equals")) {
+        } else if (name.equals("equals") && (Enum.class.isAssignableFrom(type) || hasIdentity(receiver, type))) {
             return heap.same(receiver, arguments.get(1), branch);
         } else if (Enum.class.isAssignableFrom(type) && name.equals("compareTo")) {
             return heap.using(
@@ -130,6 +136,12 @@ final class JdkIntrinsics {
             return call(test, List.of(new Value.Scalar(heap.unbox(receiver))), branch, null);
         }
         throw Refusal.jdkCall(method, arguments);
+    }
+
+    /** Whether an object is known to have {@code Object}'s own {@code equals}, as a Kotlin or Scala singleton does. */
+    private static boolean hasIdentity(Value object, Class<?> type) {
+        return !(object instanceof Value.Item)
+                && Members.method(type, "equals", "(Ljava/lang/Object;)Z").getDeclaringClass() == Object.class;
     }
 
     private Value boxesEqual(Value box, Value other, Branch branch) {

@@ -29,6 +29,17 @@ final class JdkSubstitutes {
         return product;
     }
 
+    static int checkIndex(int index, int length) {
+        return (int) checkIndex((long) index, (long) length);
+    }
+
+    static long checkIndex(long index, long length) {
+        if (index < 0 || index >= length) {
+            throw new IndexOutOfBoundsException();
+        }
+        return index;
+    }
+
     /** Scales by the remainder first. If that rounds and a whole step follows, the result is 0 in any case. */
     static double scalb(double x, int scale) {
         int bounded = Math.max(-3 * SCALE_STEP + 1, Math.min(scale, 3 * SCALE_STEP - 1));

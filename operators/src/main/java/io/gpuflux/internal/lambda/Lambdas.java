@@ -108,17 +108,27 @@ public final class Lambdas {
 
     private static ItemFunction translate(Serializable lambda, Signature signature) {
         LiveView view = new LiveView();
-        ItemFunction function = translate(lambda, signature, new CaptureReader(view, UnaryOperator.identity()));
-        return view.isEmpty() ? function : new LiveFunction(lambda, signature).at(view);
+        CaptureReader reader = new CaptureReader(view, UnaryOperator.identity());
+        Translation.Result verified = Verification.of(lambda, signature, () -> find(lambda, signature, reader), () -> {
+            CACHE.remove(lambda.getClass());
+            return find(lambda, signature, reader);
+        });
+        return view.isEmpty()
+                ? Rethrow.bind(verified.function(), lambda, signature)
+                : new LiveFunction(lambda, signature).at(view);
     }
 
     static ItemFunction translate(Serializable lambda, Signature signature, CaptureReader reader) {
+        return Rethrow.bind(find(lambda, signature, reader).function(), lambda, signature);
+    }
+
+    private static Translation.Result find(Serializable lambda, Signature signature, CaptureReader reader) {
         AtomicReference<List<Supplier<@Nullable CachedTranslation>>> cache = CACHE.get(lambda.getClass());
         for (Supplier<@Nullable CachedTranslation> entry : Objects.requireNonNull(cache.get())) {
             CachedTranslation cached = entry.get();
             ItemFunction function = cached == null ? null : cached.bind(lambda, signature, reader);
-            if (function != null) {
-                return function;
+            if (cached != null && function != null) {
+                return new Translation.Result(function, cached);
             }
         }
         Translation.Result translation = Translation.of(lambda, signature, reader);
@@ -129,6 +139,6 @@ public final class Lambdas {
         cache.updateAndGet(older -> Stream.concat(Stream.of(entry), older.stream())
                 .limit(TRANSLATIONS_PER_CLASS)
                 .toList());
-        return translation.function();
+        return translation;
     }
 }

@@ -3,6 +3,7 @@ package io.gpuflux.internal.lambda;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.List;
 
 /**
@@ -24,10 +25,11 @@ final class LocalHeap {
         this.nodes = translation.nodes;
     }
 
-    /** Returns a record whose constructor has yet to run. */
+    /** Returns a record whose constructor has yet to run. Any class whose fields are all final serves as one. */
     Value newRecord(Class<?> type, Branch branch) {
-        if (!type.isRecord() || Members.isJdk(type)) {
-            throw Refusal.allocation("an instance of " + type.getName());
+        if (!Members.extendsOnlyUsersClasses(type)
+                || !Members.components(type).stream().allMatch(field -> Modifier.isFinal(field.getModifiers()))) {
+            throw Remedies.instance(type);
         }
         Value[] slots = Members.components(type).stream()
                 .map(component -> zero(component.getType()))

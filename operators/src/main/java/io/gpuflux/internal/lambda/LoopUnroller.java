@@ -66,9 +66,10 @@ final class LoopUnroller {
             last.exits().forEach(exit -> translation.specialize(List.of(exit)));
             if (!anyDecided(last.others())) {
                 translation.specialize(last.others());
-                translation.report(new Refusal(
-                        "has a loop whose trip count is not known when the operator is made",
-                        "Count from and to constants or captured values, and leave early with break."));
+                translation.report(
+                        new Refusal(
+                                "has a loop whose trip count is not known when the operator is made",
+                                "Count from and to constants or captured values, and leave early with break or a second condition."));
                 return false;
             }
         }

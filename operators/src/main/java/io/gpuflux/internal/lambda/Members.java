@@ -8,6 +8,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -44,8 +45,21 @@ public final class Members {
                 .orElseThrow(() -> missing("a constructor of " + owner.getName()));
     }
 
-    /** Returns the fields of a record's components, in their order. */
+    /** Whether a class and its superclasses are not the JDK's, but for {@link Object} and {@link Record}. */
+    static boolean extendsOnlyUsersClasses(Class<?> type) {
+        return !isJdk(type)
+                && superclasses(type).allMatch(each -> !isJdk(each) || each == Object.class || each == Record.class);
+    }
+
+    /** Returns the fields of a record's components, in their order, or those of another class's instances. */
     static List<Field> components(Class<?> record) {
+        if (!record.isRecord()) {
+            return superclasses(record)
+                    .flatMap(type -> Arrays.stream(type.getDeclaredFields()))
+                    .filter(field -> !Modifier.isStatic(field.getModifiers()))
+                    .sorted(Comparator.comparing(Field::toString))
+                    .toList();
+        }
         return Arrays.stream(record.getRecordComponents())
                 .map(component -> field(record, component.getName()))
                 .toList();

@@ -33,6 +33,7 @@ final class MethodCode {
     private final Map<LabelNode, Integer> labels = new HashMap<>();
     private final BitSet targets = new BitSet();
     private final List<NaturalLoop> loops;
+    private final BitSet throwPaths;
 
     MethodCode(MethodNode method, @Nullable String file) {
         this.method = method;
@@ -52,6 +53,7 @@ final class MethodCode {
                 .toList();
         IntStream.range(0, instructions.length).forEach(pc -> jumps(pc).forEach(targets::set));
         this.loops = NaturalLoop.find(successors);
+        this.throwPaths = ThrowPaths.find(instructions, successors);
     }
 
     AbstractInsnNode at(int pc) {
@@ -69,6 +71,11 @@ final class MethodCode {
 
     boolean isTarget(int pc) {
         return targets.get(pc);
+    }
+
+    /** Whether every way from an instruction leads to a throw. */
+    boolean onlyThrows(int pc) {
+        return throwPaths.get(pc);
     }
 
     /** Returns the loops, inner ones first. */

@@ -20,11 +20,6 @@ final class Refusal extends RuntimeException {
         return advice;
     }
 
-    static Refusal allocation(String what) {
-        return new Refusal(
-                "allocates " + what, "Make it before the operator and capture it, or use a record or an array.");
-    }
-
     static Refusal write(String what) {
         return new Refusal(
                 "writes to " + what,
@@ -34,10 +29,6 @@ final class Refusal extends RuntimeException {
     static Refusal lock() {
         return new Refusal(
                 "uses synchronized", "Read the shared values before the operator is made, and capture them.");
-    }
-
-    static Refusal throwing() {
-        return new Refusal("uses throw or assert", "Return a marker such as NaN, or filter such values out first.");
     }
 
     static Refusal onItem(String problem) {

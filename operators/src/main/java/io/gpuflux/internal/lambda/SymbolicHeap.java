@@ -45,6 +45,10 @@ final class SymbolicHeap {
                     each(choice.ifTrue(), branch.side(logic, condition), result, action),
                     each(choice.ifFalse(), branch.side(logic, logic.not(condition)), result, action));
         }
+        if (object instanceof Value.Unmade unmade) {
+            translation.report(unmade.refusal());
+            return translation.standIn(result);
+        }
         return object == Value.Opaque.REFUSED
                 ? translation.standIn(result)
                 : translation.attempt(result, () -> action.apply(object, branch));
@@ -81,9 +85,7 @@ final class SymbolicHeap {
         int owner = present(holder);
         if (!Modifier.isFinal(field.getModifiers())) {
             // The field is still read, so that further problems with its value are reported too.
-            translation.report(new Refusal(
-                    "reads the mutable field " + field.getDeclaringClass().getSimpleName() + "." + field.getName(),
-                    "Copy it to a local variable before the lambda, or make it final. If it must change, use a Live."));
+            translation.report(Remedies.mutableField(field, translation.trace()));
         }
         return read(
                 new Access.Member(owner, Members.open(field, field.getDeclaringClass())),
@@ -180,6 +182,9 @@ final class SymbolicHeap {
     }
 
     Value isNull(Value value, Branch branch) {
+        if (value instanceof Value.Unmade) {
+            return bool(logic.never);
+        }
         return each(value, branch, "Z", (object, rows) -> {
             if (object instanceof Value.Item item) {
                 return bool(translation.items.isNull(item.path()));

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt to execute a lambda's bytecode symbolically, with nodes in place of values.
@@ -47,6 +48,9 @@ final class Translation {
     private final Map<Integer, Check> checks = new LinkedHashMap<>();
     /** For each condition that has been checked, the nodes that say for which rows. */
     private final Map<Integer, Set<Integer>> checkedRows = new HashMap<>();
+
+    /** The nodes of the numbers that the lambda is called with. */
+    private final List<Integer> parameters = new ArrayList<>();
 
     private int refusals;
     private int standIns;
@@ -113,6 +117,11 @@ final class Translation {
         }
     }
 
+    /** Notes a throw whose exception only the lambda itself can make, with the name of its class if that is known. */
+    void checkThrow(Branch branch, int condition, @Nullable String type) {
+        check(branch, condition, new Rethrow.Place(type), parameters);
+    }
+
     void report(Refusal refusal) {
         refusals++;
         problems.add(refusal, trace());
@@ -170,7 +179,7 @@ final class Translation {
 
     private Value argument(Signature.Shape shape) {
         if (shape instanceof Signature.Scalar scalar) {
-            return new Value.Scalar(nodes.input(scalar.type(), columns++));
+            return parameter(nodes.input(scalar.type(), columns++));
         } else if (shape instanceof Signature.Item item) {
             return new Value.Item(new ItemPath.Root(item.type()));
         } else if (shape instanceof Signature.Components state) {
@@ -179,7 +188,12 @@ final class Translation {
                     .toArray(Value[]::new);
             return new Value.Local(new LocalObject(state.type(), logic.always, slots));
         }
-        return new Value.Scalar(nodes.position());
+        return parameter(nodes.position());
+    }
+
+    private Value parameter(int node) {
+        parameters.add(node);
+        return new Value.Scalar(node);
     }
 
     private List<Integer> results(Value value, Signature.Shape shape) {
@@ -206,7 +220,7 @@ final class Translation {
     }
 
     /** Returns the stack of the user's methods, or the start of the lambda if none is being executed. */
-    private List<StackTraceElement> trace() {
+    List<StackTraceElement> trace() {
         List<StackTraceElement> trace = stack.stream()
                 .filter(Invocation::isUsers)
                 .map(Invocation::place)

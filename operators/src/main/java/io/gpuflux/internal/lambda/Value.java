@@ -17,6 +17,9 @@ sealed interface Value {
     /** The item, or an object inside it, which may be null. */
     record Item(ItemPath path) implements Value {}
 
+    /** A string or a lambda that a kernel cannot make. That matters only if it is used, other than for an exception. */
+    record Unmade(Refusal refusal) implements Value {}
+
     /** One of two objects, by a condition. Either may be a choice itself. An operation on it is applied to both. */
     record Choice(int condition, Value ifTrue, Value ifFalse, int options) implements Value {
         static final int MAX_OPTIONS = 256;
@@ -24,9 +27,12 @@ sealed interface Value {
 
     /** Returns how many objects this may be, which is 0 if it is no object. */
     default int options() {
-        return this instanceof Reference || this instanceof Boxed || this instanceof Local || this instanceof Item
-                ? 1
-                : 0;
+        boolean isObject = this instanceof Reference
+                || this instanceof Boxed
+                || this instanceof Local
+                || this instanceof Item
+                || this instanceof Unmade;
+        return isObject ? 1 : 0;
     }
 
     /** The result of {@code lcmp} and its kin, kept apart so that the jump after it becomes one comparison. */

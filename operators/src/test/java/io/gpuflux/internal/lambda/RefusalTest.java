@@ -92,19 +92,6 @@ class RefusalTest {
     @Test
     void exceptions() {
         assertThat(refusal(x -> {
-                    if (x < 0) {
-                        throw new IllegalArgumentException("negative: " + x);
-                    }
-                    return x;
-                }))
-                .contains("uses throw")
-                .doesNotContain("2. ");
-        assertThat(refusal(x -> {
-                    assert x > 0;
-                    return x;
-                }))
-                .contains("assert");
-        assertThat(refusal(x -> {
                     try {
                         return 1 / (int) x;
                     } catch (ArithmeticException e) {

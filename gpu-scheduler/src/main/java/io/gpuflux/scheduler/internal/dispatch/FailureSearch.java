@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Exceptions;
 
 /**
  * Finds the first failing element of a flagged batch, and the exception that unfused operators would have thrown: that
@@ -116,7 +117,8 @@ final class FailureSearch {
 
     private Engine.Outcome failedAt(Batch batch, int element, RuntimeException thrown) {
         Batch head = batch.head(element);
-        return new Engine.Outcome(head, element == 0 ? null : runner.runUnchecked(plan, head), thrown);
+        return new Engine.Outcome(
+                head, element == 0 ? null : runner.runUnchecked(plan, head), Exceptions.unwrap(thrown));
     }
 
     private boolean isFlagged(int stages, Object[] arrays, int from, int to) {

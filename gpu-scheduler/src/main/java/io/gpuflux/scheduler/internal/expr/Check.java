@@ -8,7 +8,8 @@ import java.util.function.IntUnaryOperator;
  *
  * @param failed the boolean node that is true when Java reaches this place and throws, given that no earlier check did
  * @param details the nodes whose values the exception's message needs
- * @param trace the place in the user's code and the calls that led there, innermost first
+ * @param trace the place in the user's code and the calls that led there, innermost first. It is empty if the
+ *     exception comes with its own
  */
 public record Check(int failed, Thrower thrower, List<Integer> details, List<StackTraceElement> trace) {
     public Check {

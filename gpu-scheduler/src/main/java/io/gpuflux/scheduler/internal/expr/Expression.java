@@ -41,6 +41,11 @@ public record Expression(
         return new Expression(nodes, results, checks, other, source == null ? null : source.with(other));
     }
 
+    /** Returns the same code, with checks that fail alike and make their exceptions in another way. */
+    public Expression withChecks(List<Check> others) {
+        return new Expression(nodes, results, others, captures, source);
+    }
+
     /** Returns the same code over columns that have moved. */
     public Expression withColumns(IntUnaryOperator moves) {
         List<Node> moved = nodes.stream()

@@ -33,7 +33,9 @@ public final class Interpreter {
                 RuntimeException thrown = check.thrower()
                         .exception(
                                 check.details().stream().mapToLong(this::value).toArray());
-                thrown.setStackTrace(check.trace().toArray(StackTraceElement[]::new));
+                if (!check.trace().isEmpty()) {
+                    thrown.setStackTrace(check.trace().toArray(StackTraceElement[]::new));
+                }
                 throw thrown;
             }
         }
