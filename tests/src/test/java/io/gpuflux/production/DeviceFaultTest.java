@@ -43,7 +43,8 @@ class DeviceFaultTest {
         // The first run fills the kernel cache, so that the second makes the calls that all later ones make.
         runFailing(pose, "none", 0);
         Map<String, Integer> calls = runFailing(pose, "none", 0);
-        assertThat(calls).containsKeys("createContext", "loadProgram", "createKernel", "launch", "finish", "release");
+        assertThat(calls)
+                .containsKeys("createContext", "loadProgram", "createKernel", "launch", pose.waitsIn(), "release");
         if (pose == Pose.GPU) {
             assertThat(calls).containsKeys("createPinnedBuffer", "map", "write", "read", "clear");
         }
@@ -77,7 +78,7 @@ class DeviceFaultTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"createBuffer", "map", "write", "createKernel", "clear", "launch", "finish", "read"})
+    @ValueSource(strings = {"createBuffer", "map", "write", "createKernel", "clear", "launch", "read"})
     void aHungCallIsGivenUpAndItsLateAnswerIgnored(String method) throws Exception {
         try (TwoDevices rig = new TwoDevices(Pose.GPU)) {
             Workload workload = new Workload(rig.operators(), SEED);
@@ -117,7 +118,7 @@ class DeviceFaultTest {
             CompletableFuture<Void> releasing = new CompletableFuture<>();
             CompletableFuture<Void> release = new CompletableFuture<>();
             rig.driver.disturb(call -> {
-                if (call.method().equals("finish") && finishing.complete(null)) {
+                if (call.method().equals(pose.waitsIn()) && finishing.complete(null)) {
                     finish.join();
                 } else if (call.method().equals("launch")
                         && finishing.isDone()
@@ -161,7 +162,7 @@ class DeviceFaultTest {
             });
             try {
                 CompletableFuture<Void> run = workload.verified().toFuture();
-                Await.until("the device's lanes are all in its driver", () -> hung.get() >= TwoDevices.GPU_LANES);
+                Await.until("three of the device's workers are in its driver", () -> hung.get() >= 3);
                 rig.advance(TwoDevices.DEVICE_TIMEOUT.multipliedBy(2));
                 run.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
                 rig.advance(Duration.ofMinutes(10));
@@ -181,7 +182,7 @@ class DeviceFaultTest {
             workload.warmUp();
             AtomicInteger finished = new AtomicInteger();
             rig.driver.disturb(call -> {
-                if (call.device() == 0 && call.method().equals("finish") && finished.incrementAndGet() > 2) {
+                if (call.device() == 0 && call.method().equals(pose.waitsIn()) && finished.incrementAndGet() > 2) {
                     throw call.failure();
                 }
             });

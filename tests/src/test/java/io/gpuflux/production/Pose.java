@@ -4,6 +4,8 @@ import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceProperty;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
+import io.gpuflux.scheduler.internal.device.runtime.Rig;
+import io.gpuflux.scheduler.internal.device.runtime.Transfer;
 import io.gpuflux.scheduler.internal.device.runtime.WatchedDriver;
 import java.util.Arrays;
 import java.util.List;
@@ -22,6 +24,11 @@ enum Pose {
         this.type = type;
     }
 
+    /** Returns the driver's method in which a worker waits for a batch's kernels. */
+    String waitsIn() {
+        return this == CPU && Rig.device().transfer() == Transfer.SHARED ? "finish" : "read";
+    }
+
     /** Returns the real driver with one platform, of two devices in this pose. */
     Driver twoDevices() {
         Driver real = OpenCl.load();
@@ -34,7 +41,12 @@ enum Pose {
                             .limit(1)
                             .toList();
                 case "devices" -> twoOf(real, (Handle) arguments[0]);
-                case "number" -> arguments[1] == DeviceProperty.TYPE ? (Object) type : call.call();
+                case "number" ->
+                    switch ((DeviceProperty) arguments[1]) {
+                        case TYPE -> type;
+                        case HOST_UNIFIED_MEMORY -> 0L;
+                        default -> call.call();
+                    };
                 default -> call.call();
             };
         });

@@ -83,7 +83,10 @@ class ProcessTest {
     void withNoLoaderAutoRunsOnTheJvmAndSaysWhyEachTime() throws Exception {
         Files.createFile(folder.resolve("libOpenCL.so"));
         Files.createFile(folder.resolve("libOpenCL.so.1"));
-        assertSaysWhy(Map.of("LD_LIBRARY_PATH", folder.toString()), "No OpenCL loader (libOpenCL.so) is installed.");
+        assertSaysWhy(
+                Map.of("LD_LIBRARY_PATH", folder.toString()),
+                "No OpenCL loader (libOpenCL.so) is installed. Install the package ocl-icd-libopencl1, or ocl-icd;"
+                        + " in a container, in the image.");
     }
 
     @Test

@@ -28,7 +28,6 @@ final class TwoDevices implements AutoCloseable {
     static final Duration DEVICE_TIMEOUT = Duration.ofMillis(20);
 
     static final Duration IDLE = Duration.ofSeconds(30);
-    static final int GPU_LANES = 3;
 
     /** Loading a binary takes a fiftieth of the time of a build, and these tests make hundreds of schedulers. */
     private static final Path KERNELS = Path.of("target", "two-devices-kernels");

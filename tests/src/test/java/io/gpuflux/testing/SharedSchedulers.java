@@ -9,7 +9,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
-/** One scheduler for OpenCL and for each form of the JVM, for the life of the JVM, and what the current test has used of them. */
+/** One scheduler for each target, for the life of the JVM, and what the current test has used of them. */
 public final class SharedSchedulers {
     private static final Map<Target, GpuScheduler> SCHEDULERS = new EnumMap<>(Target.class);
     private static final Map<Target, SchedulerStats> AT_FIRST_USE = new EnumMap<>(Target.class);

@@ -4,8 +4,11 @@ import io.gpuflux.GpuOperators;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
+import io.gpuflux.scheduler.internal.device.runtime.Transfer;
 import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
 import io.gpuflux.scheduler.internal.setup.SchedulerBuilder;
+import java.util.List;
 
 /** Where a conformance test runs. */
 public enum Target {
@@ -15,6 +18,7 @@ public enum Target {
     JVM_AUTO_VECTORISED(LoopForm.AUTO_VECTORISED),
     JVM_VECTOR_API(LoopForm.VECTOR_API),
     CPU_SHAPE(Backend.OPENCL, null, Tuning.defaults().withShape(Tuning.Shape.CPU)),
+    /** It has a GPU's transfers too, through pinned memory, on a device that would share the host's. */
     GPU_SHAPE(Backend.OPENCL, null, Tuning.defaults().withShape(Tuning.Shape.GPU));
 
     private final Backend backend;
@@ -41,7 +45,7 @@ public enum Target {
 
     /** Returns the scheduler that all tests share, so that each kernel is built once. Do not dispose it. */
     public GpuScheduler scheduler() {
-        return SharedSchedulers.use(isOpenCl() ? CPU_SHAPE : this);
+        return SharedSchedulers.use(this);
     }
 
     public GpuOperators operators() {
@@ -62,6 +66,16 @@ public enum Target {
             SharedSchedulers.lacking(new IllegalStateException("Java was started without the Vector API"));
         }
         SchedulerBuilder builder = new SchedulerBuilder().backend(backend).noKernelCache();
-        return loops == null ? builder : builder.loops(loops);
+        return loops == null ? builder.adapt(this::adapt) : builder.loops(loops);
+    }
+
+    /** The suite needs all of Java's arithmetic, so it leaves out the devices that lack some. */
+    private List<FoundDevice> adapt(List<FoundDevice> found) {
+        return found.stream()
+                .filter(device -> device.limits().lacks().isEmpty())
+                .map(device -> this == GPU_SHAPE && device.transfer() == Transfer.SHARED
+                        ? device.withTransfer(Transfer.PINNED)
+                        : device)
+                .toList();
     }
 }

@@ -29,7 +29,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import reactor.core.publisher.Flux;
 import reactor.test.StepVerifier;
@@ -37,18 +36,17 @@ import reactor.test.StepVerifier;
 /** What a matrix costs on a device, and what happens where memory is short. */
 @ExtendWith(Invariants.class)
 class MemoryTest {
-    private static final Target TARGET = Target.CPU_SHAPE;
-    private static final Tuning TUNING = byRows(TARGET);
+    private static final Tuning TUNING = byRows(Target.CPU_SHAPE);
 
     private final Random random = new Random(1);
     private final List<String> calls = new CopyOnWriteArrayList<>();
     private final List<String> kernels = new CopyOnWriteArrayList<>();
 
-    @Test
-    void aMatrixIsUploadedOnceForAllSubscribersAndBatchesAllocateNothing() {
+    @OnEveryOpenClTarget
+    void aMatrixIsUploadedOnceForAllSubscribersAndBatchesAllocateNothing(Target target) {
         Triplets shape = Triplets.of(400, 160, row -> 60, random);
         List<double[]> vectors = shape.vectors(8, random);
-        try (GpuScheduler scheduler = watched(TARGET, Long.MAX_VALUE).build()) {
+        try (GpuScheduler scheduler = watched(target, Long.MAX_VALUE).build()) {
             Flux<double[]> products = Flux.defer(() -> products(scheduler, shape, vectors));
             Run<double[]> together = run(scheduler, Flux.merge(products, products, products));
             assertThat(together.spent(SchedulerStats::bytesToDevice) - 3 * 8 * 160 * Double.BYTES)
@@ -60,16 +58,19 @@ class MemoryTest {
             assertThat(later.spent(SchedulerStats::bytesToDevice)).isEqualTo(20 * 8 * 160 * Double.BYTES);
             assertThat(calls)
                     .doesNotContain("allocateHost", "createBuffer", "createSharedBuffer", "createPinnedBuffer");
-            assertThat(calls).filteredOn("finish"::equals).hasSize(20);
+            assertThat(calls)
+                    .as("one wait for each batch")
+                    .filteredOn(List.of("finish", "read")::contains)
+                    .hasSize(20);
         }
     }
 
-    @Test
-    void aMatrixMakesWayForAnother() {
+    @OnEveryOpenClTarget
+    void aMatrixMakesWayForAnother(Target target) {
         List<Triplets> shapes =
                 List.of(Triplets.of(900, 300, row -> 100, random), Triplets.of(900, 300, row -> 100, random));
         long limit = bytes(shapes.get(0)) * 3 / 2;
-        try (GpuScheduler scheduler = TARGET.builder().memoryLimit(limit).build()) {
+        try (GpuScheduler scheduler = target.builder().memoryLimit(limit).build()) {
             for (int turn = 0; turn < 4; turn++) {
                 Triplets shape = shapes.get(turn % 2);
                 List<double[]> vectors = shape.vectors(3, random);
@@ -82,9 +83,9 @@ class MemoryTest {
         }
     }
 
-    @Test
-    void aMatrixThatNobodyHoldsIsFreed() {
-        try (GpuScheduler scheduler = TARGET.builder().build()) {
+    @OnEveryOpenClTarget
+    void aMatrixThatNobodyHoldsIsFreed(Target target) {
+        try (GpuScheduler scheduler = target.builder().build()) {
             long bytes = multiplyOnce(scheduler, 2000);
             assertThat(scheduler.stats().bytesAllocated()).isGreaterThan(bytes);
             for (int i = 0; i < 20 && scheduler.stats().bytesAllocated() > bytes / 2; i++) {
@@ -95,8 +96,8 @@ class MemoryTest {
         }
     }
 
-    @Test
-    void aSmallLimitShrinksBatchesDownToTheOneVectorForm() {
+    @OnEveryOpenClTarget
+    void aSmallLimitShrinksBatchesDownToTheOneVectorForm(Target target) {
         int size = 16_384;
         Triplets shape = Triplets.of(size, size, row -> 1, random);
         List<double[]> vectors = shape.vectors(32, random);
@@ -104,7 +105,7 @@ class MemoryTest {
             long limit = bytes(shape) + (long) room * size * Double.BYTES;
             kernels.clear();
             try (GpuScheduler scheduler =
-                    watched(TARGET, Long.MAX_VALUE).memoryLimit(limit).build()) {
+                    watched(target, Long.MAX_VALUE).memoryLimit(limit).build()) {
                 Run<double[]> run = run(scheduler, products(scheduler, shape, vectors));
 
                 assertSameBits("room for " + room, run.results(), shape.times(vectors));
@@ -115,12 +116,23 @@ class MemoryTest {
         }
     }
 
-    @Test
-    void aMatrixPastTheLimitIsRefusedWithTheLimitNamed() {
+    @OnEveryOpenClTarget
+    void aMatrixPastTheLimitIsRefusedWithTheLimitNamed(Target target) {
         Triplets shape = Triplets.of(900, 300, row -> 100, random);
-        try (GpuScheduler scheduler = TARGET.builder().memoryLimit(500_000).build()) {
+        try (GpuScheduler scheduler = target.builder().memoryLimit(500_000).build()) {
             StepVerifier.create(products(scheduler, shape, shape.vectors(1, random)))
                     .verifyErrorSatisfies(error -> assertThat(error).hasMessageContaining("500000"));
+        }
+    }
+
+    @OnEveryOpenClTarget
+    void aMatrixNeedsLittleMoreThanItsOwnSize(Target target) {
+        Triplets shape = Triplets.of(40_000, 300, row -> row % 50, random);
+        List<double[]> vectors = shape.vectors(1, random);
+        long limit = bytes(shape) * 11 / 10;
+        try (GpuScheduler scheduler = target.builder().memoryLimit(limit).build()) {
+            assertSameBits("by rows", all(products(scheduler, shape, vectors)), shape.times(vectors));
+            assertThat(scheduler.stats().bytesAllocated()).isLessThanOrEqualTo(limit);
         }
     }
 

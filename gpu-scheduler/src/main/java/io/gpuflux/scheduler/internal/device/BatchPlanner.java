@@ -15,20 +15,23 @@ import java.util.stream.IntStream;
  * All the device's workers share it.
  */
 final class BatchPlanner {
-    /** A batch takes at most this share of the free memory, so that all workers can run at once. */
-    private static final int WORKERS = 3;
+    /** A batch takes at most this share of the free memory, so that a copy in, a kernel and a copy out can overlap. */
+    private static final int OVERLAPPING = 3;
 
     /** After a batch whose buckets were too far apart for the counters, this many are counted on the host. */
     private static final int BATCHES_AFTER_OVERRUN = 16;
 
     private static final int MOST_ROWS = 1 << 28;
 
+    /** The memory that the residents leave, and the staging memory that their upload needs. */
+    private record Room(long bytes, long chunk) {}
+
     private final DevicePlan plan;
     private final long memory;
     private final boolean staged;
     private final AtomicInteger batchesNotToCount = new AtomicInteger();
 
-    /** With {@code staged}, whatever crosses needs a copy on the host too. */
+    /** With {@code staged}, whatever crosses goes through one buffer on the host. */
     BatchPlanner(DevicePlan plan, long memory, boolean staged) {
         this.plan = plan;
         this.memory = memory;
@@ -37,7 +40,8 @@ final class BatchPlanner {
 
     /** Returns the most grains in a batch with such captured values, or 0 if not even one fits. */
     int largestBatch(Captures captures) {
-        long free = free(captures);
+        Room free = free(captures);
+        Room share = new Room(free.bytes() / OVERLAPPING, free.chunk());
         int period = plan.needsPositions() ? BatchLayout.NO_PERIOD : Integer.MAX_VALUE;
         if (!fits(new BatchLayout(plan, false, width(1), 1, period), free)) {
             return 0;
@@ -45,7 +49,7 @@ final class BatchPlanner {
         int largest = 1;
         for (int more = Integer.highestOneBit(MOST_ROWS / plan.grain.widest()); more > 0; more /= 2) {
             int grains = largest + more;
-            if (fits(new BatchLayout(plan, false, width(grains), grains, period), free / WORKERS)) {
+            if (fits(new BatchLayout(plan, false, width(grains), grains, period), share)) {
                 largest = grains;
             }
         }
@@ -106,20 +110,19 @@ final class BatchPlanner {
         return even && length >= plan.geometry.width() ? length : BatchLayout.NO_PERIOD;
     }
 
-    /** Returns the memory that the residents leave. Where they are staged, they share one copy on the host. */
-    private long free(Captures captures) {
+    private Room free(Captures captures) {
         LongSummaryStatistics bytes =
                 plan.residents(captures).stream().mapToLong(Resident::bytes).summaryStatistics();
-        return memory - bytes.getSum() - (staged ? Math.max(0, bytes.getMax()) : 0);
+        return new Room(memory - bytes.getSum(), Resident.chunkBytes(Math.max(0, bytes.getMax())));
     }
 
-    private boolean fits(BatchLayout layout, long free) {
-        long total = (layout.inputBytes + layout.outputBytes) * (staged ? 2 : 1);
+    private boolean fits(BatchLayout layout, Room free) {
         long largest = Math.max(layout.inputBytes, layout.outputBytes);
+        long total = layout.inputBytes + layout.outputBytes + (staged ? Math.max(largest, free.chunk()) : 0);
         for (long bytes : layout.scratchBytes.values()) {
             total += bytes;
             largest = Math.max(largest, bytes);
         }
-        return largest <= plan.largestBuffer && total <= free;
+        return largest <= plan.largestBuffer && total <= free.bytes();
     }
 }

@@ -17,7 +17,6 @@ import io.gpuflux.scheduler.internal.device.runtime.DeviceRun;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.Requirements;
-import io.gpuflux.scheduler.internal.device.runtime.Transfer;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
@@ -26,6 +25,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +51,7 @@ public final class OpenClDevice implements Device {
 
         Prepared(Plan plan, Tuning tuning) {
             onDevice = new DevicePlan(plan, tuning, device);
-            planner = new BatchPlanner(onDevice, memory, device.transfer() != Transfer.SHARED);
+            planner = new BatchPlanner(onDevice, memory, device.transfer().stages());
             // There is no batch yet, so the tables that the stages captured stand for those that batches will bring.
             largestBatch = planner.largestBatch(plan.captures());
         }
@@ -111,6 +111,11 @@ public final class OpenClDevice implements Device {
     @Override
     public Meters meters() {
         return meters;
+    }
+
+    @Override
+    public Optional<String> whyInexact(Plan plan) {
+        return Exactness.whyNot(plan, device.limits().lacks());
     }
 
     @Override

@@ -52,12 +52,15 @@ record DeviceChoice(List<DeviceInfo> chosen, List<String> skipped) {
                 .collect(Collectors.toUnmodifiableMap(device -> device, device -> WHY_DORMANT));
     }
 
-    /** A CPU device reports the whole machine's memory, even in a container, so the heap's limit bounds its share. */
-    long defaultMemoryLimit(long heapLimit) {
+    /**
+     * A CPU device or an integrated GPU reports the whole machine's memory, even in a container, so the heap's limit
+     * bounds their share.
+     */
+    long defaultMemoryLimit(long heapLimit, Predicate<DeviceInfo> integrated) {
         long own = 0;
         long host = 0;
         for (DeviceInfo device : chosen) {
-            if (device.kind() == DeviceInfo.Kind.CPU) {
+            if (device.kind() == DeviceInfo.Kind.CPU || integrated.test(device)) {
                 host = Math.max(host, Math.min(device.memory() / 4, heapLimit));
             } else {
                 own += device.memory() / 2;

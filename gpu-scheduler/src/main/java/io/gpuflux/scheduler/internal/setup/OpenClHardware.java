@@ -13,22 +13,26 @@ import io.gpuflux.scheduler.internal.device.runtime.DiskCache;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
+import io.gpuflux.scheduler.internal.device.runtime.Transfer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Joins the OpenCL back end to dispatch. {@link Backend#JVM} never loads this class, and so none of what it refers to.
  *
  * @param drivers null for the real driver
+ * @param adapter what a test makes of the devices that were found, or null
  * @param memoryLimit null for the default
  * @param cacheDirectory null for the default
  */
 record OpenClHardware(
         @Nullable Supplier<Driver> drivers,
+        @Nullable UnaryOperator<List<FoundDevice>> adapter,
         @Nullable Long memoryLimit,
         boolean diskCache,
         @Nullable Path cacheDirectory) {
@@ -48,20 +52,25 @@ record OpenClHardware(
             return Opened.none(List.of(String.valueOf(noOpenCl.getMessage())));
         }
         Discovery discovery = Discovery.find(driver);
+        List<FoundDevice> offered = adapter == null ? discovery.devices() : adapter.apply(discovery.devices());
         DeviceChoice choice = DeviceChoice.of(
-                discovery.devices().stream().<DeviceInfo>map(FoundDevice::info).toList(), backend, filter);
+                offered.stream().<DeviceInfo>map(FoundDevice::info).toList(), backend, filter);
         List<String> skipped = new ArrayList<>(discovery.skipped());
         skipped.addAll(choice.skipped());
 
         long limit = memoryLimit != null
                 ? memoryLimit
-                : choice.defaultMemoryLimit(Runtime.getRuntime().maxMemory());
+                : choice.defaultMemoryLimit(
+                        Runtime.getRuntime().maxMemory(),
+                        device -> offered.stream()
+                                .anyMatch(
+                                        found -> found.info().equals(device) && found.transfer() == Transfer.UNIFIED));
         MemoryBudget budget = new MemoryBudget(limit);
         DiskCache disk = diskCache
                 ? new DiskCache(cacheDirectory != null ? cacheDirectory : DiskCache.defaultDirectory(), OpenCl::userId)
                 : null;
         List<Device> devices = new ArrayList<>();
-        for (FoundDevice found : discovery.devices()) {
+        for (FoundDevice found : offered) {
             if (choice.chosen().contains(found.info())) {
                 Meters meters = new Meters();
                 DeviceRuntime runtime = new DeviceRuntime(driver, found, budget, disk, meters);

@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
+import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.dispatch.Dispatcher;
 import io.gpuflux.scheduler.internal.dispatch.Setup;
 import io.gpuflux.scheduler.internal.jvm.JvmCompiler;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The one implementation of {@link GpuScheduler.Builder}. */
@@ -30,6 +32,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
     private @Nullable Long memoryLimit;
     private @Nullable Path cacheDirectory;
     private @Nullable Supplier<Driver> drivers;
+    private @Nullable UnaryOperator<List<FoundDevice>> adapter;
     private @Nullable LoopForm loops;
     private boolean diskCache = true;
     private boolean portableMath;
@@ -108,6 +111,12 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
         return this;
     }
 
+    /** Replaces the devices that were found, so that a test can give one the transfers or the limits of another kind. */
+    public SchedulerBuilder adapt(UnaryOperator<List<FoundDevice>> devices) {
+        this.adapter = devices;
+        return this;
+    }
+
     /** Gives the JVM's loops one form, however fast that is, so that a test knows what it ran. */
     public SchedulerBuilder loops(LoopForm form) {
         this.loops = form;
@@ -132,7 +141,7 @@ public final class SchedulerBuilder implements GpuScheduler.Builder {
     }
 
     private OpenClHardware.Opened openCl(Backend chosen) {
-        OpenClHardware.Opened hardware = new OpenClHardware(drivers, memoryLimit, diskCache, cacheDirectory)
+        OpenClHardware.Opened hardware = new OpenClHardware(drivers, adapter, memoryLimit, diskCache, cacheDirectory)
                 .open(chosen, filter != null ? filter : environment.devices());
         if (hardware.devices().isEmpty()) {
             String reasons = String.join(" ", hardware.skipped());

@@ -13,10 +13,13 @@ import io.gpuflux.scheduler.internal.device.codegen.DevicePlan;
 import io.gpuflux.scheduler.internal.device.codegen.Product;
 import io.gpuflux.scheduler.internal.device.codegen.RowBlock;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
+import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Batches;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -51,6 +54,28 @@ class BatchPlannerTest {
                 next += block.rows();
             }
             assertThat(next).isEqualTo(matrix.rows());
+        }
+    }
+
+    @Test
+    void aMatrixIsWrittenAlikeWholeAndInChunks() {
+        Random random = new Random(1);
+        Csr matrix = matrix(50, row -> row % 7);
+        Arrays.setAll(matrix.values(), entry -> random.nextGaussian());
+        Product merge = new Product(SpmvKernel.MERGE, 1, 3);
+        RowBlock block = new RowBlock(matrix, 10, 33);
+        for (Element element : List.of(Element.FLOAT, Element.DOUBLE)) {
+            block.arrays(element, merge, merge.tiles(block, 1)).forEach((name, array) -> {
+                int bytes = (int) array.bytes();
+                ByteBuffer whole = ByteBuffer.allocate(bytes);
+                array.fill().write(whole, 0);
+                ByteBuffer chunked = ByteBuffer.allocate(bytes);
+                for (int offset = 0; offset < bytes; offset += 24) {
+                    array.fill().write(chunked.slice(offset, Math.min(24, bytes - offset)), offset);
+                }
+                assertThat(bytes).isGreaterThan(48);
+                assertThat(chunked.array()).as(name).isEqualTo(whole.array());
+            });
         }
     }
 

@@ -18,6 +18,7 @@ import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Local counters of 16 bits, on a device that is said to have a GPU's local memory. */
@@ -39,7 +40,7 @@ class PackedCountersTest {
         int[] expected = new int[BINS];
         Arrays.stream(samples).forEach(sample -> expected[(int) sample]++);
 
-        FoundDevice device = Rig.device().withLimits(new DeviceLimits(256, 48 << 10, 1 << 26));
+        FoundDevice device = Rig.device().withLimits(new DeviceLimits(256, 48 << 10, 1 << 26, Set.of()));
         Plan plan = Described.histogram(BINS);
         assertThat(Geometry.choose(plan, oneGroup, device.info(), device.limits())
                         .packed())

@@ -68,7 +68,8 @@ class DeviceChoiceTest {
     void theDefaultLimitCountsTheHostOnceAndWithinTheHeapsLimit() {
         DeviceChoice all = new DeviceChoice(FOUND.subList(0, 3), List.of());
 
-        assertThat(all.defaultMemoryLimit(2 * GIB)).isEqualTo(22 * GIB);
-        assertThat(all.defaultMemoryLimit(Long.MAX_VALUE)).isEqualTo(36 * GIB);
+        assertThat(all.defaultMemoryLimit(2 * GIB, device -> false)).isEqualTo(22 * GIB);
+        assertThat(all.defaultMemoryLimit(Long.MAX_VALUE, device -> false)).isEqualTo(36 * GIB);
+        assertThat(all.defaultMemoryLimit(2 * GIB, device -> true)).isEqualTo(2 * GIB);
     }
 }

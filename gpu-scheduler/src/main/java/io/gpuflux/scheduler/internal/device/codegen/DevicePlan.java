@@ -21,7 +21,6 @@ import io.gpuflux.scheduler.internal.plan.Recurrence;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.Rounding;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,7 +29,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -182,7 +180,9 @@ public final class DevicePlan {
         Map<String, Resident> tables = new TreeMap<>();
         for (int slot : tableSlots) {
             Table table = captures.tables().get(slot);
-            Consumer<ByteBuffer> fill = buffer -> table.element().writer(buffer).copy(table.array(), 0, table.length());
+            int size = table.element().bytes();
+            Resident.Fill fill = (chunk, offset) ->
+                    table.element().writer(chunk).copy(table.array(), (int) (offset / size), chunk.remaining() / size);
             tables.put(Emitter.table(slot), new Resident(table, "table", table.bytes(), fill));
         }
         return tables;

@@ -8,12 +8,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /** Consecutive rows of a matrix, few enough for each of their arrays to fit one allocation. Most matrices are one. */
 public record RowBlock(Csr matrix, int firstRow, int rows) {
     /** Names an array among all that a device keeps of one matrix. */
     private record Part(String name, int firstRow, int rows, Element element, int tileSteps) {}
+
+    /** Writes so many of an array's values, from one of them on. */
+    private interface Writer {
+        void write(ByteBuffer to, int first, int count);
+    }
 
     /** A row that alone is too large gets a block of its own, and is refused when its memory is asked for. */
     public static List<RowBlock> split(Csr matrix, long largestAllocation) {
@@ -42,44 +46,51 @@ public record RowBlock(Csr matrix, int firstRow, int rows) {
         int firstEntry = matrix.rowOffsets()[firstRow];
         int cuts = product.splits() ? tiles + 1 : 0;
         int steps = product.tileSteps();
-        Consumer<ByteBuffer> indexes = to -> to.asIntBuffer().put(matrix.columnIndexes(), firstEntry, entries());
+        Writer indexes = (to, first, count) -> to.asIntBuffer().put(matrix.columnIndexes(), firstEntry + first, count);
+        Writer values = (to, first, count) -> writeValues(to, element, firstEntry + first, count);
         return Map.ofEntries(
                 array("offsets", Element.INT, rows + 1, 0, this::writeOffsets),
                 array("indexes", Element.INT, entries(), 0, indexes),
-                array("values", element, entries(), 0, to -> writeValues(to, element, firstEntry)),
-                array("firstRows", Element.INT, cuts, steps, to -> writeFirstRows(to, cuts, steps)));
+                array("values", element, entries(), 0, values),
+                array(
+                        "firstRows",
+                        Element.INT,
+                        cuts,
+                        steps,
+                        (to, first, count) -> writeFirstRows(to, first, count, steps)));
     }
 
-    private Map.Entry<String, Resident> array(
-            String name, Element element, long length, int tileSteps, Consumer<ByteBuffer> fill) {
+    private Map.Entry<String, Resident> array(String name, Element element, long length, int tileSteps, Writer writer) {
+        int size = element.bytes();
+        Resident.Fill fill = (chunk, offset) -> writer.write(chunk, (int) (offset / size), chunk.remaining() / size);
         Part part = new Part(name, firstRow, rows, element, tileSteps);
-        return Map.entry(name, new Resident(matrix, part, length * element.bytes(), fill));
+        return Map.entry(name, new Resident(matrix, part, length * size, fill));
     }
 
     private int offset(int row) {
         return matrix.rowOffsets()[firstRow + row] - matrix.rowOffsets()[firstRow];
     }
 
-    private void writeOffsets(ByteBuffer buffer) {
-        for (int row = 0; row <= rows; row++) {
+    private void writeOffsets(ByteBuffer buffer, int first, int count) {
+        for (int row = first; row < first + count; row++) {
             buffer.putInt(offset(row));
         }
     }
 
-    private void writeValues(ByteBuffer buffer, Element element, int firstEntry) {
+    private void writeValues(ByteBuffer buffer, Element element, int firstEntry, int count) {
         if (element == Element.DOUBLE) {
-            buffer.asDoubleBuffer().put(matrix.values(), firstEntry, entries());
+            buffer.asDoubleBuffer().put(matrix.values(), firstEntry, count);
             return;
         }
-        for (int entry = firstEntry, end = firstEntry + entries(); entry < end; entry++) {
+        for (int entry = firstEntry, end = firstEntry + count; entry < end; entry++) {
             buffer.putFloat((float) matrix.values()[entry]);
         }
     }
 
     /** Writes how many rows have ended before each tile starts. The cuts are found once, not by every launch. */
-    private void writeFirstRows(ByteBuffer buffer, int cuts, int tileSteps) {
+    private void writeFirstRows(ByteBuffer buffer, int first, int count, int tileSteps) {
         int row = 0;
-        for (long cut = 0; cut < cuts; cut++) {
+        for (long cut = first; cut < first + count; cut++) {
             while (row < rows && offset(row + 1) + row < cut * tileSteps) {
                 row++;
             }

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.device.opencl;
 
 import com.sun.jna.Memory;
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.device.runtime.AllocationFailure;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
@@ -40,8 +41,19 @@ final class JoclCalls {
 
     static void check(String name, int status) {
         if (status != CL.CL_SUCCESS) {
-            throw new DeviceException(describe(name, status));
+            throw failure(name, status);
         }
+    }
+
+    /** NVIDIA's driver allocates a buffer at its first use, so any call may be the one that finds no memory. */
+    private static DeviceException failure(String name, int status) {
+        boolean allocates = name.startsWith("clCreateBuffer") || name.startsWith("clEnqueueMapBuffer");
+        boolean noMemory = status == CL.CL_MEM_OBJECT_ALLOCATION_FAILURE
+                || (allocates
+                        && (status == CL.CL_OUT_OF_RESOURCES
+                                || status == CL.CL_OUT_OF_HOST_MEMORY
+                                || status == CL.CL_MAP_FAILURE));
+        return new DeviceException(describe(name, status), noMemory ? new AllocationFailure() : null);
     }
 
     static String describe(String name, int status) {
@@ -65,7 +77,7 @@ final class JoclCalls {
         try {
             made = call.apply(status);
         } catch (CLException e) {
-            throw new DeviceException(describe(name, e.getStatus()), e);
+            throw failure(name, e.getStatus());
         } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
             throw new DeviceException(name + " failed: " + e, e);
         }

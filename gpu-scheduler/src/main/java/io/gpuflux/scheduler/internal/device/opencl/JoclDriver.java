@@ -14,9 +14,11 @@ import io.gpuflux.scheduler.internal.device.runtime.DeviceProperty;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.device.runtime.LocalMemory;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
@@ -30,13 +32,20 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The real driver. It makes no event, no callback and no non-blocking transfer: under JOCL those leak, park threads or
- * crash runtimes.
+ * crash runtimes. It gives JOCL no pointer to a heap array, which would stop the collector for the length of the call.
  */
 final class JoclDriver implements Driver {
     /** From this many work-items on, PoCL compiles a second form of a kernel. */
     private static final long LARGE_GRID = 65_535;
 
+    /** JOCL's own constant has 64 bits set, which Mesa's rusticl refuses. */
+    private static final long ALL_DEVICE_TYPES = 0xFFFFFFFFL;
+
+    private static final int WIDEST_PATTERN = 16;
+
     private final ProcessGuard guard;
+    private final Pointer zeros = Pointer.to(ByteBuffer.allocateDirect(WIDEST_PATTERN));
+    private final VendorDrivers vendors = new VendorDrivers();
 
     JoclDriver(ProcessGuard guard) {
         this.guard = guard;
@@ -47,13 +56,20 @@ final class JoclDriver implements Driver {
     public synchronized List<Handle> platforms() {
         return guard.call(() -> {
             int[] count = new int[1];
-            if (!JoclCalls.anyFound("clGetPlatformIDs", () -> CL.clGetPlatformIDs(0, null, count)) || count[0] == 0) {
+            BooleanSupplier any =
+                    () -> JoclCalls.anyFound("clGetPlatformIDs", () -> CL.clGetPlatformIDs(0, null, count));
+            if (!vendors.whileRegistered(any) || count[0] == 0) {
                 return List.of();
             }
             cl_platform_id[] ids = new cl_platform_id[count[0]];
             JoclCalls.check("clGetPlatformIDs", () -> CL.clGetPlatformIDs(ids.length, ids, null));
             return Arrays.stream(ids).<Handle>map(Platform::new).toList();
         });
+    }
+
+    @Override
+    public List<String> problems() {
+        return DriverProblems.find();
     }
 
     @Override
@@ -69,14 +85,12 @@ final class JoclDriver implements Driver {
         cl_platform_id id = ((Platform) platform).id();
         return guard.call(() -> {
             int[] count = new int[1];
-            if (!JoclCalls.anyFound(
-                            "clGetDeviceIDs", () -> CL.clGetDeviceIDs(id, CL.CL_DEVICE_TYPE_ALL, 0, null, count))
+            if (!JoclCalls.anyFound("clGetDeviceIDs", () -> CL.clGetDeviceIDs(id, ALL_DEVICE_TYPES, 0, null, count))
                     || count[0] == 0) {
                 return List.of();
             }
             cl_device_id[] ids = new cl_device_id[count[0]];
-            JoclCalls.check(
-                    "clGetDeviceIDs", () -> CL.clGetDeviceIDs(id, CL.CL_DEVICE_TYPE_ALL, ids.length, ids, null));
+            JoclCalls.check("clGetDeviceIDs", () -> CL.clGetDeviceIDs(id, ALL_DEVICE_TYPES, ids.length, ids, null));
             return Arrays.stream(ids).<Handle>map(Device::new).toList();
         });
     }
@@ -101,8 +115,7 @@ final class JoclDriver implements Driver {
                 || platformName(platform).startsWith("Portable")) {
             guard.disarmCompilers();
         }
-        return guard.call(() -> new Context(JoclCalls.create(
-                "clCreateContext", status -> CL.clCreateContext(properties, 1, devices, null, null, status))));
+        return guard.call(() -> Context.create(properties, devices));
     }
 
     @Override
@@ -145,11 +158,11 @@ final class JoclDriver implements Driver {
     }
 
     @Override
-    public void write(Handle queue, Handle buffer, ByteBuffer from) {
+    public void write(Handle queue, Handle buffer, long offset, ByteBuffer from) {
         JoclCalls.check(
                 "clEnqueueWriteBuffer",
                 () -> CL.clEnqueueWriteBuffer(
-                        queue(queue), mem(buffer), true, 0, from.limit(), Pointer.to(from), 0, null, null));
+                        queue(queue), mem(buffer), true, offset, from.limit(), Pointer.to(from), 0, null, null));
     }
 
     @Override
@@ -163,8 +176,7 @@ final class JoclDriver implements Driver {
     @Override
     public void clear(Handle queue, Handle buffer, long offset, long bytes) {
         // The widest pattern that divides the range, since runtimes store one pattern at a time.
-        int width = (int) Long.lowestOneBit(offset | bytes | 16);
-        Pointer zeros = Pointer.to(new byte[width]);
+        int width = (int) Long.lowestOneBit(offset | bytes | WIDEST_PATTERN);
         JoclCalls.check(
                 "clEnqueueFillBuffer",
                 () -> CL.clEnqueueFillBuffer(queue(queue), mem(buffer), zeros, width, offset, bytes, 0, null, null));
@@ -193,7 +205,8 @@ final class JoclDriver implements Driver {
         return new Kernel(
                 JoclCalls.create("clCreateKernel(" + name + ")", status -> CL.clCreateKernel(owner.id(), name, status)),
                 name,
-                owner);
+                owner,
+                ByteBuffer.allocateDirect(Long.BYTES).order(ByteOrder.nativeOrder()));
     }
 
     @Override
@@ -207,10 +220,11 @@ final class JoclDriver implements Driver {
 
     @Override
     public void setArgument(Handle kernel, int index, Object value) {
+        ByteBuffer scalar = ((Kernel) kernel).scalar();
         if (value instanceof Integer number) {
-            setArgument((Kernel) kernel, index, Sizeof.cl_int, Pointer.to(new int[] {number}));
+            setArgument((Kernel) kernel, index, Sizeof.cl_int, Pointer.to(scalar.putInt(0, number)));
         } else if (value instanceof Long number) {
-            setArgument((Kernel) kernel, index, Sizeof.cl_long, Pointer.to(new long[] {number}));
+            setArgument((Kernel) kernel, index, Sizeof.cl_long, Pointer.to(scalar.putLong(0, number)));
         } else if (value instanceof LocalMemory local) {
             setArgument((Kernel) kernel, index, Math.max(1, local.bytes()), null);
         } else {

@@ -2,12 +2,14 @@ package io.gpuflux.scheduler.internal.device.opencl;
 
 import com.sun.jna.Native;
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.device.runtime.AllocationFailure;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import org.jocl.CL;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
+import org.jocl.cl_context_properties;
 import org.jocl.cl_device_id;
 import org.jocl.cl_kernel;
 import org.jocl.cl_mem;
@@ -23,10 +25,22 @@ sealed interface JoclHandle extends Driver.Handle {
 
     record Device(cl_device_id id) implements JoclHandle {}
 
+    /** JOCL keeps its contexts in a native map with no lock, so they are made and freed one at a time. */
     record Context(cl_context id) implements JoclHandle {
+        static Context create(cl_context_properties properties, cl_device_id[] devices) {
+            synchronized (Context.class) {
+                return new Context(JoclCalls.create(
+                        "clCreateContext", status -> CL.clCreateContext(properties, 1, devices, null, null, status)));
+            }
+        }
+
         @Override
         public void release(ProcessGuard guard) {
-            guard.unlessExiting(() -> JoclCalls.check("clReleaseContext", () -> CL.clReleaseContext(id)));
+            guard.unlessExiting(() -> {
+                synchronized (Context.class) {
+                    JoclCalls.check("clReleaseContext", () -> CL.clReleaseContext(id));
+                }
+            });
         }
     }
 
@@ -49,7 +63,8 @@ sealed interface JoclHandle extends Driver.Handle {
         }
     }
 
-    record Kernel(cl_kernel id, String name, Program program) implements JoclHandle {
+    /** Scalar arguments pass through {@code scalar}, a direct buffer. One thread at a time uses a kernel. */
+    record Kernel(cl_kernel id, String name, Program program, ByteBuffer scalar) implements JoclHandle {
         @Override
         public void release(ProcessGuard guard) {
             JoclCalls.check("clReleaseKernel", () -> CL.clReleaseKernel(id));
@@ -62,7 +77,8 @@ sealed interface JoclHandle extends Driver.Handle {
         static Host allocate(long bytes) {
             long address = Native.malloc(bytes + PAGE);
             if (address == 0) {
-                throw new DeviceException("malloc failed: the host has no " + bytes + " bytes to spare");
+                throw new DeviceException(
+                        "malloc failed: the host has no " + bytes + " bytes to spare", new AllocationFailure());
             }
             return new Host(address, new com.sun.jna.Pointer((address + PAGE - 1) & -PAGE).getByteBuffer(0, bytes));
         }

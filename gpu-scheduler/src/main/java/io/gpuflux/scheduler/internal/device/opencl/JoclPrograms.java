@@ -6,6 +6,7 @@ import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Program;
 import io.gpuflux.scheduler.internal.device.runtime.DiskCache;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
@@ -63,7 +64,12 @@ final class JoclPrograms {
                     "clBuildProgram",
                     () -> CL.clBuildProgram(program, 1, new cl_device_id[] {device}, options, null, null));
             if (status != CL.CL_SUCCESS) {
-                throw new DeviceException(JoclCalls.describe("clBuildProgram", status) + "\n" + log(program, device));
+                // A driver that lacks a part says nothing of it in its log.
+                String problems = DriverProblems.find().stream()
+                        .map(problem -> problem + "\n")
+                        .collect(Collectors.joining());
+                throw new DeviceException(
+                        JoclCalls.describe("clBuildProgram", status) + "\n" + problems + log(program, device));
             }
             return new Program(program, ConcurrentHashMap.newKeySet());
         } catch (RuntimeException e) {

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 /** Loads the native code, once for the process. */
 public final class OpenCl {
     private static final System.Logger LOG = System.getLogger(OpenCl.class.getName());
+    private static final String LOADER_REMEDY =
+            "Install the package ocl-icd-libopencl1, or ocl-icd; in a container, in the image.";
     private static final String UNIQUE_NAMES = "uniqueLibraryNames";
 
     @GuardedBy("OpenCl.class")
@@ -38,12 +40,13 @@ public final class OpenCl {
                     guard.holdExit();
                     driver = new JoclDriver(guard);
                 } else {
-                    failure = "No OpenCL loader (" + System.mapLibraryName("OpenCL") + ") is installed.";
+                    failure = "No OpenCL loader (" + System.mapLibraryName("OpenCL") + ") is installed. "
+                            + (Platform.isLinux() ? LOADER_REMEDY : "A GPU's driver brings one.");
                 }
             } catch (LinkageError | RuntimeException | OutOfMemoryError e) {
                 LOG.log(Level.DEBUG, "OpenCL could not be loaded", e);
                 failure = "OpenCL could not be loaded: "
-                        + e.toString().lines().findFirst().orElse("");
+                        + e.toString().lines().findFirst().orElse("") + ". " + DriverProblems.ofUnpacking();
             }
         }
         if (driver == null) {

@@ -37,6 +37,22 @@ final class Posix {
         LIBC.getFunction("setenv").invokeInt(new Object[] {name, value, 0});
     }
 
+    static void set(String name, String value) {
+        LIBC.getFunction("setenv").invokeInt(new Object[] {name, value, 1});
+    }
+
+    static void unset(String name) {
+        LIBC.getFunction("unsetenv").invokeInt(new Object[] {name});
+    }
+
+    /** Returns whether a library is loaded, under this name or with it as its soname. If so, it stays for good. */
+    static boolean isLoaded(String library) {
+        return NativeLibrary.getProcess()
+                        .getFunction("dlopen")
+                        .invokePointer(new Object[] {library, RTLD_LAZY | RTLD_NOLOAD})
+                != null;
+    }
+
     static int userId() {
         return LIBC.getFunction("geteuid").invokeInt(new Object[0]);
     }

@@ -17,8 +17,8 @@ final class Allocation implements Buffer {
         HOST,
         /** Both, in the same memory. */
         SHARED,
-        /** Both, each in its own copy. */
-        STAGED
+        /** The host, in page-locked memory that the device copies from and to. */
+        PINNED
     }
 
     private static final byte[] ZEROS = new byte[8192];
@@ -44,10 +44,6 @@ final class Allocation implements Buffer {
         this.kind = kind;
         this.capacity = capacity;
         this.key = key;
-    }
-
-    long cost() {
-        return kind == Kind.STAGED ? 2 * capacity : capacity;
     }
 
     /** Returns whether the memory is there and, if it is a resident's, filled. */
@@ -103,18 +99,17 @@ final class Allocation implements Buffer {
     private void allocate(Handles made) {
         Driver driver = context.driver;
         DeviceContext.Opened opened = context.opened();
-        if (kind == Kind.STAGED && opened.transfer() == Transfer.PINNED) {
+        if (kind == Kind.PINNED) {
             Handle pinned = made.own(driver.createPinnedBuffer(opened.context(), capacity));
             view = driver.map(opened.mapQueue(), pinned, capacity);
-        } else if (kind != Kind.DEVICE) {
+        } else if (kind == Kind.DEVICE) {
+            buffer = made.own(driver.createBuffer(opened.context(), capacity));
+        } else {
             Handle host = made.own(driver.allocateHost(capacity));
             view = driver.view(host);
             if (kind == Kind.SHARED) {
                 buffer = made.own(driver.createSharedBuffer(opened.context(), host));
             }
-        }
-        if (kind == Kind.DEVICE || kind == Kind.STAGED) {
-            buffer = made.own(driver.createBuffer(opened.context(), capacity));
         }
     }
 }

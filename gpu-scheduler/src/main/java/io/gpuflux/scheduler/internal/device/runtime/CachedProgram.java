@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** One source, built or being built. The cache, the build, a pending save and each worker hold references to it. */
 final class CachedProgram {
     private static final System.Logger LOG = System.getLogger(CachedProgram.class.getName());
-    private static final String OPTIONS = "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt";
+    private static final String OPTIONS = "-w -cl-std=CL1.2";
+
+    /** A device that cannot keep this option fails the build. */
+    private static final String EXACT_DIVISION = " -cl-fp32-correctly-rounded-divide-sqrt";
+
     private static final long BUILD_WAIT_MINUTES = 5;
 
     /** Fetching a binary has PoCL compile every kernel, and stalls workers meanwhile: so let the stream start first. */
@@ -54,7 +58,7 @@ final class CachedProgram {
             return;
         }
         try {
-            handle = handles.own(context.driver.buildProgram(clContext, context.device.device(), source, OPTIONS));
+            handle = handles.own(context.driver.buildProgram(clContext, context.device.device(), source, options()));
         } catch (DeviceException e) {
             throw new DeviceException(e.getMessage() + "\nThe source:\n" + source, e);
         }
@@ -135,12 +139,18 @@ final class CachedProgram {
             return false;
         }
         try {
-            handle = handles.own(context.driver.loadProgram(clContext, context.device.device(), binary, OPTIONS));
+            handle = handles.own(context.driver.loadProgram(clContext, context.device.device(), binary, options()));
             return true;
         } catch (DeviceException e) {
             LOG.log(Level.DEBUG, "The driver refused a binary from the kernel cache", e);
             return false;
         }
+    }
+
+    private String options() {
+        return context.device.limits().lacks().contains(Feature.EXACT_FLOAT_DIVISION)
+                ? OPTIONS
+                : OPTIONS + EXACT_DIVISION;
     }
 
     private String key() {
@@ -151,7 +161,7 @@ final class CachedProgram {
                 device.info().vendor(),
                 device.info().driver(),
                 device.version(),
-                OPTIONS,
+                options(),
                 source);
     }
 }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The life of one {@code cl_context}. Each program, allocation and queue made in it holds a reference to it. */
 final class DeviceContext {
-    /** A cache line: some drivers share only whole ones. */
-    private static final int PROBE_BYTES = 64;
+    /** Some drivers share only whole cache lines with the host. */
+    static final int CACHE_LINE = 64;
 
     final Driver driver;
     final FoundDevice device;
@@ -56,7 +56,7 @@ final class DeviceContext {
                 Handle context = handles.own(driver.createContext(device.platform(), device.device()));
                 Handle queue = handles.own(driver.createQueue(context, device.device()));
                 boolean keepsOwnCopy = device.transfer() == Transfer.SHARED
-                        && !budget.withRoom(pool, PROBE_BYTES + Long.BYTES, () -> worksInPlace(context));
+                        && !budget.withRoom(pool, CACHE_LINE + Long.BYTES, () -> worksInPlace(context));
                 opened = new Opened(context, queue, keepsOwnCopy ? Transfer.PLAIN : device.transfer());
             }
             return opened;
@@ -82,7 +82,7 @@ final class DeviceContext {
     private boolean worksInPlace(Handle context) {
         Handles probe = handles.child();
         try {
-            Handle host = probe.own(driver.allocateHost(PROBE_BYTES));
+            Handle host = probe.own(driver.allocateHost(CACHE_LINE));
             ByteBuffer seen = driver.view(probe.own(driver.allocateHost(Long.BYTES)));
             ByteBuffer shared = driver.view(host).putLong(0, -1);
             Handle buffer = probe.own(driver.createSharedBuffer(context, host));

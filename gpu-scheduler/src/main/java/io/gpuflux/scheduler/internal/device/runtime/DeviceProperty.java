@@ -17,8 +17,10 @@ public enum DeviceProperty {
     NAME(0x102B),
     VENDOR(0x102C),
     DRIVER_VERSION(0x102D),
+    PROFILE(0x102E),
     VERSION(0x102F),
     EXTENSIONS(0x1030),
+    HOST_UNIFIED_MEMORY(0x1035),
     OPENCL_C_VERSION(0x103D);
 
     public final int code;

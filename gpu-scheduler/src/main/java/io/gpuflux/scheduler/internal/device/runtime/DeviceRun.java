@@ -12,14 +12,16 @@ import java.util.Objects;
  * One batch's hold on a program and on memory: fill the input, upload, launch, download, read the output, close.
  *
  * <p>Buffers start with arbitrary contents. Where the device shares the host's memory a view is the buffer itself, so the
- * host must leave the views alone from a launch until the next download; and after {@link #close} they may be freed
- * memory. A fault of the driver is a {@link DeviceException} that names the device.
+ * host must leave the views alone from a launch until the next download. Elsewhere both views are of the same staging
+ * memory, so a download overwrites the input's. After {@link #close} they may be freed memory. A fault of the driver is a
+ * {@link DeviceException} that names the device.
  */
 public final class DeviceRun implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(DeviceRun.class.getName());
 
     private final CommandQueue queue;
     private final DeviceContext context;
+    private final Transfer transfer;
     private final CachedProgram program;
     private final Requirements requirements;
     private final Map<Object, Allocation> allocations;
@@ -34,6 +36,7 @@ public final class DeviceRun implements AutoCloseable {
             CommandQueue queue, CachedProgram program, Requirements requirements, Map<Object, Allocation> allocations) {
         this.queue = queue;
         this.context = program.context;
+        this.transfer = context.opened().transfer();
         this.program = program;
         this.requirements = requirements;
         this.allocations = allocations;
@@ -42,12 +45,12 @@ public final class DeviceRun implements AutoCloseable {
 
     /** Returns a new native-order view of the input's host side, of exactly the size asked for. */
     public ByteBuffer input() {
-        return allocation(Role.INPUT).view(0, requirements.inputBytes());
+        return hostSide(Role.INPUT).view(0, requirements.inputBytes());
     }
 
     /** Returns the same of the output. Only what has been downloaded is meaningful, at its own offset. */
     public ByteBuffer output() {
-        return allocation(Role.OUTPUT).view(0, requirements.outputBytes());
+        return hostSide(Role.OUTPUT).view(0, requirements.outputBytes());
     }
 
     public Buffer inputBuffer() {
@@ -69,11 +72,7 @@ public final class DeviceRun implements AutoCloseable {
     /** Makes the first bytes of the input visible to the device. */
     public void upload(long bytes) {
         Objects.checkFromIndexSize(0, bytes, requirements.inputBytes());
-        Allocation input = allocation(Role.INPUT);
-        if (input.kind == Allocation.Kind.STAGED && bytes > 0) {
-            call(() -> context.driver.write(queue.handle(context), input.handle(), input.view(0, bytes)));
-        }
-        context.meters.bytesToDevice.addAndGet(bytes);
+        call(() -> write(allocation(Role.INPUT), 0, hostSide(Role.INPUT).view(0, bytes)));
     }
 
     /** Zeroes a range of the input, the output or a scratch buffer, on the device, after whatever is queued. */
@@ -83,7 +82,7 @@ public final class DeviceRun implements AutoCloseable {
         if (bytes == 0) {
             return;
         }
-        if (allocation.kind == Allocation.Kind.SHARED && !queued) {
+        if (transfer == Transfer.SHARED && allocation.kind == Allocation.Kind.SHARED && !queued) {
             // With the queue idle, the host can do it sooner than it could wake the device.
             allocation.zero(offset, bytes);
         } else {
@@ -124,10 +123,13 @@ public final class DeviceRun implements AutoCloseable {
     public void download(long offset, long bytes) {
         Objects.checkFromIndexSize(offset, bytes, requirements.outputBytes());
         Allocation output = allocation(Role.OUTPUT);
-        drain();
-        if (output.kind == Allocation.Kind.STAGED && bytes > 0) {
-            call(() -> context.driver.read(queue.handle(context), output.handle(), offset, output.view(offset, bytes)));
+        if (transfer != Transfer.SHARED && bytes > 0) {
+            // The queue is in order, so the read is the wait: a finish before it would cost a round trip.
+            ByteBuffer into = hostSide(Role.OUTPUT).view(offset, bytes);
+            call(() -> context.driver.read(queue.handle(context), output.handle(), offset, into));
+            queued = false;
         }
+        drain();
         context.meters.bytesFromDevice.addAndGet(bytes);
     }
 
@@ -175,13 +177,24 @@ public final class DeviceRun implements AutoCloseable {
     }
 
     private void load(Resident resident, Allocation allocation) {
-        boolean shared = allocation.kind == Allocation.Kind.SHARED;
-        Allocation host = shared ? allocation : allocation(Role.HOST);
-        resident.fill().accept(host.view(0, resident.bytes()));
-        if (!shared && resident.bytes() > 0) {
-            context.driver.write(queue.handle(context), allocation.handle(), host.view(0, resident.bytes()));
+        Allocation host = hostSide(resident);
+        long most = host.capacity >= resident.bytes() ? resident.bytes() : host.capacity & -Long.BYTES;
+        for (long offset = 0; offset < resident.bytes(); offset += most) {
+            long bytes = Math.min(most, resident.bytes() - offset);
+            resident.fill().write(host.view(0, bytes), offset);
+            write(allocation, offset, host.view(0, bytes));
         }
-        context.meters.bytesToDevice.addAndGet(resident.bytes());
+    }
+
+    private void write(Allocation to, long offset, ByteBuffer from) {
+        if (transfer != Transfer.SHARED && from.hasRemaining()) {
+            context.driver.write(queue.handle(context), to.handle(), offset, from);
+        }
+        context.meters.bytesToDevice.addAndGet(from.remaining());
+    }
+
+    private Allocation hostSide(Object name) {
+        return allocation(transfer.stages() ? Role.HOST : name);
     }
 
     private void drain() {

@@ -8,7 +8,8 @@ import java.util.List;
  *
  * <p>A failure is a {@link io.gpuflux.scheduler.DeviceException} that names the call and the OpenCL error. Each method
  * that returns a single {@link Handle} makes something, which goes to {@link #release} exactly once; a method that fails
- * has made nothing. Transfers block, and their byte buffers are direct and are used from index 0.
+ * has made nothing. Transfers block, and their byte buffers are direct and are used from index 0. A want of memory
+ * has an {@link AllocationFailure} among its causes.
  */
 public interface Driver {
     /** Something of the driver's, opaque to everyone else. */
@@ -16,6 +17,9 @@ public interface Driver {
 
     /** Returns the platforms, perhaps none. */
     List<Handle> platforms();
+
+    /** Returns a sentence, with the remedy, for each thing that a driver on this machine is seen to lack. */
+    List<String> problems();
 
     String platformName(Handle platform);
 
@@ -47,7 +51,7 @@ public interface Driver {
     /** Maps a buffer until it is released. The queue must outlive the buffer. */
     ByteBuffer map(Handle queue, Handle buffer, long bytes);
 
-    void write(Handle queue, Handle buffer, ByteBuffer from);
+    void write(Handle queue, Handle buffer, long offset, ByteBuffer from);
 
     void read(Handle queue, Handle buffer, long offset, ByteBuffer into);
 

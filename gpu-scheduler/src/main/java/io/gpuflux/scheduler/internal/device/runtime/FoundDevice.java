@@ -4,7 +4,7 @@ import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.DeviceDescription;
 
 /**
- * A device that can give Java's answers.
+ * A device that can give Java's answers, at least for integers.
  *
  * @param version the device's own version text, in which PoCL names the processor that its binaries are for
  * @param simulator whether this is Oclgrind

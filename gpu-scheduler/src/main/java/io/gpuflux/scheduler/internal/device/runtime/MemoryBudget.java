@@ -209,7 +209,7 @@ public final class MemoryBudget {
         int count = 0;
         long found = 0;
         while (found < bytes && count < victims.size()) {
-            found += victims.get(count++).cost();
+            found += victims.get(count++).capacity;
         }
         if (found >= bytes) {
             for (MemoryPool pool : among) {

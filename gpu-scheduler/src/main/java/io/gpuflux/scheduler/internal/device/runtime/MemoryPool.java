@@ -50,11 +50,11 @@ final class MemoryPool {
                 ? idle.remove(allocation)
                 : residents.putIfAbsent(allocation.key, allocation) != null;
         if (!known) {
-            allocated += allocation.cost();
-            context.meters.bytesAllocated.addAndGet(allocation.cost());
+            allocated += allocation.capacity;
+            context.meters.bytesAllocated.addAndGet(allocation.capacity);
         }
         if (allocation.runs++ == 0) {
-            context.meters.bytesInUse.addAndGet(allocation.cost());
+            context.meters.bytesInUse.addAndGet(allocation.capacity);
         }
     }
 
@@ -65,7 +65,7 @@ final class MemoryPool {
         }
         allocation.lastUse = now;
         allocation.idleTrims = 0;
-        context.meters.bytesInUse.addAndGet(-allocation.cost());
+        context.meters.bytesInUse.addAndGet(-allocation.capacity);
         if (allocation.key == null) {
             idle.add(allocation);
         }
@@ -79,14 +79,14 @@ final class MemoryPool {
         } else {
             residents.remove(allocation.key);
         }
-        leaving += allocation.cost();
+        leaving += allocation.capacity;
         leftAt = System.nanoTime();
     }
 
     void freed(Allocation allocation) {
-        allocated -= allocation.cost();
-        leaving -= allocation.cost();
+        allocated -= allocation.capacity;
+        leaving -= allocation.capacity;
         leftAt = System.nanoTime();
-        context.meters.bytesAllocated.addAndGet(-allocation.cost());
+        context.meters.bytesAllocated.addAndGet(-allocation.capacity);
     }
 }

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.device.runtime;
 
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.device.runtime.Allocation.Kind;
+import io.gpuflux.scheduler.internal.support.Rounding;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,7 @@ final class Reservation {
     enum Role {
         INPUT,
         OUTPUT,
-        /** Host memory that no kernel sees, such as that through which residents are uploaded. */
+        /** Host memory that no kernel sees. A run stages its residents, then its input and then its output in it. */
         HOST
     }
 
@@ -50,7 +51,7 @@ final class Reservation {
         Reservation exact = new Reservation(pool, true).addRun(requirements);
         exact.require(exact.total, limit, "memory, but the memory limit is");
         long onDevice = exact.allocations.values().stream()
-                .filter(allocation -> allocation.kind != Kind.HOST)
+                .filter(allocation -> allocation.kind == Kind.DEVICE || allocation.kind == Kind.SHARED)
                 .mapToLong(allocation -> allocation.capacity)
                 .sum();
         exact.require(onDevice, pool.context.device.info().memory(), "device memory, but the device has");
@@ -80,18 +81,19 @@ final class Reservation {
     }
 
     private Reservation addRun(Requirements requirements) {
-        boolean shared = pool.context.opened().transfer() == Transfer.SHARED;
-        addPooled(Role.INPUT, shared ? Kind.SHARED : Kind.STAGED, requirements.inputBytes());
-        addPooled(Role.OUTPUT, shared ? Kind.SHARED : Kind.STAGED, requirements.outputBytes());
+        Transfer transfer = pool.context.opened().transfer();
+        Kind crossing = transfer.stages() ? Kind.DEVICE : Kind.SHARED;
+        addPooled(Role.INPUT, crossing, requirements.inputBytes());
+        addPooled(Role.OUTPUT, crossing, requirements.outputBytes());
         requirements.scratchBytes().forEach((name, bytes) -> addPooled(name, Kind.DEVICE, bytes));
-        long largestUpload = -1;
+        long staged = Math.max(requirements.inputBytes(), requirements.outputBytes());
         for (Resident resident : requirements.residents()) {
-            if (!addResident(shared ? Kind.SHARED : Kind.DEVICE, resident)) {
-                largestUpload = Math.max(largestUpload, resident.bytes());
+            if (!addResident(crossing, resident)) {
+                staged = Math.max(staged, Resident.chunkBytes(resident.bytes()));
             }
         }
-        if (!shared && largestUpload >= 0) {
-            addPooled(Role.HOST, Kind.HOST, largestUpload);
+        if (transfer.stages()) {
+            addPooled(Role.HOST, transfer == Transfer.PINNED ? Kind.PINNED : Kind.HOST, staged);
         }
         return this;
     }
@@ -126,15 +128,16 @@ final class Reservation {
     private void add(Object name, @Nullable Allocation existing, Allocation otherwise) {
         Allocation allocation = existing != null ? existing : otherwise;
         if (allocations.putIfAbsent(name, allocation) == null) {
-            total += allocation.cost();
-            fresh += existing != null ? 0 : allocation.cost();
+            total += allocation.capacity;
+            fresh += existing != null ? 0 : allocation.capacity;
         }
     }
 
     /** Returns the least capacity that serves: OpenCL has no empty buffer. */
     private long checked(Kind kind, long bytes) {
         require(bytes, largest(kind), "one buffer, but the largest allocation is");
-        return Math.max(1, bytes);
+        boolean wholeLines = kind == Kind.SHARED && pool.context.device.transfer() == Transfer.UNIFIED;
+        return Rounding.roundUp(Math.max(1, bytes), wholeLines ? DeviceContext.CACHE_LINE : 1);
     }
 
     private long largest(Kind kind) {

@@ -1,7 +1,6 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
 import java.nio.ByteBuffer;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,9 +8,27 @@ import org.jspecify.annotations.Nullable;
  *
  * @param owner compared by identity and held weakly: the data goes when its owner is collected
  * @param part compared by equality and held strongly, so it must not refer to the owner
- * @param fill writes the data into a native-order buffer of {@code bytes}; called only if the device lacks it
+ * @param fill called only if the device lacks the data
  */
-public record Resident(Object owner, Object part, long bytes, Consumer<ByteBuffer> fill) {
+public record Resident(Object owner, Object part, long bytes, Fill fill) {
+    private static final long LEAST_CHUNK = 64 << 10;
+
+    /** Enough for a transfer to run at the bus's speed. */
+    private static final long MOST_CHUNK = 4 << 20;
+
+    private static final int CHUNKS = 16;
+
+    /** Writes the data, a chunk at a time. */
+    public interface Fill {
+        /** Fills a native-order buffer with the data from a byte offset on, which is a multiple of 8. */
+        void write(ByteBuffer chunk, long offset);
+    }
+
+    /** Returns the staging memory that uploads so many bytes in good time, and is small beside them. */
+    public static long chunkBytes(long bytes) {
+        return Math.min(bytes, Math.max(LEAST_CHUNK, Math.min(bytes / CHUNKS, MOST_CHUNK)));
+    }
+
     public Resident {
         if (bytes < 0) {
             throw new IllegalArgumentException("Negative size of " + part + ": " + bytes);

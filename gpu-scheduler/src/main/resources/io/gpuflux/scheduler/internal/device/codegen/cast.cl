@@ -25,7 +25,10 @@ GF_INLINE long${n} gf_to_long_${T}(${T} a) {
 
 //: to_long (float)
 GF_INLINE long${n} gf_to_long_${T}(${T} a) {
-    return gf_to_long_double${n}(convert_double${n}(a));
+    const ${T} number = a == a ? a : (${T})(0);
+    const ${T} raised = number > -0x1p63f ? number : (${T})(-0x1p63f);
+    const long${n} whole = convert_long${n}(raised < 0x1p63f ? raised : (${T})(0));
+    return convert_long${n}(raised < 0x1p63f) ? whole : (long${n})(LONG_MAX);
 }
 
 //: to_long (double)

@@ -1,4 +1,6 @@
+#ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
 #pragma OPENCL FP_CONTRACT OFF
 
 #define GF_INLINE static inline __attribute__((always_inline))

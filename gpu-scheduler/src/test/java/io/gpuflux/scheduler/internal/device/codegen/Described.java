@@ -13,6 +13,7 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Stage;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -48,7 +49,7 @@ public final class Described {
     private static FoundDevice device(Kind kind, int units, int largestGroup, int localMemory) {
         return new FoundDevice(
                 new DeviceDescription(0, "the " + kind, "", "", kind, 8L << 30, units),
-                new DeviceLimits(largestGroup, localMemory, 2L << 30),
+                new DeviceLimits(largestGroup, localMemory, 2L << 30, Set.of()),
                 "",
                 false,
                 kind == Kind.CPU ? Transfer.SHARED : Transfer.PINNED,

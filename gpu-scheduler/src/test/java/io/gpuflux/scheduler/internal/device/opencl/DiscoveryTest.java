@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceProperty;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
+import io.gpuflux.scheduler.internal.device.runtime.Feature;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.Rig;
 import io.gpuflux.scheduler.internal.device.runtime.Transfer;
@@ -14,6 +15,7 @@ import io.gpuflux.scheduler.internal.device.runtime.WatchedDriver;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,9 +46,7 @@ class DiscoveryTest {
         "ENDIAN_LITTLE, 0, big-endian",
         "OPENCL_C_VERSION, OpenCL C 1.1 Mesa, 1.2 is needed",
         "OPENCL_C_VERSION, nonsense, 1.2 is needed",
-        "EXTENSIONS, cl_khr_fp16, no double precision",
-        "SINGLE_FP_CONFIG, 128, denormals",
-        "SINGLE_FP_CONFIG, 1, round float division",
+        "PROFILE, EMBEDDED_PROFILE, no 64-bit integers",
         "LOCAL_MEM_SIZE, fail, CL_INVALID_VALUE"
     })
     void aFlawedDeviceIsSkippedWithItsReasonAndKeepsItsId(DeviceProperty property, String answer, String reason) {
@@ -54,6 +54,29 @@ class DiscoveryTest {
 
         assertThat(found.skipped()).singleElement().asString().contains("#0 Chip", "Acme", reason);
         assertThat(found.devices()).extracting(device -> device.info().id()).containsExactly(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "EXTENSIONS, cl_khr_fp16, DOUBLES",
+        "SINGLE_FP_CONFIG, 128, IEEE_FLOATS",
+        "SINGLE_FP_CONFIG, 1, EXACT_FLOAT_DIVISION"
+    })
+    void aDeviceThatLacksSomeArithmeticIsListed(DeviceProperty property, String answer, Feature lacking) {
+        Discovery found = find(new Platform("Acme", List.of(gpu().with(property, answer), gpu())));
+
+        assertThat(found.skipped()).isEmpty();
+        assertThat(found.devices())
+                .extracting(device -> device.limits().lacks())
+                .containsExactly(Set.of(lacking), Set.of());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, UNIFIED", "0, PINNED", "fail, PINNED"})
+    void anIntegratedGpuSharesMemory(String unified, Transfer expected) {
+        Discovery found = find(new Platform("Acme", List.of(gpu().with(DeviceProperty.HOST_UNIFIED_MEMORY, unified))));
+
+        assertThat(found.devices()).extracting(FoundDevice::transfer).containsExactly(expected);
     }
 
     @Test
@@ -96,6 +119,7 @@ class DiscoveryTest {
         return new Device(new EnumMap<>(DeviceProperty.class))
                 .with(DeviceProperty.NAME, "Chip")
                 .with(DeviceProperty.TYPE, "4")
+                .with(DeviceProperty.HOST_UNIFIED_MEMORY, "0")
                 .with(DeviceProperty.OPENCL_C_VERSION, "OpenCL C 3.0 ")
                 .with(DeviceProperty.EXTENSIONS, "cl_khr_icd cl_khr_fp64")
                 .with(DeviceProperty.SINGLE_FP_CONFIG, "129");
@@ -104,6 +128,7 @@ class DiscoveryTest {
     private static Discovery find(Platform... platforms) {
         return Discovery.find(WatchedDriver.intercept(null, (method, arguments, real) -> switch (method) {
             case "platforms" -> List.of(platforms);
+            case "problems" -> List.of();
             case "platformName" -> ((Platform) arguments[0]).name();
             case "devices" -> {
                 if (((Platform) arguments[0]).devices() == null) {

@@ -64,7 +64,11 @@ class ForkedJvmTest {
 
         assertThat(fork(Map.of("LD_LIBRARY_PATH", folder.toString()), "discover")
                         .output())
-                .isEqualTo("No OpenCL loader (libOpenCL.so) is installed.\n".repeat(2) + "litter []\n");
+                .isEqualTo(
+                        ("No OpenCL loader (libOpenCL.so) is installed. Install the package ocl-icd-libopencl1, or ocl-icd;"
+                                                + " in a container, in the image.\n")
+                                        .repeat(2)
+                                + "litter []\n");
     }
 
     @Test

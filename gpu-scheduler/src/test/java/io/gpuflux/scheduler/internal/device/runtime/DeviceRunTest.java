@@ -24,7 +24,7 @@ class DeviceRunTest {
         try (Rig rig = new Rig(transfer);
                 CommandQueue queue = rig.context.openQueue()) {
             Rig.job(queue, Rig.SOURCE, 1);
-            assertThat(rig.watched.count("map")).isEqualTo(transfer == Transfer.PINNED ? 2 : 0);
+            assertThat(rig.watched.count("map")).isEqualTo(transfer == Transfer.PINNED ? 1 : 0);
             Rig.job(queue, Rig.SOURCE, 2);
             rig.watched.calls.clear();
 
@@ -34,12 +34,24 @@ class DeviceRunTest {
                     .isEqualTo(
                             transfer == Transfer.SHARED
                                     ? "setArgument launch clear launch finish"
-                                    : "write setArgument launch clear launch finish read");
+                                    : "write setArgument launch clear launch read");
             assertThat(rig.meters.kernelLaunches).hasValue(6);
             assertThat(rig.meters.bytesToDevice).hasValue(3 * 256 + 4);
             assertThat(rig.meters.bytesFromDevice).hasValue(3 * 256);
             assertThat(rig.meters.kernelNanos).hasPositiveValue();
             assertThat(rig.meters.bytesAllocated).hasPositiveValue();
+        }
+    }
+
+    @Test
+    void anIntegratedGpuStagesNothingAndSharesWholeCacheLines() {
+        try (Rig rig = new Rig(Transfer.UNIFIED)) {
+            rig.job(Rig.SOURCE);
+
+            assertThat(rig.watched.count("createPinnedBuffer")).isZero();
+            assertThat(rig.watched.count("allocateHost")).isEqualTo(3);
+            assertThat(rig.watched.count("createSharedBuffer")).isEqualTo(3);
+            assertThat(rig.meters.bytesAllocated).hasValue(3 * 4096 + 64);
         }
     }
 
@@ -79,7 +91,7 @@ class DeviceRunTest {
     @ParameterizedTest
     @EnumSource
     void everySizeMayBeZero(Transfer transfer) {
-        Resident empty = new Resident(this, "empty", 0, bytes -> {});
+        Resident empty = new Resident(this, "empty", 0, (chunk, offset) -> {});
         try (Rig rig = new Rig(transfer);
                 CommandQueue queue = rig.context.openQueue();
                 DeviceRun run = queue.begin(
@@ -90,7 +102,7 @@ class DeviceRunTest {
             run.download(0, 0);
 
             assertThat(run.output().capacity()).isZero();
-            assertThat(run.resident(new Resident(this, "empty", 0, bytes -> {})))
+            assertThat(run.resident(new Resident(this, "empty", 0, (chunk, offset) -> {})))
                     .isSameAs(run.resident(empty));
         }
     }

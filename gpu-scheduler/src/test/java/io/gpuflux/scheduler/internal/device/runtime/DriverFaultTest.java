@@ -62,7 +62,7 @@ class DriverFaultTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"createPinnedBuffer", "write", "launch", "finish", "read"})
+    @ValueSource(strings = {"createPinnedBuffer", "write", "launch", "read"})
     void aWorkerThatIsInTheDriverWhenTheContextClosesFreesWhenItLeaves(String stuckIn) throws InterruptedException {
         try (Rig rig = new Rig(Transfer.PINNED)) {
             CountDownLatch answer = new CountDownLatch(1);
@@ -102,7 +102,7 @@ class DriverFaultTest {
                 CommandQueue queue = rig.context.openQueue()) {
             Rig.job(queue, Rig.SOURCE, 1);
             CountDownLatch answer = new CountDownLatch(1);
-            CompletableFuture<?> worker = stick(rig, "finish", answer);
+            CompletableFuture<?> worker = stick(rig, "read", answer);
 
             rig.context.reset();
             Rig.job(queue, Rig.SOURCE, 2);

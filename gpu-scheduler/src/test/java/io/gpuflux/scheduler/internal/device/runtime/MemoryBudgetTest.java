@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -24,8 +25,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class MemoryBudgetTest {
-    /** An empty input and output take a byte each on both sides. */
-    private static final int EMPTY_ENDS = 4;
+    /** An empty input and output take a byte each on the device, and one between them on the host. */
+    private static final int EMPTY_ENDS = 3;
 
     private final List<String> events = new CopyOnWriteArrayList<>();
 
@@ -49,7 +50,7 @@ class MemoryBudgetTest {
         FoundDevice real = Rig.device();
         FoundDevice small = new FoundDevice(
                 new DeviceDescription(0, "Small", "", "", Kind.GPU, 400_000, 1),
-                new DeviceLimits(64, 1024, 190_001),
+                new DeviceLimits(64, 1024, 190_001, Set.of()),
                 "",
                 false,
                 Transfer.PLAIN,
@@ -238,7 +239,7 @@ class MemoryBudgetTest {
 
     @Test
     void aResidentWhoseFillThrowsIsNotKept() {
-        Resident broken = new Resident(this, "table", Integer.BYTES, bytes -> bytes.putLong(1));
+        Resident broken = new Resident(this, "table", Integer.BYTES, (chunk, offset) -> chunk.putLong(1));
         try (Rig rig = rig(new MemoryBudget(1 << 20));
                 CommandQueue queue = rig.context.openQueue()) {
             assertThatThrownBy(() -> queue.begin(needs(List.of(), List.of(broken), "")))
@@ -329,7 +330,10 @@ class MemoryBudgetTest {
     }
 
     private Requirements resident(Object owner, String part, long bytes) {
-        return needs(List.of(), List.of(new Resident(owner, part, bytes, buffer -> events.add(part))), "");
+        return needs(
+                List.of(),
+                List.of(new Resident(owner, part, bytes, (chunk, offset) -> events.add(offset == 0 ? part : ""))),
+                "");
     }
 
     private Requirements needs(List<Long> scratch, List<Resident> residents, String name) {

@@ -90,7 +90,7 @@ public final class Rig implements AutoCloseable {
     }
 
     static Resident table(Object owner, int offset) {
-        return new Resident(owner, "table", Integer.BYTES, bytes -> bytes.putInt(offset));
+        return new Resident(owner, "table", Integer.BYTES, (chunk, from) -> chunk.putInt(offset));
     }
 
     /** Runs both kernels, and throws unless every value is right. */

@@ -18,7 +18,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 public final class WatchedDriver {
     public static final String ERROR = "CL_OUT_OF_RESOURCES (-5)";
 
-    private static final Set<String> DISCOVERY = Set.of("platforms", "platformName", "devices", "text", "number");
+    private static final Set<String> DISCOVERY =
+            Set.of("platforms", "problems", "platformName", "devices", "text", "number");
 
     public interface Real {
         Object call() throws Throwable;
