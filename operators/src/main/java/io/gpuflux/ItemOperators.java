@@ -3,11 +3,21 @@ package io.gpuflux;
 import io.gpuflux.function.DoubleCombiner;
 import io.gpuflux.function.ItemFilter;
 import io.gpuflux.function.ItemMap;
+import io.gpuflux.histogram.EventWindow;
+import io.gpuflux.histogram.Window;
+import io.gpuflux.histogram.Windowed;
 import io.gpuflux.internal.assembly.ItemFactory;
+import io.gpuflux.internal.assembly.MeasureFactory;
+import io.gpuflux.internal.histogram.KeyLimit;
 import io.gpuflux.internal.stream.Settings;
+import io.gpuflux.measure.KeyedMeasurements;
+import io.gpuflux.measure.Measure;
+import io.gpuflux.measure.Measurements;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import reactor.core.publisher.Flux;
 
 /**
@@ -74,5 +84,49 @@ public final class ItemOperators<T> {
                 Objects.requireNonNull(features, "features"),
                 Objects.requireNonNull(model, "model"),
                 Objects.requireNonNull(combiner, "combiner"));
+    }
+
+    /**
+     * Takes some measures of each count or time window that has an item, from one read of each item and one crossing.
+     *
+     * @throws IllegalArgumentException if there are more than 64 measures
+     */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // The array is only read.
+    public final GpuOperator<T, Windowed<Measurements>> measure(Window window, Measure<T, ?>... measures) {
+        return MeasureFactory.plain(factory).measure(window, Arrays.asList(measures));
+    }
+
+    /**
+     * Takes some measures of each event-time window that has an item.
+     *
+     * @param epochMillis ordinary Java, which gives an item's time. It runs on any thread, for many items at once
+     * @throws IllegalArgumentException if there are more than 64 measures
+     */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // The array is only read.
+    public final GpuOperator<T, Windowed<Measurements>> measure(
+            ToLongFunction<? super T> epochMillis, EventWindow window, Measure<T, ?>... measures) {
+        return MeasureFactory.plain(factory).measure(epochMillis, window, Arrays.asList(measures));
+    }
+
+    /**
+     * Returns the operators that measure by key. In each window, the keys after the first 2,000 share
+     * {@link KeyedMeasurements#other}. A null key ends the stream, after the windows of the items before.
+     *
+     * @param key ordinary Java, which runs on any thread, for many items at once. It never sees an item that a filter has
+     *     dropped
+     */
+    public <K> KeyedOperators<T, K> byKey(Function<? super T, ? extends K> key) {
+        return byKey(key, KeyLimit.DEFAULT);
+    }
+
+    /**
+     * Does what {@link #byKey(Function)} does, with another limit on keys.
+     *
+     * @throws IllegalArgumentException if the limit is below 1
+     */
+    public <K> KeyedOperators<T, K> byKey(Function<? super T, ? extends K> key, int maxKeys) {
+        return new KeyedOperators<>(MeasureFactory.keyed(factory, key, maxKeys));
     }
 }

@@ -14,7 +14,7 @@ record Example(String page, int line, String code) {
     private static final Pattern BLOCK = Pattern.compile("(?ms)^[ >]*```+ *java\\b.*?\\n(.*?)^[ >]*```");
     private static final Pattern IMPORT = Pattern.compile("(?m)^ *import .*;");
     private static final String COMMON_IMPORTS = """
-            io.gpuflux io.gpuflux.export io.gpuflux.function io.gpuflux.histogram io.gpuflux.scheduler
+            io.gpuflux io.gpuflux.export io.gpuflux.function io.gpuflux.histogram io.gpuflux.measure io.gpuflux.scheduler
             io.gpuflux.scheduler.micrometer io.gpuflux.sparse io.opentelemetry.api.common io.opentelemetry.sdk.metrics
             io.prometheus.metrics.model.registry java.nio java.nio.file java.time java.util java.util.concurrent.atomic
             java.util.function reactor.core.publisher reactor.core.scheduler

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.DoubleOperators;
 import io.gpuflux.GpuOperators;
+import io.gpuflux.ItemOperators;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.KeyedHistograms;
 import io.gpuflux.histogram.Window;
@@ -36,7 +37,7 @@ public abstract class Setting {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final int WIDTH = 3;
 
-    public record Request(String route, long epochMillis, long nanos) {
+    public record Request(String route, long epochMillis, long nanos, int status, int bytes) {
         public double millis() {
             return nanos / 1e6;
         }
@@ -51,6 +52,7 @@ public abstract class Setting {
     protected final GpuOperators operators = GpuOperators.on(scheduler);
     protected final DoubleOperators gpu = operators.doubles();
 
+    protected final ItemOperators<Request> items = operators.items(Request.class);
     protected final double gain = 2;
     protected final double offset = 0.5;
     protected final double alpha = 0.25;
@@ -69,8 +71,9 @@ public abstract class Setting {
     protected final Flux<double[]> vectors = frames;
     protected final Flux<ByteBuffer> buffers = Flux.range(0, 3).map(i -> ByteBuffer.allocate(64));
     protected final Flux<byte[]> scanlines = Flux.range(0, 3).map(i -> new byte[7680]);
-    protected final Flux<Request> requests =
-            Flux.range(0, 100).map(i -> new Request("/route/" + i % 4, 100L * i, 1_000_000L * (1 + i % 30)));
+    protected final Flux<Request> requests = Flux.range(0, 100)
+            .map(i -> new Request(
+                    "/route/" + i % 4, 100L * i, 1_000_000L * (1 + i % 30), i % 10 == 0 ? 503 : 200, 100 + i));
     protected final Flux<Windowed<KeyedHistograms<String>>> windows = requests.transform(
                     operators.samples().pack(Request::route, Request::epochMillis, Request::nanos))
             .transform(operators.samples().histogram(bins, Window.eventTime(Duration.ofSeconds(1))));

@@ -3,6 +3,7 @@ package io.gpuflux.production;
 import io.gpuflux.GpuOperators;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Window;
+import io.gpuflux.measure.Measure;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import java.time.Duration;
@@ -50,10 +51,19 @@ final class NonBlockingApplication {
                 .transform(gpu.samples().pack(tick -> tick % 3, tick -> tick, tick -> tick))
                 .transform(gpu.samples().histogram(Bins.exponential(), Window.time(Duration.ofMillis(5))))
                 .map(window -> window.value().byKey().toString());
+        Flux<?> measured = Flux.range(0, 5000)
+                .transform(gpu.items(Integer.class)
+                        .byKey(i -> i % 3)
+                        .measure(
+                                i -> i,
+                                Window.eventTime(Duration.ofSeconds(1)),
+                                Measure.stats(i -> i),
+                                Measure.count(i -> i > 9)))
+                .map(window -> window.value().toString());
         Flux<?> failing = Flux.just(new int[] {1, 0})
                 .transform(gpu.ints().fusedMap(x -> 7 / x))
                 .onErrorComplete(ArithmeticException.class);
-        return Mono.when(workload.maps(), workload.windows(), large, keyed.take(3), failing)
+        return Mono.when(workload.maps(), workload.windows(), large, keyed.take(3), measured, failing)
                 .then(GpuOperators.warmUp(large))
                 .then(large.take(15).then());
     }

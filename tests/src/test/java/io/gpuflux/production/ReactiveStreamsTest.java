@@ -6,6 +6,7 @@ import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Channels;
 import io.gpuflux.histogram.Samples;
 import io.gpuflux.histogram.Window;
+import io.gpuflux.measure.Measure;
 import io.gpuflux.testing.Target;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -79,6 +80,13 @@ public class ReactiveStreamsTest extends PublisherVerification<Object> {
                 arrays(numbers).transform(gpu.inlineSmallBatches().doubles().histogram(BINS, Window.count(2)))),
         KEYED_WINDOWS(
                 (gpu, numbers) -> samples(gpu, numbers).transform(gpu.samples().histogram(BINS, Window.count(1)))),
+        STATS_OF_EACH((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().statsOfEach())),
+        STATS_WINDOWS((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().stats(Window.count(2)))),
+        MEASURE((gpu, numbers) -> numbers.transform(
+                gpu.items(Integer.class).measure(Window.count(1), Measure.count(number -> number > 1)))),
+        MEASURE_BY_KEY((gpu, numbers) -> numbers.transform(gpu.items(Integer.class)
+                .byKey(number -> number % 3)
+                .measure(number -> number, Window.eventTime(MILLISECOND), Measure.stats(number -> number)))),
         EVENT_WINDOWS((gpu, numbers) ->
                 samples(gpu, numbers).transform(gpu.samples().histogram(BINS, Window.eventTime(MILLISECOND))));
 

@@ -23,6 +23,7 @@ final class Workloads {
         return Stream.<Supplier<List<Workload>>>of(
                         () -> StreamWorkloads.headline(),
                         () -> SpmvWorkloads.all(),
+                        () -> List.of(ServiceLevels.workload()),
                         () -> ItemWorkloads.all(),
                         () -> StreamWorkloads.cliffs(),
                         () -> StreamWorkloads.smallArrays(),
