@@ -208,7 +208,7 @@ class BatcherTest {
         ReactorThreads threads = new ReactorThreads(time, rejected -> {});
         batcher = new Batcher(
                 chain,
-                new Chain.Prepared(plan, chain.prepared().binding(), limits, plan.captures(), new LiveView()),
+                new Chain.Prepared(plan, chain.prepared().binding(), limits, plan.captures(), new LiveView(), null),
                 backlog,
                 threads,
                 () -> false);
