@@ -11,6 +11,7 @@
 
   <modules>
     <module>class-path</module>
+    <module>kotlin</module>
     <module>module-path</module>
     <module>spring-boot</module>
     <module>spring-boot-oldest</module>
