@@ -174,6 +174,8 @@ final class Translation {
             specialize(loopConditions);
             report(exceeded.refusal);
         }
+        // The user may mend the code, and swap it in.
+        ClassFiles.forget();
         throw problems.exception(lambda);
     }
 

@@ -57,7 +57,7 @@ final class TrialValues {
     private static final int ARRAY_LENGTH = 64;
     private static final int MAX_DEPTH = 3;
 
-    /** The classes whose methods a constructor may call. */
+    /** The classes whose methods a constructor may call, besides an array's {@code clone}. */
     private static final Set<String> HARMLESS = Set.of(
             "java/lang/Object",
             "java/lang/Record",
@@ -67,6 +67,10 @@ final class TrialValues {
             "java/util/Objects",
             "kotlin/jvm/internal/Intrinsics",
             "scala/Product");
+
+    /** These reach shared state, or allocate an array of a made-up length. */
+    private static final Set<Integer> HARMFUL =
+            Set.of(Opcodes.GETSTATIC, Opcodes.PUTSTATIC, Opcodes.NEWARRAY, Opcodes.ANEWARRAY, Opcodes.MULTIANEWARRAY);
 
     private int next;
 
@@ -136,9 +140,12 @@ final class TrialValues {
         MethodCode code = ClassFiles.code(constructor);
         for (int pc = 0; pc < code.method.instructions.size(); pc++) {
             AbstractInsnNode instruction = code.at(pc);
+            boolean makesException = code.onlyThrows(pc);
             boolean harmless = instruction instanceof MethodInsnNode call
-                    ? HARMLESS.contains(call.owner) || (code.onlyThrows(pc) && call.owner.startsWith("java/lang/"))
-                    : instruction.getOpcode() != Opcodes.PUTSTATIC && instruction.getOpcode() != Opcodes.GETSTATIC;
+                    ? HARMLESS.contains(call.owner)
+                            || call.owner.startsWith("[")
+                            || (makesException && call.owner.startsWith("java/lang/"))
+                    : !HARMFUL.contains(instruction.getOpcode());
             if (!harmless) {
                 return false;
             }

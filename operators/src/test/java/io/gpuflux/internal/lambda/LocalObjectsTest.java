@@ -65,6 +65,37 @@ class LocalObjectsTest {
         Complex make(double re, double im);
     }
 
+    private static class Base {
+        final double offset;
+
+        Base(double offset) {
+            this.offset = offset;
+        }
+    }
+
+    private static final class Line extends Base {
+        private final double slope;
+
+        Line(double slope, double offset) {
+            super(offset);
+            this.slope = slope;
+        }
+
+        double at(double x) {
+            return slope * x + offset;
+        }
+    }
+
+    private static final class Counter {
+        int count;
+    }
+
+    @Test
+    void aClassWhoseFieldsAreAllFinalServesAsARecord() {
+        Oracle.doubles(x -> (x > 1 ? new Line(x, 2) : new Line(3, x)).at(5));
+        assertThat(refusal(x -> new Counter().count)).contains("allocates an instance", "make all its fields final");
+    }
+
     @Test
     void recordsLeaveNothingButTheirArithmetic() {
         assertThat(doubles(x -> new Complex(x, 2).times(new Complex(3, x)).re()).nodes())

@@ -91,6 +91,19 @@ public class TrialTest {
     }
 
     @Test
+    void aRefusedClassIsReadAgain() throws Exception {
+        try (URLClassLoader loader = compile("return x;")) {
+            Serializable lambda = Javac.lambdas(loader, "Scores")[0];
+            compile("return Math.random();").close();
+            assertThatThrownBy(() -> translate(lambda)).hasMessageContaining("Math.random");
+
+            compile("return x;").close();
+
+            assertThat(evaluate(translate(lambda), 2.0)).isEqualTo(Arithmetic.bits(2.0));
+        }
+    }
+
+    @Test
     void aConstantToWhichPortableMathGivesOtherBitsIsNoDifference() throws Exception {
         double argument = 1;
         while (MathLibrary.PORTABLE.fold(Op.TAN, Arithmetic.bits(argument), 0) == Arithmetic.bits(Math.tan(argument))) {
@@ -135,6 +148,7 @@ public class TrialTest {
         Lambdas.translateItem((OfItem<Numbered>) item -> item.value, Numbered.class, Type.DOUBLE, MathLibrary.JAVA);
         Lambdas.translateItem((OfItem<Watched>) Watched::value, Watched.class, Type.DOUBLE, MathLibrary.JAVA);
 
+        assertThat(new TrialValues(0).of(Sized.class)).isNull();
         assertThat(Numbered.made).isZero();
         assertThat(Watched.read).isZero();
     }
@@ -142,6 +156,14 @@ public class TrialTest {
     static class Numbered {
         static int made;
         final double value = made++;
+    }
+
+    static class Sized {
+        final double[] entries;
+
+        Sized(int length) {
+            entries = new double[length];
+        }
     }
 
     static class Watched {
@@ -167,6 +189,11 @@ public class TrialTest {
                 /drop score
                 double score(double x) { return x * x * x; }
                 show("dropped", x -> score(x));
+                double wave(double x) { return StrictMath.sin(x); }
+                show("strict", x -> wave(x));
+                /drop wave
+                double wave(double x) { return Math.sin(x); }
+                show("mended", x -> wave(x));
                 final double gain = 2;
                 show("variable", x -> x * gain);
                 DoubleMap times(double gain) { return x -> x * gain; }
@@ -192,7 +219,8 @@ public class TrialTest {
 
         String rightOrRefused = "(27\\.0|.*for 3\\.0 it gives 27\\.0, but its class files give 9\\.0.*/drop.*)";
         assertThat(Files.readAllLines(output))
-                .contains("before: 9.0", "dropped: 27.0", "parameter: 6.0")
+                .contains("before: 9.0", "dropped: 27.0", "parameter: 6.0", "mended: " + Math.sin(3))
+                .anyMatch(line -> line.matches("strict: .*Use Math.sin.*/drop.*"))
                 .anyMatch(line -> line.matches("same lambda: " + rightOrRefused))
                 .anyMatch(line -> line.matches("new lambda: " + rightOrRefused))
                 .anyMatch(line -> line.matches("variable: .*reads the variable gain.*pass the value as a parameter.*"))
