@@ -2,16 +2,19 @@ package io.gpuflux.production;
 
 import io.gpuflux.Columns;
 import io.gpuflux.GpuOperators;
+import io.gpuflux.Live;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Channels;
 import io.gpuflux.histogram.Samples;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.measure.Measure;
+import io.gpuflux.sparse.SparseMatrix;
 import io.gpuflux.testing.Target;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
@@ -35,6 +38,8 @@ public class ReactiveStreamsTest extends PublisherVerification<Object> {
     private static final Channels CHANNELS = Channels.interleaved(2).count(1, BINS);
     private static final Duration MILLISECOND = Duration.ofMillis(1);
 
+    record Total(double sum) {}
+
     /** Each makes one value of each number, but for the whole histograms, which make one of all. */
     enum Operator {
         MAP((gpu, numbers) -> arrays(numbers).transform(Workload.map(gpu))),
@@ -44,6 +49,23 @@ public class ReactiveStreamsTest extends PublisherVerification<Object> {
                 .map(array -> Columns.of(array, array))
                 .transform(gpu.doubles().fusedMapColumns((x, y) -> x + y))),
         FILTER((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().filter(x -> x > 1))),
+        SCAN((gpu, numbers) -> arrays(numbers)
+                .transform(gpu.doubles().fusedScan(new Total(0), (s, x) -> new Total(s.sum + x), Total::sum))),
+        LIVE((gpu, numbers) -> {
+            Live<SparseMatrix> matrix = Live.of(Workload.neighbours(2));
+            Live<Integer> offset = Live.of(0);
+            return arrays(numbers.doOnNext(offset::set).doOnNext(number -> {
+                        if (number % 4 == 1) {
+                            matrix.set(Workload.neighbours(2));
+                        }
+                    }))
+                    .transform(gpu.doubles().spmv(matrix))
+                    .transform(gpu.doubles().fusedMap(x -> x + offset.get()));
+        }),
+        DECODE_FRAMES((gpu, numbers) -> numbers.concatMapIterable(number -> List.of(3, 5))
+                .map(ByteBuffer::allocate)
+                .transform(gpu.shorts().decode(ByteOrder.BIG_ENDIAN, 4))
+                .transform(gpu.shorts().toFloats())),
         SELECT((gpu, numbers) -> arrays(numbers).transform(gpu.doubles().select((x, i) -> x > i))),
         TAP((gpu, numbers) -> arrays(numbers)
                 .transform(gpu.doubles().tap(gpu.doubles().statsOfEach(), stats -> {}))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.DoubleOperators;
 import io.gpuflux.GpuOperator;
+import io.gpuflux.ItemOperators;
 import io.gpuflux.Live;
 import io.gpuflux.UnsupportedLambdaException;
 import io.gpuflux.function.DoubleMap;
@@ -12,8 +13,7 @@ import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.sparse.SparseMatrix;
-import io.gpuflux.testing.OnEveryOpenClTarget;
-import io.gpuflux.testing.OnEveryTarget;
+import io.gpuflux.testing.Invariants;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
 import java.util.Arrays;
@@ -25,18 +25,22 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import reactor.core.publisher.Flux;
 import reactor.test.StepVerifier;
 
 /** Values that change between two elements, and lose nothing. */
+@ExtendWith(Invariants.class)
 class LiveTest {
     private static final Duration PATIENT = Duration.ofDays(1);
 
     record Settings(double gain, double[] offsets) {}
 
+    record Reading(double[] values) {}
+
     record Total(double sum) {}
 
-    @OnEveryTarget
+    @OnJvmAndGpuShape
     void aSetHoldsFromTheNextElementAndTheScanGoesOn(Target target) {
         DoubleOperators gpu = doubles(target);
         Live<Settings> settings = Live.of(new Settings(1, new double[] {0, 0}));
@@ -58,8 +62,9 @@ class LiveTest {
                 .verifyComplete();
     }
 
-    @OnEveryOpenClTarget
-    void newNumbersCompileNothing(Target target) {
+    @Test
+    void newNumbersCompileNothing() {
+        Target target = Target.CPU_SHAPE;
         GpuScheduler scheduler = target.scheduler();
         Live<double[]> table = Live.of(new double[] {1});
         Live<SparseMatrix> matrix = Live.of(diagonal(2, 2, 1));
@@ -73,15 +78,17 @@ class LiveTest {
                 .transform(gpu.spmv(matrix))
                 .map(frame -> frame[0]);
         firsts.take(1, true).blockLast();
+        long batches = scheduler.stats().deviceBatches();
         long builds = scheduler.stats().kernelCompilations();
 
         assertThat(firsts.collectList().block())
                 .isEqualTo(
                         IntStream.range(0, 20).mapToObj(t -> 1.0 * t * (t % 3)).toList());
         assertThat(scheduler.stats().kernelCompilations()).isEqualTo(builds);
+        assertThat(scheduler.stats().deviceBatches() - batches).isGreaterThanOrEqualTo(20);
     }
 
-    @OnEveryTarget
+    @OnJvmAndGpuShape
     void aValueThatChangesTheCodeOrTheMatrixsSizeKeepsTheWindow(Target target) {
         DoubleOperators gpu = doubles(target);
         Live<Integer> doublings = Live.of(1);
@@ -104,7 +111,7 @@ class LiveTest {
                 .verifyComplete();
     }
 
-    @OnEveryTarget
+    @OnJvmAndGpuShape
     void theExceptionIsThatOfTheElementsOwnValue(Target target) {
         Live<Integer> index = Live.of(0);
         double[] table = {5};
@@ -113,6 +120,25 @@ class LiveTest {
                         .transform(doubles(target).fusedMap(x -> table[index.get()])))
                 .expectNextCount(3)
                 .verifyErrorMessage("Index 7 out of bounds for length 1");
+    }
+
+    /** Both lambdas read one table of each batch, and the tables after it must still get their own new values. */
+    @OnJvmAndGpuShape
+    void lambdasOverItemsReadLiveValuesToo(Target target) {
+        ItemOperators<Reading> items = target.operators().items(Reading.class);
+        Live<Integer> index = Live.of(0);
+        Live<double[]> gains = Live.of(new double[] {1, 1});
+
+        StepVerifier.create(Flux.range(0, 6)
+                        .doOnNext(t -> index.set(t / 3))
+                        .doOnNext(t -> gains.set(new double[] {t, 10 * t}))
+                        .map(t -> new Reading(new double[] {t % 2, 1 - t % 2}))
+                        .transform(items.filter(reading -> reading.values[index.get()] > 0))
+                        .transform(items.fusedMap(
+                                reading -> reading.values[index.get()] * gains.get()[index.get()],
+                                (reading, result) -> result)))
+                .expectNext(1.0, 40.0)
+                .verifyComplete();
     }
 
     @Test

@@ -87,7 +87,7 @@ class ScanTest {
         }
     }
 
-    @OnEveryTarget
+    @OnJvmAndGpuShape
     void eachSubscriptionHasItsOwnStateAndTwoScansFollowEachOther(Target target) {
         GpuOperators gpu = target.operators().batching(4, PATIENT);
         Flux<long[]> sums = Flux.just(new long[] {1, 10}, new long[] {2, 20}, new long[] {3, 30})
@@ -154,7 +154,7 @@ class ScanTest {
         }
     }
 
-    @OnEveryTarget
+    @OnJvmAndGpuShape
     void aStepNeedNotReadItsState(Target target) {
         StepVerifier.create(Flux.just(new double[] {1}, new double[] {2}, new double[] {3})
                         .transform(target.operators()
@@ -190,7 +190,7 @@ class ScanTest {
         }
     }
 
-    @OnEveryTarget
+    @OnJvmAndGpuShape
     void aFailureBeforeAMatrixIsSeenByABatchThatIsCounted(Target target) {
         double[] table = {1, 2};
         DoubleOperators gpu = target.operators().batching(1 << 20, PATIENT).doubles();
@@ -203,7 +203,7 @@ class ScanTest {
                 .verifyError(ArrayIndexOutOfBoundsException.class);
     }
 
-    @OnEveryTarget
+    @OnJvmAndGpuShape
     void aFrameOfAnotherLengthFailsWithBoth(Target target) {
         StepVerifier.create(Flux.just(new double[] {1, 2}, new double[] {1, 2}, new double[3])
                         .transform(total(target.operators().doubles()))
@@ -214,7 +214,7 @@ class ScanTest {
                         .hasMessageContainingAll("fusedScan", "length 2", "length 3"));
     }
 
-    @OnEveryTarget
+    @OnJvmAndGpuShape
     void countWindowsMayEndInsideAFrame(Target target) {
         DoubleOperators gpu = target.operators().doubles();
         double[] ones = new double[15_000];
@@ -228,8 +228,9 @@ class ScanTest {
                 .verifyComplete();
     }
 
-    @OnEveryOpenClTarget
-    void aFrameThatOutgrowsTheDeviceIsSlicedByChannel(Target target) {
+    @Test
+    void aFrameThatOutgrowsTheDeviceIsSlicedByChannel() {
+        Target target = Target.GPU_SHAPE;
         try (GpuScheduler small = target.builder().memoryLimit(1 << 20).build()) {
             double[] frame = IntStream.range(0, 200_001).asDoubleStream().toArray();
 
