@@ -19,7 +19,7 @@ import reactor.core.Exceptions;
 /** The entry point of {@code samples/run}. */
 @Command(
         name = "samples/run",
-        description = "With no command, runs a generated sensor stream through spmv, fusedMap and histogram.",
+        description = "With no command, finds the sensors that leave their baseline in a generated stream of frames.",
         subcommands = {HistogramCommand.class, SpmvCommand.class, ServeCommand.class, DevicesCommand.class},
         footer = {
             "  kafka      Count exactly across machines, on Kafka.",

@@ -1,99 +1,138 @@
 package io.gpuflux.samples;
 
-import io.gpuflux.DoubleOperators;
 import io.gpuflux.GpuOperators;
-import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Histogram;
+import io.gpuflux.samples.SensorJob.Alarm;
+import io.gpuflux.samples.SensorJob.Findings;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.SchedulerStats;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
-/** Scores each sensor by how far it is from its neighbours, with gpuflux and with a plain loop. */
+/** Runs the {@link SensorJob} on generated frames, with gpuflux and with a plain loop, and compares them. */
 final class SensorDemo {
     private static final int FRAMES = 1024;
-    private static final int BINS = 20;
     private static final int FEWEST_RUNS = 3;
-    private static final double HIGHEST_SCORE = 10;
-    private static final Duration WARM_UP = Duration.ofMillis(700);
+    private static final double MILLIONS = FRAMES * SensorGrid.SENSORS / 1e6;
+    private static final Duration WARM_UP = Duration.ofMillis(1500);
     private static final Duration MEASURED = Duration.ofMillis(500);
+
+    /** A device may add a row up in another order. That changes the last bits, and so moves a few values to the next bin. */
+    private static final double TOLERANCE = 1e-3;
 
     private record Timed<T>(T result, double seconds) {}
 
-    private SensorDemo() {}
+    private final SensorGrid grid = new SensorGrid();
+    private final SensorJob job = new SensorJob(grid);
+    private final short[][] frames = grid.frames(FRAMES);
+    private final PrintWriter out;
+
+    // The side results of the latest run. The stream's thread writes them before the run ends.
+    private final List<Double> levels = new ArrayList<>();
+    private @Nullable Histogram distances;
+
+    private SensorDemo(PrintWriter out) {
+        this.out = out;
+    }
 
     static void run(PrintWriter out) {
-        SensorGrid grid = new SensorGrid();
-        double[][] frames = SensorGrid.frames(FRAMES);
-        double sigma = SensorGrid.NOISE;
-
         try (GpuScheduler scheduler = GpuScheduler.create()) {
-            DoubleOperators gpu = GpuOperators.on(scheduler).doubles();
-            Flux<Histogram> scores = Flux.fromArray(frames)
-                    .transform(gpu.spmv(grid.matrix()))
-                    .transform(gpu.fusedMap(residual -> Math.abs(residual) / sigma))
-                    .transform(gpu.histogram(Bins.even(0, HIGHEST_SCORE, BINS)));
-
-            DevicesCommand.print(scheduler, out);
-            out.println("\nPlan:\n" + GpuOperators.explain(scores).summary().indent(2));
-
-            GpuOperators.warmUp(scores).block();
-            Supplier<Histogram> fused = () -> scores.single().blockOptional().orElseThrow();
-            fastest(fused, WARM_UP);
-            SchedulerStats before = scheduler.stats();
-            Timed<Histogram> gpuflux = fastest(fused, MEASURED);
-            String placement = DevicesCommand.placement(before, scheduler.stats());
-            fastest(() -> plainLoop(grid, frames, sigma), WARM_UP);
-            Timed<long[]> loop = fastest(() -> plainLoop(grid, frames, sigma), MEASURED);
-
-            out.printf(
-                    Locale.ROOT,
-                    "Distance of %,d sensors from their neighbours, in standard deviations, over %,d frames:%n",
-                    SensorGrid.SENSORS,
-                    FRAMES);
-            Chart.print(gpuflux.result(), out);
-            double millions = FRAMES * SensorGrid.SENSORS / 1e6;
-            out.println("\nThroughput, in the best run after warm-up:");
-            out.printf(
-                    Locale.ROOT,
-                    "  gpuflux    %7.1f million values/s  (%s)%n",
-                    millions / gpuflux.seconds(),
-                    placement);
-            out.printf(Locale.ROOT, "  Java loop  %7.1f million values/s  (one thread)%n", millions / loop.seconds());
-            out.printf(
-                    Locale.ROOT,
-                    "  gpuflux ran at %.1fx the loop's speed, and %s.%n",
-                    loop.seconds() / gpuflux.seconds(),
-                    agreement(gpuflux.result(), loop.result()));
+            new SensorDemo(out).run(scheduler);
         }
     }
 
-    /** Returns the count of each bin, and then the overflow. */
-    private static long[] plainLoop(SensorGrid grid, double[][] frames, double sigma) {
-        long[] counts = new long[BINS + 1];
-        for (double[] frame : frames) {
-            for (int sensor = 0; sensor < frame.length; sensor++) {
-                double score = Math.abs(grid.residual(frame, sensor)) / sigma;
-                counts[Math.min((int) (score * (BINS / HIGHEST_SCORE)), BINS)]++;
-            }
-        }
-        return counts;
+    private void run(GpuScheduler scheduler) {
+        Flux<Alarm> alarms = Flux.fromArray(frames)
+                .transform(job.fused(GpuOperators.on(scheduler), levels::add, histogram -> distances = histogram))
+                .index(SensorJob::alarms)
+                .flatMapIterable(ofOneFrame -> ofOneFrame);
+        Supplier<List<Alarm>> fused = () -> {
+            levels.clear();
+            return alarms.collectList().blockOptional().orElseThrow();
+        };
+
+        DevicesCommand.print(scheduler, out);
+        out.println("\nPlan:\n" + GpuOperators.explain(alarms).summary().indent(2));
+        GpuOperators.warmUp(alarms).block();
+        fastest(fused, WARM_UP);
+        Timed<List<Alarm>> gpuflux = fastest(fused, MEASURED);
+        SchedulerStats before = scheduler.stats();
+        printFindings(fused.get());
+        printTraffic(before, scheduler.stats());
+
+        fastest(() -> job.loop(frames), WARM_UP);
+        Timed<Findings> loop = fastest(() -> job.loop(frames), MEASURED);
+        requireAgreement(gpuflux.result(), loop.result());
+        print("%nThroughput, in the best run after warm-up:");
+        print("  gpuflux    %7.1f million values/s", MILLIONS / gpuflux.seconds());
+        print("  Java loop  %7.1f million values/s  (one thread)", MILLIONS / loop.seconds());
+        print(
+                "  gpuflux ran at %.1fx the loop's speed. They caught the same channels, and their counts and RMS agree.",
+                loop.seconds() / gpuflux.seconds());
     }
 
-    private static String agreement(Histogram histogram, long[] expected) {
+    private void printFindings(List<Alarm> alarms) {
+        print("Distance of %,d sensors from their neighbours, over %,d frames:", SensorGrid.SENSORS, FRAMES);
+        Chart.print(Objects.requireNonNull(distances), out);
+        print("Its RMS went from %.3f in the first frame to %.3f in the last.", levels.get(0), levels.get(FRAMES - 1));
+        print("%nChannels that left their baseline by more than %.0f sigma:", job.limit.get());
+        alarms.forEach(alarm -> print("  frame %4d  channel %4d  z %+6.1f", alarm.frame(), alarm.sensor(), alarm.z()));
+    }
+
+    private void printTraffic(SchedulerStats before, SchedulerStats after) {
+        print(
+                "%nBytes that crossed, for %.1f MB of shorts (%s):",
+                MILLIONS * Short.BYTES, DevicesCommand.placement(before, after));
+        print("  to a device  %5.1f MB", (after.bytesToDevice() - before.bytesToDevice()) / 1e6);
+        print("  back         %5.1f MB", (after.bytesFromDevice() - before.bytesFromDevice()) / 1e6);
+        if (after.deviceBatches() == before.deviceBatches()) {
+            print("  The JVM reads the frames in place. GPUFLUX_BACKEND=opencl sends them to a device.");
+        }
+    }
+
+    private void requireAgreement(List<Alarm> alarms, Findings loop) {
+        Histogram histogram = Objects.requireNonNull(distances);
+        long moved = Math.abs(histogram.underflow() - loop.counts()[0])
+                + Math.abs(histogram.overflow() - loop.counts()[SensorJob.BINS + 1]);
         long[] counts = histogram.counts();
-        long difference = Math.abs(histogram.overflow() - expected[BINS]);
-        for (int bin = 0; bin < BINS; bin++) {
-            difference += Math.abs(counts[bin] - expected[bin]);
+        for (int bin = 0; bin < counts.length; bin++) {
+            moved += Math.abs(counts[bin] - loop.counts()[bin + 1]);
         }
-        // A device may add a row up in another order, which can move a score that lies on an edge.
-        if (difference > 2) {
-            throw new IllegalStateException("gpuflux and the Java loop disagree: their counts differ by " + difference);
+        require(moved <= TOLERANCE * histogram.total(), "counts");
+        require(IntStream.range(0, FRAMES).allMatch(frame -> isClose(levels.get(frame), loop.levels()[frame])), "RMS");
+        require(
+                alarms.size() == loop.alarms().size()
+                        && IntStream.range(0, alarms.size())
+                                .allMatch(i ->
+                                        isClose(alarms.get(i), loop.alarms().get(i))),
+                "channels");
+    }
+
+    private static boolean isClose(Alarm one, Alarm other) {
+        return one.frame() == other.frame() && one.sensor() == other.sensor() && isClose(one.z(), other.z());
+    }
+
+    private static boolean isClose(double one, double other) {
+        return Math.abs(one - other) <= TOLERANCE * Math.abs(other);
+    }
+
+    private static void require(boolean agree, String what) {
+        if (!agree) {
+            throw new IllegalStateException("gpuflux and the Java loop disagree on their " + what);
         }
-        return difference == 0 ? "their counts are identical" : "their counts agree but for one score on an edge";
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The samples do not depend on Error Prone's annotations.
+    private void print(String format, Object... arguments) {
+        out.println(String.format(Locale.ROOT, format, arguments));
     }
 
     private static <T> Timed<T> fastest(Supplier<T> work, Duration duration) {

@@ -36,7 +36,9 @@ class CommandsTest {
     void theDemoRunsOnOpenClAndAgreesWithTheLoop() {
         Machine.requireOpenCl();
         assertThat(Outcome.on("opencl").success())
-                .contains("Device #", "-> fusedMap -> histogram", "count 4194304", "p99.9", "Java loop", "their counts")
+                .contains("Device #", "-> fusedScan -> select", "count 4194304", "p99.9", "Java loop", "their counts")
+                .doesNotContain("Not fused")
+                .containsPattern("sigma:(\\s+frame +\\d+ +channel +\\d+ +z +\\S+){6}\\s+Bytes that crossed")
                 .containsPattern("\\([1-9]\\d* batches on OpenCL, 0 on the JVM\\)");
     }
 

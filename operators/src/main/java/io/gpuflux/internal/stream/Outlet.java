@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns finished results into what a stream emits. Immutable; a {@link Writer} holds the state of one subscription. */
 public interface Outlet<R> {
+    /** Takes the plan of the first batch. A live value may change it, so sizes must come from {@link PendingResult#plan}. */
     Writer<R> open(Plan plan);
 
     /** Whether it emits the last stage's arrays as they are, so that the next operator can take its place. */
