@@ -48,6 +48,7 @@ record Comparison(String title, String peer, Map<SetUp, Double> targets, Map<Set
             new Row("spmv, geometric mean", PRODUCTS, "MKL, held to AVX2 where that is faster", "MKL.*", Map.of()),
             new Row("spmv, geometric mean", PRODUCTS, LOOP, LOOP, Map.of()),
             new Row("1,000 keys", "keyed", ItemWorkloads.SKETCHES_BY_KEY, Map.of()),
+            new Row("a sensor job on frames of shorts", "sensors", Workload.LOOP_IN_MAP, Map.of(PLAIN, 3.0)),
             new Row("single records, score, bins", "records", ItemWorkloads.MAP_AND_COLLECT, Map.of(PLAIN, 2.5)),
             new Row("a subscription for each 256 values", "requests", Workload.LOOP_IN_MAP, Map.of(PLAIN, 1.0)));
 

@@ -25,6 +25,7 @@ final class Workloads {
                         () -> SpmvWorkloads.all(),
                         () -> List.of(ServiceLevels.workload()),
                         () -> ItemWorkloads.all(),
+                        () -> FrameWorkloads.all(),
                         () -> StreamWorkloads.cliffs(),
                         () -> StreamWorkloads.smallArrays(),
                         () -> StreamWorkloads.lengths(),
