@@ -118,7 +118,7 @@ public final class RandomChain {
             case 1, 2 -> add("smooth", smooth());
             case 3 -> add("change", change());
             case 4 -> addMatrix();
-            case 5 -> addStatsOfEach(random.nextBoolean() ? change() : map((x, i) -> x + i));
+            case 5 -> addStatsOfEach(random.nextBoolean() ? smooth() : map((x, i) -> x + i));
             case 6 -> addWindows();
             case 7 -> addWholeStats();
             default -> addFailure();
