@@ -21,6 +21,9 @@ public final class Meters {
     /** The batches that ran on their callers' threads, which dispatch counts without its lock. */
     public final LongAdder inlineBatches = new LongAdder();
 
+    /** The runs that found no memory, and were tried again as two halves. Each counts as a failure and a retry. */
+    public final AtomicLong halvings = new AtomicLong();
+
     /** Held by running batches. */
     public final AtomicLong bytesInUse = new AtomicLong();
 

@@ -46,6 +46,7 @@ public final class OpenClDevice implements Device {
     private final class Prepared {
         final DevicePlan onDevice;
         final BatchPlanner planner;
+        final Shortage shortage = new Shortage(meters);
         final int largestBatch;
         private volatile @Nullable ProgramSource source;
 
@@ -63,6 +64,13 @@ public final class OpenClDevice implements Device {
                 source = written;
             }
             return written;
+        }
+
+        Result run(Plan plan, Batch batch, CommandQueue queue, Watch watch) {
+            Result result = run(plan, batch, planner.choose(batch), queue, watch);
+            return result != null
+                    ? result
+                    : Objects.requireNonNull(run(plan, batch, planner.afterOverrun(batch), queue, watch));
         }
 
         /** Returns null if the batch's buckets were too far apart for the counters. */
@@ -144,11 +152,7 @@ public final class OpenClDevice implements Device {
             @Override
             public Result run(Plan plan, Tuning tuning, Batch batch, Watch watch) {
                 Prepared ready = prepared(plan, tuning);
-                Result result = ready.run(plan, batch, ready.planner.choose(batch), queue, watch);
-                return result != null
-                        ? result
-                        : Objects.requireNonNull(
-                                ready.run(plan, batch, ready.planner.afterOverrun(batch), queue, watch));
+                return ready.shortage.run(plan, batch, part -> ready.run(plan, part, queue, watch));
             }
 
             @Override

@@ -43,8 +43,12 @@ public record StatsSnapshot(
                 sum(queues, queue -> queue.device.meters().bytesFromDevice.get()),
                 sum(queues, queue -> queue.device.meters().bytesInUse.get()),
                 sum(queues, queue -> queue.device.meters().bytesAllocated.get()),
-                sum(queues, queue -> queue.failures),
-                sum(queues, queue -> queue.retries),
+                sum(
+                        queues,
+                        queue -> queue.failures + queue.device.meters().halvings.get()),
+                sum(
+                        queues,
+                        queue -> queue.retries + queue.device.meters().halvings.get()),
                 sum(queues, queue -> queue.fallbacks),
                 sum(queues, queue -> queue.resets));
     }

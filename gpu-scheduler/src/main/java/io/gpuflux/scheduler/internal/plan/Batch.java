@@ -164,6 +164,12 @@ public final class Batch {
         return grouping == null ? null : grouping.cells();
     }
 
+    /** Returns what it shares with the other slices of its array, or null if it is no slice. */
+    @Nullable
+    SlicedArray whole() {
+        return whole;
+    }
+
     public int pieces() {
         return pieces;
     }

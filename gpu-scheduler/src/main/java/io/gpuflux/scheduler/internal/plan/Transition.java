@@ -20,6 +20,9 @@ public final class Transition {
     private final ScanState before;
     private final @Nullable Consumer<ScanState> next;
 
+    /** Whether a slice's report is passed on as it is, with only that slice's channels. */
+    private final boolean partial;
+
     @GuardedBy("this")
     private final Set<Integer> reported = new HashSet<>();
 
@@ -31,8 +34,18 @@ public final class Transition {
 
     /** Makes one that calls {@code next} at most once, on a thread that runs the batch. Null if nobody wants that. */
     public Transition(ScanState before, @Nullable Consumer<ScanState> next) {
+        this(before, next, false);
+    }
+
+    private Transition(ScanState before, @Nullable Consumer<ScanState> next, boolean partial) {
         this.before = before;
         this.next = next;
+        this.partial = partial;
+    }
+
+    /** Makes one for a part of a batch, whose maker puts the parts' states together. */
+    static Transition ofPart(ScanState before, Consumer<ScanState> next) {
+        return new Transition(before, next, true);
     }
 
     public ScanState before() {
@@ -54,7 +67,7 @@ public final class Transition {
             return null;
         }
         ScanState after = new ScanState(List.copyOf(fields));
-        if (batch.length(0) < batch.wholeLength(0)) {
+        if (!partial && batch.length(0) < batch.wholeLength(0)) {
             gathered = gathered == null ? before.blank() : gathered;
             for (int field = 0; field < fields.size(); field++) {
                 Object part = fields.get(field);
