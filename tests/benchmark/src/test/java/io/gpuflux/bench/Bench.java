@@ -106,10 +106,7 @@ public final class Bench implements Callable<Integer> {
     private boolean failed;
 
     public static void main(String[] arguments) {
-        // A stopped process would not notice that this one has gone.
-        Runtime.getRuntime()
-                .addShutdownHook(
-                        new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
+        Fork.endWithThisProcess();
         System.exit(new CommandLine(new Bench())
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .execute(arguments));

@@ -24,6 +24,13 @@ final class Fork implements AutoCloseable {
         commands = process.outputWriter();
     }
 
+    /** A stopped process would not notice that this one has gone. */
+    static void endWithThisProcess() {
+        Runtime.getRuntime()
+                .addShutdownHook(
+                        new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
+    }
+
     /** Waits until the data is made, and returns the number of values in a run. */
     long awaitData() throws IOException, InterruptedException {
         return Long.parseLong(replyAndStop());

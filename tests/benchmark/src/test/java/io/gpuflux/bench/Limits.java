@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** What the machine can do at best, each on one thread. */
+/** What the machine can do at best. */
 final class Limits {
     static final String COPY = "limit-copy";
     static final String TRANSFER = "limit-transfer";
@@ -33,7 +33,9 @@ final class Limits {
 
     static List<Workload> all() {
         return List.of(
-                limit(COPY, Data.VALUES).baseline("heap arrays to native memory", Limits::copy),
+                limit(COPY, Data.VALUES)
+                        .baseline("heap arrays to native memory, on all cores", () -> copy(AllCores.COUNT))
+                        .add(Entrant.peer("heap arrays to native memory, one thread", () -> copy(1))),
                 onDevice(
                         TRANSFER,
                         Data.VALUES,
@@ -61,12 +63,16 @@ final class Limits {
         return limit(name, values).add(new Entrant(label, Entrant.Role.BASELINE, make).in(SetUp.OPENCL));
     }
 
-    private static Contender copy() {
+    /** The target is as large as the data, so that neither stays in a cache. */
+    private static Contender copy(int threads) {
         List<double[]> arrays = Data.arrays(Data.VALUES, Data.ARRAY_LENGTH);
-        DoubleBuffer target = ByteBuffer.allocateDirect(8 * Data.ARRAY_LENGTH * Double.BYTES)
-                .order(ByteOrder.nativeOrder())
-                .asDoubleBuffer();
-        return results -> arrays.forEach(array -> (target.hasRemaining() ? target : target.clear()).put(array));
+        List<DoubleBuffer> targets = arrays.stream()
+                .map(array -> ByteBuffer.allocateDirect(array.length * Double.BYTES)
+                        .order(ByteOrder.nativeOrder())
+                        .asDoubleBuffer())
+                .toList();
+        return results -> AllCores.share(
+                threads, arrays.size(), thread -> targets, (to, i) -> to.get(i).put(0, arrays.get(i)));
     }
 
     /** Calls the default scheduler's first device through the OpenCL layer, with no plan and no Flux. */

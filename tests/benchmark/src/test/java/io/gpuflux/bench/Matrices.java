@@ -45,7 +45,11 @@ final class Matrices {
 
     /** The one for workloads that need just one. */
     static Supplier<Csr> typical() {
-        return all().getOrDefault("bcsstk33", Matrices::powerLaw);
+        return all().get(typicalName());
+    }
+
+    static String typicalName() {
+        return all().containsKey("bcsstk33") ? "bcsstk33" : "power-law";
     }
 
     static Csr tiny() {
