@@ -95,8 +95,8 @@ public sealed interface GpuScheduler extends Disposable, AutoCloseable permits D
 
         /**
          * Bounds the device and staging memory of all devices together. Reaching the limit slows streams down; it is an
-         * error only if one row or vector cannot fit. The default is half of each GPU's memory, plus, for CPU devices, a
-         * quarter of the host's but no more than the heap's limit.
+         * error only if one row or vector cannot fit. The default is half of each GPU's memory, plus, for CPU devices and
+         * integrated GPUs, a quarter of the host's but no more than the heap's limit.
          *
          * @throws IllegalArgumentException if the limit is not positive
          */

@@ -10,7 +10,7 @@ public final class Meters {
     public final AtomicLong diskCacheHits = new AtomicLong();
     public final AtomicLong kernelLaunches = new AtomicLong();
 
-    /** The time from a batch's first launch until its last kernel has ended. */
+    /** The time from a batch's first launch until its last kernel, or the read that waits for that, has ended. */
     public final AtomicLong kernelNanos = new AtomicLong();
 
     /** This and {@link #bytesFromDevice} also count memory that the device shares with the host. */
