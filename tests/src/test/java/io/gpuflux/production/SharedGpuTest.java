@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuflux.DoubleOperators;
 import io.gpuflux.GpuOperators;
 import io.gpuflux.histogram.Bins;
+import io.gpuflux.histogram.Window;
+import io.gpuflux.measure.Measure;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
@@ -85,6 +87,22 @@ class SharedGpuTest {
                 .toList();
         assertAsOnTheJvm(gpu -> Flux.fromIterable(sales)
                 .transform(gpu.items(Sale.class).filter(sale -> sale.amount() > 90 + sale.shop())));
+    }
+
+    @Test
+    void itemsAreMeasuredByKey() {
+        List<Sale> sales = IntStream.range(0, 100_000)
+                .mapToObj(i -> new Sale(i % 7, i % 101))
+                .toList();
+        Measure<Sale, Long> large = Measure.count(sale -> sale.amount() > 90);
+        var amounts = Measure.<Sale>stats(Sale::amount);
+        assertAsOnTheJvm(gpu -> Flux.fromIterable(sales)
+                .transform(gpu.items(Sale.class).byKey(Sale::shop).measure(Window.count(sales.size()), large, amounts))
+                .flatMapIterable(window -> window.value().byKey().entrySet())
+                .map(shop -> List.of(
+                        shop.getKey(),
+                        shop.getValue().get(large),
+                        shop.getValue().get(amounts).sum())));
     }
 
     @Test
