@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -34,6 +35,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /** Measures one worker that reads a filled topic, in the broker's process, and prints the tables of docs/scaling.md. */
@@ -134,17 +136,28 @@ public final class Measurement {
         out.println();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The worker would wait in vain for a record that was not sent.
+    /**
+     * Sends one request at a time. A new partition may refuse the first batch while it starts, and then take the second.
+     * The first is then out of order for good, and is dropped two minutes later.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback takes the failure.
     private void fill(Cluster cluster, List<Samples<String>> blocks, Function<Samples<String>, List<byte[]>> encoder)
             throws IOException {
-        try (Producer<byte[], byte[]> producer =
-                cluster.producer(Map.of(ProducerConfig.BATCH_SIZE_CONFIG, 1 << 18), Map.of())) {
+        AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
+        Map<String, Integer> settings = Map.of(
+                ProducerConfig.BATCH_SIZE_CONFIG, 1 << 18, ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+        try (Producer<byte[], byte[]> producer = cluster.producer(settings, Map.of())) {
             for (int i = 0; i < blocks.size(); i++) {
                 sandbox.check();
                 for (byte[] value : encoder.apply(blocks.get(i))) {
-                    producer.send(new ProducerRecord<>(cluster.topics().samples(), i % PARTITIONS, null, value));
+                    producer.send(
+                            new ProducerRecord<>(cluster.topics().samples(), i % PARTITIONS, null, value),
+                            (sent, error) -> failure.compareAndSet(null, error));
                 }
             }
+        }
+        if (failure.get() != null) {
+            throw new IOException("Cannot fill " + cluster.topics().samples(), failure.get());
         }
     }
 
