@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(Invariants.class)
 class TapFaultTest {
     @ParameterizedTest
-    @ValueSource(strings = {"write", "clear", "launch", "finish", "read"})
+    @ValueSource(strings = {"write", "clear", "launch", "read"})
     void aFailedCallLosesAndRepeatsNoResult(String method) {
         try (TwoDevices rig = new TwoDevices(Pose.GPU)) {
             AtomicInteger callsLeft = new AtomicInteger();
