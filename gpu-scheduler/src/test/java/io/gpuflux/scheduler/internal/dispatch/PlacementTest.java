@@ -7,10 +7,16 @@ import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.FallbackDevice;
+import io.gpuflux.scheduler.internal.backend.FallbackDevice.DirectRunner;
 import io.gpuflux.scheduler.internal.jvm.JvmDevice;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +34,46 @@ class PlacementTest {
             assertThat(beside.sizes()).isEqualTo(alone.sizes());
             assertThat(beside.sizes().concurrency()).isGreaterThan(16);
         }
+    }
+
+    @Test
+    void batchesGrowWhileTheGpuOutrunsTheJvm() {
+        AtomicLong clock = new AtomicLong();
+        AtomicLong gpuNanos = new AtomicLong(100_000);
+        gpu.behaviour = (run, batch, watch) -> clock.addAndGet(gpuNanos.get());
+        long never = Duration.ofDays(1).toNanos();
+        Setup.Timing timing = new Setup.Timing(clock::get, never, never, never);
+        try (Rig rig = new Rig(Backend.AUTO, jvmThat(() -> clock.addAndGet(1_000_000)), Long.MAX_VALUE, timing, gpu)) {
+            Rig.get(rig.scheduler.warmUp(Plans.DOUBLING, Tuning.defaults()));
+            Rig.Client client = rig.open();
+            assertThat(rig.sizes().preferredRows()).isEqualTo(1 << 17);
+
+            IntStream.range(0, 20).forEach(batch -> client.run(Plans.large()));
+            assertThat(rig.sizes().preferredRows()).isEqualTo(1 << 20);
+
+            gpuNanos.set(10_000_000);
+            IntStream.range(0, 10).forEach(batch -> client.run(Plans.large()));
+            assertThat(rig.sizes().preferredRows()).isEqualTo(1 << 17);
+        }
+    }
+
+    /** Returns the JVM, with something done before each batch. */
+    private static FallbackDevice jvmThat(Runnable beforeEach) {
+        return proxy(FallbackDevice.class, (self, method, arguments) -> {
+            Object answer = method.invoke(Rig.JVM, arguments);
+            return !(answer instanceof DirectRunner runner)
+                    ? answer
+                    : proxy(DirectRunner.class, (inner, call, given) -> {
+                        if (call.getName().equals("run")) {
+                            beforeEach.run();
+                        }
+                        return call.invoke(runner, given);
+                    });
+        });
+    }
+
+    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 
     @ParameterizedTest
