@@ -78,34 +78,18 @@ final class CellSorter implements Labeller.Sink {
     /** Returns the cells of the rows so far. */
     Grouped finish(@Nullable Throwable failure) {
         int cells = table.size();
-        int[] starts = new int[cells + 2];
-        // Each cell's count goes two places on, so that placing the rows leaves its start in the right one.
-        for (int row = 0; row < rows; row++) {
-            starts[cellOfRow[row] + 2]++;
-        }
-        int dropped = starts[1];
-        starts[1] = 0;
-        for (int cell = 2; cell < starts.length; cell++) {
-            starts[cell] += starts[cell - 1];
-        }
-        int[] sorted = new int[rows - dropped];
-        for (int row = 0; row < rows; row++) {
-            if (cellOfRow[row] != Grouped.DROPPED) {
-                sorted[starts[cellOfRow[row] + 1]++] = row;
-            }
-        }
+        Arrays.fill(cellOfRow, rows, cellOfRow.length, Cells.NONE);
         // The newest time of a slot moves the watermark as far as all of its rows do, and into no later pane than the
         // first.
         long[] times = new long[cells];
         Arrays.setAll(times, cell -> slots[table.slot(cell)].newest);
-        return new Grouped(
-                new Cells(cells, starts, sorted), new Labels(table.keys(), times), cellOfRow, rowTimes, rows, failure);
+        return new Grouped(Cells.of(cells, cellOfRow), new Labels(table.keys(), times), null, rowTimes, rows, failure);
     }
 
     /** Adds at least one row, and then those that follow it in its slot. Returns where it stopped. */
     private int addToSlot(@Nullable Object[] keys, long[] times, int from, int to) {
         if (keys[from] == null) {
-            cellOfRow[rows++] = Grouped.DROPPED;
+            cellOfRow[rows++] = Cells.NONE;
             return from + 1;
         }
         Slot slot = slotOf(times[from]);
@@ -119,7 +103,7 @@ final class CellSorter implements Labeller.Sink {
             for (; next < to; next++) {
                 Object key = keys[next];
                 if (key == null) {
-                    cellOfRow[shift + next] = Grouped.DROPPED;
+                    cellOfRow[shift + next] = Cells.NONE;
                     continue;
                 }
                 long time = times[next];

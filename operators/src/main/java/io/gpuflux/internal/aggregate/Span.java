@@ -32,14 +32,14 @@ public record Span(
         return arrivals.of(inInput + row);
     }
 
-    /** Returns the time at which an entry's first row arrived. */
+    /** Returns the time at which an entry arrived. For a cell of several rows, that is exact only if it begins a run. */
     public long arrival(int entry) {
-        return arrivalOfRow(grouped == null ? entry : cells().rows()[cells().starts()[entry]]);
+        return arrivalOfRow(rowsBefore(entry));
     }
 
-    /** Returns the time at which the last row of some entries arrived. */
-    public long lastArrival(int from, int to) {
-        return arrivalOfRow(lastRow(from, to));
+    /** Returns the time at which the last row before an entry arrived, where no row was dropped and a run ends there. */
+    public long arrivalBefore(int entry) {
+        return arrivalOfRow(samples(0, entry) - 1);
     }
 
     /** Returns the rows in some entries. */
@@ -64,7 +64,7 @@ public record Span(
         if (entry < size && size < samples(0, size)) {
             return false;
         }
-        int end = entry == size ? batch.size() : lastRow(entry - 1, entry) + 1;
+        int end = entry == size ? batch.size() : rowsBefore(entry);
         if (batch.itemwise() || batch.pieces() == 1) {
             return batch.itemwise() || batch.offset() + end == batch.wholeLength(0);
         }
@@ -78,11 +78,7 @@ public record Span(
     /** Whether a part of it can be counted, which is not so once a back end has added all its rows up. */
     public boolean divisible() {
         return grouped != null
-                || ((Result.Outputs) result)
-                        .byTerminal().stream()
-                                .allMatch(output -> output instanceof Output.Bucketed
-                                        || output instanceof Output.Sampled
-                                        || output instanceof Output.Marked);
+                || ((Result.Outputs) result).byTerminal().stream().allMatch(Output::isByRow);
     }
 
     /** Returns each cell's key and time. */
@@ -102,12 +98,9 @@ public record Span(
         return grouped == null ? 1 : to;
     }
 
-    private int lastRow(int from, int to) {
-        int last = grouped == null ? to - 1 : 0;
-        for (int cell = from; grouped != null && cell < to; cell++) {
-            last = Math.max(last, cells().rows()[cells().starts()[cell + 1] - 1]);
-        }
-        return last;
+    private int rowsBefore(int entry) {
+        int[] rows = grouped == null ? null : grouped.rowOfCell();
+        return rows == null ? samples(0, entry) : rows[entry];
     }
 
     private Cells cells() {

@@ -123,15 +123,16 @@ public final class Accumulator {
         int[] codes = cells.codes();
         int[] counts = cells.counts();
         for (int entry = cells.starts()[from], end = cells.starts()[to]; entry < end; entry++) {
-            if (codes[entry] != DROPPED) {
-                count(codes[entry], counts[entry]);
+
+            entry = positive.addWhileDense(codes, counts, entry, end, origin, shift, signBits);
+            if (entry < end && codes[entry] != DROPPED) {
+                count(codes[entry], counts == null ? 1 : counts[entry]);
             }
         }
-        double[] summaries = cells.summaries();
-        for (int at = Output.Tallied.SUMMARY * from; at < Output.Tallied.SUMMARY * to; at += Output.Tallied.SUMMARY) {
-            sum += summaries[at];
-            min = Math.min(min, summaries[at + 1]);
-            max = Math.max(max, summaries[at + 2]);
+        for (int cell = from; cell < to; cell++) {
+            sum += cells.sum(cell);
+            min = Math.min(min, cells.min(cell));
+            max = Math.max(max, cells.max(cell));
         }
     }
 

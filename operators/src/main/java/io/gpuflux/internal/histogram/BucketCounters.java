@@ -1,5 +1,6 @@
 package io.gpuflux.internal.histogram;
 
+import io.gpuflux.scheduler.internal.bins.Binning;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,25 @@ final class BucketCounters {
         }
         addOutlier(index, count);
         return ++misses < missLimit && 2 * outliers < outlierSlots;
+    }
+
+    /**
+     * Adds the counts of some codes, for as long as they are of positive buckets in the dense array, and returns where it
+     * stopped. It calls nothing, so that the misses of a cold array overlap.
+     */
+    int addWhileDense(int[] codes, int @Nullable [] counts, int from, int to, int origin, int shift, int signBits) {
+        long[] into = dense;
+        int start = denseStart;
+        int entry = from;
+        for (; entry < to; entry++) {
+            int code = codes[entry];
+            int at = ((code - origin) >> shift) - start;
+            if (at < 0 || at >= into.length || code < Binning.FIRST_BUCKET || (code & signBits) != 0) {
+                break;
+            }
+            into[at] += counts == null ? 1 : counts[entry];
+        }
+        return entry;
     }
 
     /**

@@ -66,7 +66,7 @@ public record CountWindow(long samples, boolean accumulates, SeriesLimit limit) 
                 if (filled == 0) {
                     firstArrival = span.arrival(from);
                 }
-                lastArrival = Math.max(filled == 0 ? firstArrival : lastArrival, span.lastArrival(from, to));
+                lastArrival = span.arrivalBefore(to);
                 pane.add(span, from, to);
                 filled += span.samples(from, to);
                 due = filled == samples;

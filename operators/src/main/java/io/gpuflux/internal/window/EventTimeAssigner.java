@@ -8,6 +8,7 @@ import io.gpuflux.internal.aggregate.Resumable;
 import io.gpuflux.internal.aggregate.Span;
 import io.gpuflux.internal.stream.Grouped;
 import io.gpuflux.internal.stream.Trigger;
+import io.gpuflux.scheduler.internal.plan.Cells;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -54,7 +55,7 @@ final class EventTimeAssigner<V> implements WindowAssigner<Windowed<V>> {
         long[] times = Objects.requireNonNull(grouped.rowTimes());
         long leadBefore = greatestLead;
         for (int row = 0; row < grouped.rows(); row++) {
-            if (grouped.cellOfRow()[row] != Grouped.DROPPED
+            if (grouped.cells().cellOfRow()[row] != Cells.NONE
                     && !believe(CellRule.clamp(times[row]), span.arrivalOfRow(row))) {
                 greatestLead = leadBefore;
                 return false;

@@ -120,9 +120,8 @@ class WindowAssignersTest {
     private static Span span(long... times) {
         PendingResult input = PendingResults.arrivingAtTheirTimes(times);
         Batch batch = Batch.ofItems(List.of(), Captures.NONE, times.length, false);
-        int[] rows = IntStream.rangeClosed(0, times.length).toArray();
-        Grouped each =
-                new Grouped(new Cells(times.length, rows, rows), input.labels(0), rows, null, times.length, null);
+        int[] rows = IntStream.range(0, times.length).toArray();
+        Grouped each = new Grouped(Cells.of(times.length, rows), input.labels(0), rows, null, times.length, null);
         return new Span(input.arrivals(), batch, new Result.Outputs(List.of()), 0, times.length, each, null);
     }
 

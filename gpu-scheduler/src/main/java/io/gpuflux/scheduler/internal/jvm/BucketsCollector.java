@@ -6,7 +6,7 @@ import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 
 /** Gives each row's bucket code and summand, for the subscription to count. */
-final class BucketsCollector implements Collector {
+final class BucketsCollector implements Collector.ByRow {
     private final Terminal.Histogram terminal;
     private final int[] codes;
     private final double[] values;
@@ -37,6 +37,11 @@ final class BucketsCollector implements Collector {
             }
         }
         filled += rows;
+    }
+
+    @Override
+    public void rewind() {
+        filled = 0;
     }
 
     @Override

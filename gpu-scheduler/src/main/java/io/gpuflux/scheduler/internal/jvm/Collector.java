@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.internal.bins.Binning;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.plan.Batch;
+import io.gpuflux.scheduler.internal.plan.Cells;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Terminal;
@@ -13,13 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one terminal's output from the blocks of one batch. */
 sealed interface Collector
-        permits ValuesCollector,
-                SurvivorsCollector,
-                CountsCollector,
-                BucketsCollector,
-                RowsCollector,
-                StatsCollector,
-                SamplesCollector {
+        permits ValuesCollector, SurvivorsCollector, CountsCollector, StatsCollector, CellsCollector, Collector.ByRow {
+    /** One that can give an output for each row. */
+    sealed interface ByRow extends Collector permits BucketsCollector, RowsCollector, SamplesCollector {
+        /** Puts the next block at the start of the output. */
+        void rewind();
+
+        @Override
+        Output finish();
+    }
+
     /** Returns the nodes whose registers a terminal's collector reads. Some may be {@link Node#NONE}. */
     static List<Integer> reads(Terminal terminal) {
         // The collector makes the code and the summand itself, which is quicker than selecting them in the loops.
@@ -52,17 +56,24 @@ sealed interface Collector
             return new SurvivorsCollector(survivors, plan.last().element(survivors.value()), batch.pieces(), scratch);
         }
         int rows = plan.outputSize(batch);
+        if (terminal instanceof Terminal.Stats stats && (stats.ofEach() || batch.aggregable())) {
+            return new StatsCollector(stats, batch.pieces(), scratch);
+        } else if (terminal instanceof Terminal.Histogram histogram && counts) {
+            return new CountsCollector(plan.binnings().get(histogram.slot()), batch, rows);
+        }
+        Cells cells = batch.cells();
+        return cells == null
+                ? byRow(terminal, batch, rows)
+                : new CellsCollector(byRow(terminal, batch, Math.min(rows, Block.MOST_ROWS)), cells);
+    }
+
+    private static ByRow byRow(Terminal terminal, Batch batch, int rows) {
         if (terminal instanceof Terminal.Count count) {
             return new RowsCollector(count, batch.aggregable(), rows);
-        } else if (terminal instanceof Terminal.Stats stats) {
-            return stats.ofEach() || batch.aggregable()
-                    ? new StatsCollector(stats, batch.pieces(), scratch)
-                    : new SamplesCollector(stats, rows);
         }
-        Terminal.Histogram histogram = (Terminal.Histogram) terminal;
-        return counts
-                ? new CountsCollector(plan.binnings().get(histogram.slot()), batch, rows)
-                : new BucketsCollector(histogram, rows);
+        return terminal instanceof Terminal.Stats stats
+                ? new SamplesCollector(stats, rows)
+                : new BucketsCollector((Terminal.Histogram) terminal, rows);
     }
 
     void add(Block block);

@@ -2,10 +2,8 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import io.gpuflux.scheduler.internal.plan.Batch;
-import io.gpuflux.scheduler.internal.plan.Cells;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
-import io.gpuflux.scheduler.internal.plan.Reduction;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.List;
 import java.util.Map;
@@ -36,12 +34,7 @@ public final class JvmRunner implements FallbackDevice.DirectRunner {
                 new Execution(plan, batch, plans.computeIfAbsent(plan, compiler::compile), compiler, scratch);
         try {
             List<Output> outputs = execution.run();
-            if (checked && execution.failed()) {
-                return new Result.Flagged();
-            }
-            Cells cells = batch.cells();
-            Result result = new Result.Outputs(outputs);
-            return cells == null ? result : Reduction.byCell(result, cells);
+            return checked && execution.failed() ? new Result.Flagged() : new Result.Outputs(outputs);
         } finally {
             scratch.trim();
         }

@@ -6,7 +6,7 @@ import io.gpuflux.scheduler.internal.plan.Terminal;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the rows that a mask keeps, or marks each of them where they go to different results. */
-final class RowsCollector implements Collector {
+final class RowsCollector implements Collector.ByRow {
     private final int mask;
     private final boolean whole;
     private final byte @Nullable [] marks;
@@ -36,6 +36,11 @@ final class RowsCollector implements Collector {
             }
         }
         filled += rows;
+    }
+
+    @Override
+    public void rewind() {
+        filled = 0;
     }
 
     @Override

@@ -5,7 +5,7 @@ import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 
 /** Gives each row's sample, where the rows go to different stats. */
-final class SamplesCollector implements Collector {
+final class SamplesCollector implements Collector.ByRow {
     private final Terminal.Stats terminal;
     private final double[] marked;
     private int filled;
@@ -31,6 +31,11 @@ final class SamplesCollector implements Collector {
             }
         }
         filled += rows;
+    }
+
+    @Override
+    public void rewind() {
+        filled = 0;
     }
 
     @Override

@@ -44,7 +44,7 @@ final class StatsCollector implements Collector {
             from = 0;
             samples = compaction.gather(Element.DOUBLE, samples);
         }
-        moments[index] = moments[index].merge(
-                Moments.of((double[]) samples, null, from, to).among(to - from));
+        moments[index] =
+                moments[index].merge(Moments.of((double[]) samples, from, to).among(to - from));
     }
 }

@@ -1,7 +1,5 @@
 package io.gpuflux.scheduler.internal.plan;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * The count, extremes, sum and spread of some finite values, and the count of the values that were not finite.
  *
@@ -31,12 +29,8 @@ public record Moments(
         return new Moments(count, nonFinite, sum, min, max, pivot, offset, spread(squares - distances * offset));
     }
 
-    /**
-     * Takes the moments of a range of samples. A NaN is left out altogether, and an infinity counts as not finite.
-     *
-     * @param rows if not null, the range is of these indexes into the samples
-     */
-    public static Moments of(double[] samples, int @Nullable [] rows, int from, int to) {
+    /** Takes the moments of a range of samples. A NaN is left out altogether, and an infinity counts as not finite. */
+    public static Moments of(double[] samples, int from, int to) {
         int dropped = 0;
         int infinite = 0;
         double pivot = Double.NaN;
@@ -46,10 +40,10 @@ public record Moments(
         double min = Double.POSITIVE_INFINITY;
         double max = Double.NEGATIVE_INFINITY;
         for (int i = from; i < to && !Double.isFinite(pivot); i++) {
-            pivot = samples[rows == null ? i : rows[i]];
+            pivot = samples[i];
         }
         for (int i = from; i < to; i++) {
-            double value = samples[rows == null ? i : rows[i]];
+            double value = samples[i];
             // One well-predicted test passes over all but NaNs, infinities and values at or past the extremes.
             if (!(value > min && value < max)) {
                 if (!Double.isFinite(value)) {

@@ -6,6 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What one {@link Terminal} makes of a batch. It is all on the Java heap, and belongs to the receiver. */
 public sealed interface Output {
+    /** Whether it is an aggregate's output for each row, which has yet to be added up. */
+    default boolean isByRow() {
+        return this instanceof Bucketed || this instanceof Sampled || this instanceof Marked;
+    }
+
     /** An array for each piece: the one that {@link Batch#newOutput} gave, or exactly the piece's survivors. */
     record Arrays(List<Object> arrays) implements Output {}
 
@@ -24,23 +29,54 @@ public sealed interface Output {
      *
      * @param starts where each cell's codes and counts begin, and after those where the last cell's end
      * @param codes in no order, and not always distinct within a cell
+     * @param counts how often each of those stands; null if each stands once
      * @param summaries three for each cell: the sum, minimum and maximum of its finite samples, as in a {@link Tally}
      */
     @SuppressWarnings("ArrayRecordComponent")
-    record Tallied(int[] starts, int[] codes, int[] counts, double[] summaries) implements Output {
-        public static final int SUMMARY = 3;
+    record Tallied(int[] starts, int[] codes, int @Nullable [] counts, double[] summaries) implements Output {
+        private static final int SUMMARY = 3;
 
-        /** Returns one with no counts yet, for its maker to fill. */
-        public static Tallied withRoom(int cells, int entries) {
-            return new Tallied(new int[cells + 1], new int[entries], new int[entries], new double[SUMMARY * cells]);
+        /** Returns the summaries of so many cells with no samples. */
+        public static double[] noSummaries(int cells) {
+            double[] summaries = new double[SUMMARY * cells];
+            for (int cell = 0; cell < cells; cell++) {
+                summarize(summaries, cell, 0, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY);
+            }
+            return summaries;
         }
 
-        /** Ends the next cell after so many entries in all. */
-        public void end(int cell, int entries, double sum, double min, double max) {
-            starts[cell + 1] = entries;
+        /** Sets a cell's summary. */
+        public static void summarize(double[] summaries, int cell, double sum, double min, double max) {
             summaries[SUMMARY * cell] = sum;
             summaries[SUMMARY * cell + 1] = min;
             summaries[SUMMARY * cell + 2] = max;
+        }
+
+        /** Adds a summand to a cell's summary. One well-predicted test passes over all but NaNs and new extremes. */
+        static void summarize(double[] summaries, int cell, double value) {
+            int at = SUMMARY * cell;
+            if (value > summaries[at + 1] && value < summaries[at + 2]) {
+                summaries[at] += value;
+            } else if (!Double.isNaN(value)) {
+                summarize(
+                        summaries,
+                        cell,
+                        summaries[at] + value,
+                        Math.min(summaries[at + 1], value),
+                        Math.max(summaries[at + 2], value));
+            }
+        }
+
+        public double sum(int cell) {
+            return summaries[SUMMARY * cell];
+        }
+
+        public double min(int cell) {
+            return summaries[SUMMARY * cell + 1];
+        }
+
+        public double max(int cell) {
+            return summaries[SUMMARY * cell + 2];
         }
     }
 

@@ -99,7 +99,9 @@ final class BucketsEpilogue extends ReducingEpilogue {
         int ring = from.layout().plan.ring;
         int slots = from.layout().plan.counterSlots();
         int most = (int) Math.min(chunks.sortedRows(), (long) chunks.count * slots);
-        Output.Tallied tallied = Output.Tallied.withRoom(chunks.parts, most);
+        int[] counts = new int[most];
+        Output.Tallied tallied = new Output.Tallied(
+                new int[chunks.parts + 1], new int[most], counts, Output.Tallied.noSummaries(chunks.parts));
         IntBuffer counted = from.view(counters).asIntBuffer();
         ByteBuffer byChunk = from.view(summaries);
         int entries = 0;
@@ -115,11 +117,12 @@ final class BucketsEpilogue extends ReducingEpilogue {
                     int count = counted.get(chunk * slots + slot);
                     if (count > 0) {
                         tallied.codes()[entries] = code;
-                        tallied.counts()[entries++] = count;
+                        counts[entries++] = count;
                     }
                 }
             }
-            tallied.end(cell, entries, all.sum(), all.min(), all.max());
+            tallied.starts()[cell + 1] = entries;
+            Output.Tallied.summarize(tallied.summaries(), cell, all.sum(), all.min(), all.max());
         }
         return tallied;
     }

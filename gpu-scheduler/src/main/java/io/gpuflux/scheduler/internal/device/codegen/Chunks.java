@@ -71,6 +71,6 @@ public final class Chunks {
 
     /** Returns the rows in the list of the cells. */
     int sortedRows() {
-        return cells == null ? 0 : cells.starts()[cells.count()];
+        return cells == null ? 0 : cells.rows();
     }
 }

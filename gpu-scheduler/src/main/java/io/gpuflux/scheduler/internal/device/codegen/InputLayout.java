@@ -90,9 +90,7 @@ final class InputLayout {
         if (sizes.chunks != null) {
             input.position(layout.offset(BOUNDS, sizes)).asIntBuffer().put(sizes.chunks.bounds);
             if (sizes.chunks.cells != null) {
-                input.position(layout.offset(SORTED, sizes))
-                        .asIntBuffer()
-                        .put(sizes.chunks.cells.rows(), 0, sizes.chunks.sortedRows());
+                input.position(layout.offset(SORTED, sizes)).asIntBuffer().put(sizes.chunks.cells.sortedRows());
             }
         }
         input.position(layout.offset(scalars, sizes));

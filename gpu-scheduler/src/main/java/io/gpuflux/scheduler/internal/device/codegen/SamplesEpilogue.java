@@ -73,8 +73,7 @@ final class SamplesEpilogue extends ReducingEpilogue {
         Moments[] byPiece = new Moments[batch.pieces()];
         Arrays.setAll(
                 byPiece,
-                piece -> Moments.of(
-                        rows, null, Chunks.start(grain, batch, piece), Chunks.start(grain, batch, piece + 1)));
+                piece -> Moments.of(rows, Chunks.start(grain, batch, piece), Chunks.start(grain, batch, piece + 1)));
         return new Output.Summarized(byPiece);
     }
 
