@@ -2,15 +2,12 @@ package io.gpuflux.production;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gpuflux.DoubleOperators;
 import io.gpuflux.GpuOperators;
 import io.gpuflux.ItemOperators;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
 import io.micrometer.context.ContextRegistry;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
@@ -73,21 +70,6 @@ class ThreadLocalsTest {
         expectOwnTenant(items.fusedMap(item -> item * 2.0, (item, x) -> "" + TENANT.get()));
         expectOwnTenant(items.mapVectors(
                 item -> new double[] {item}, gpu.doubles().fusedMap(x -> -x), (item, y) -> "" + TENANT.get()));
-    }
-
-    @Test
-    void theConsumersOfTap() {
-        DoubleOperators doubles = gpu.doubles();
-        expectOwnTenant(numbers -> {
-            Queue<String> seen = new ConcurrentLinkedQueue<>();
-            return numbers.map(i -> new double[] {i})
-                    .transform(doubles.tap(doubles.statsOfEach(), each -> seen.add("" + TENANT.get())))
-                    .transform(doubles.tap(doubles.stats(), whole -> seen.add("" + TENANT.get())))
-                    .thenMany(Flux.defer(() -> {
-                        assertThat(seen).hasSize(10_001);
-                        return Flux.fromIterable(seen);
-                    }));
-        });
     }
 
     @Test

@@ -110,6 +110,7 @@ public final class Lambdas {
         LiveView view = new LiveView();
         CaptureReader reader = new CaptureReader(view, UnaryOperator.identity());
         Translation.Result verified = Verification.of(lambda, signature, () -> find(lambda, signature, reader), () -> {
+            ClassFiles.forget();
             CACHE.remove(lambda.getClass());
             return find(lambda, signature, reader);
         });

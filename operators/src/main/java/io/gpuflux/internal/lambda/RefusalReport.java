@@ -28,7 +28,7 @@ final class RefusalReport {
         String heading = (trace.isEmpty() ? "" : place(trace.get(0)) + ": ") + refusal.getMessage();
         found.computeIfAbsent(
                 heading,
-                key -> key + ". " + refusal.advice() + Remedies.forRedefining(trace)
+                key -> key + ". " + refusal.advice()
                         + trace.stream().map(frame -> "\n       at " + frame).collect(Collectors.joining()));
     }
 

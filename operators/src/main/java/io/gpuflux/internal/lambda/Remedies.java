@@ -7,11 +7,6 @@ import java.util.regex.Pattern;
 
 /** The refusals whose remedy depends on where the code comes from: Java, JShell, Kotlin, Scala or a language's library. */
 final class Remedies {
-    private static final String JSHELL = "REPL.$JShell$";
-    private static final String DROP =
-            "JShell keeps the old class file of what is redefined, so use /drop on that method or"
-                    + " class, and enter it and the lambda again.";
-
     /** The class in which JShell wraps one snippet. */
     private static final Pattern SNIPPET = Pattern.compile("REPL\\.\\$JShell\\$[0-9A-Z]+");
 
@@ -22,7 +17,7 @@ final class Remedies {
     private Remedies() {}
 
     static boolean isJShells(Class<?> type) {
-        return type.getName().startsWith(JSHELL);
+        return type.getName().startsWith("REPL.$JShell$");
     }
 
     /** Whether code belongs to Kotlin's or Scala's own library, which the user cannot change. */
@@ -97,21 +92,11 @@ final class Remedies {
                         + " if and while.");
     }
 
-    /** Returns what to add to the advice on a problem in a method from another of JShell's snippets than the lambda's. */
-    static String forRedefining(List<StackTraceElement> trace) {
-        long snippets = trace.stream()
-                .map(StackTraceElement::getClassName)
-                .filter(name -> name.startsWith(JSHELL))
-                .distinct()
-                .count();
-        return snippets > 1 ? " " + DROP : "";
-    }
-
     static Refusal stale(String difference, Class<?> lambda) {
         return new Refusal(
                 "is not what its class files say: " + difference,
                 isJShells(lambda)
-                        ? DROP
+                        ? "Use /drop on the method or class that was redefined, and enter it and the lambda again."
                         : "A debugger or an agent has changed a class. Restart the program, or keep the agent off the code"
                                 + " that the lambda runs.");
     }

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a translation to the lambda itself, on made-up rows. A class file is not the code that runs once JShell, a debugger
+ * Holds a translation to the lambda itself, on made-up rows. A class file is not the code that runs once a debugger
  * or an agent has changed the class, and nothing else shows that.
  *
  * <p>It must never fail a right translation. So it uses the expression as written, with {@link Math}'s own functions, and

@@ -30,21 +30,20 @@ final class Verification {
      * Returns a translation that does what the lambda does, or refuses the lambda.
      *
      * @param cached gives a translation, from the cache if it can
-     * @param afresh gives one after emptying the cache
+     * @param afresh gives one from class files that are read again
      */
     static Translation.Result of(
             Object lambda,
             Signature signature,
             Supplier<Translation.Result> cached,
             Supplier<Translation.Result> afresh) {
-        Translation.Result found = cached.get();
+        // In JShell, redefinition is the rule, and one that no row of the trial shows must count too.
+        Translation.Result found = Remedies.isJShells(lambda.getClass()) ? afresh.get() : cached.get();
         Verification earlier = found.cached().verification;
         Verification verification = earlier == null ? new Verification(lambda, signature, found, false) : earlier;
-        // In JShell, redefinition is the rule.
-        int rows = earlier == null || Remedies.isJShells(lambda.getClass()) ? TrialValues.ROWS : ROWS_ON_REUSE;
+        int rows = earlier == null ? TrialValues.ROWS : ROWS_ON_REUSE;
         if (verification.difference(lambda, found, rows) != null) {
             // A debugger's hot swap leaves new class files too.
-            ClassFiles.forget();
             found = afresh.get();
             boolean isPortable = signature.math() != MathLibrary.JAVA;
             Translation.Result tried =

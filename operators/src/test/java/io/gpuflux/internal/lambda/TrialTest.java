@@ -175,23 +175,21 @@ public class TrialTest {
     }
 
     @Test
-    void inJShellTheAnswerIsRightOrRefusedAndTheRemediesWork() throws Exception {
+    void inJShellRedefinitionsCountAndTheRemediesWork() throws Exception {
         Path script = Files.writeString(folder.resolve("session.jsh"), """
                 import io.gpuflux.*; import io.gpuflux.function.*; import io.gpuflux.scheduler.*;
                 var gpu = GpuOperators.on(GpuScheduler.builder().backend(Backend.JVM).build()).doubles();
-                void show(String name, DoubleMap f) { String text; try { text = "" + reactor.core.publisher.Flux.just(new double[] {3}).transform(gpu.fusedMap(f)).blockLast()[0]; } catch (UnsupportedLambdaException e) { text = e.getMessage().replace('\\n', ' '); } System.out.println(name + ": " + text); }
+                void show(String name, DoubleMap f) { String text; try { text = "" + reactor.core.publisher.Flux.just(new double[] {6}).transform(gpu.fusedMap(f)).blockLast()[0]; } catch (UnsupportedLambdaException e) { text = e.getMessage().replace('\\n', ' '); } System.out.println(name + ": " + text); }
                 double score(double x) { return x * x; }
                 DoubleMap f = x -> score(x);
                 show("before", f);
                 double score(double x) { return x * x * x; }
                 show("same lambda", f);
                 show("new lambda", x -> score(x));
-                /drop score
-                double score(double x) { return x * x * x; }
-                show("dropped", x -> score(x));
+                double score(double x) { return x == 6 ? -1 : x * x * x; }
+                show("one value", f);
                 double wave(double x) { return StrictMath.sin(x); }
                 show("strict", x -> wave(x));
-                /drop wave
                 double wave(double x) { return Math.sin(x); }
                 show("mended", x -> wave(x));
                 final double gain = 2;
@@ -217,12 +215,10 @@ public class TrialTest {
         shell.getOutputStream().close();
         assertThat(shell.waitFor()).isZero();
 
-        String rightOrRefused = "(27\\.0|.*for 3\\.0 it gives 27\\.0, but its class files give 9\\.0.*/drop.*)";
         assertThat(Files.readAllLines(output))
-                .contains("before: 9.0", "dropped: 27.0", "parameter: 6.0", "mended: " + Math.sin(3))
-                .anyMatch(line -> line.matches("strict: .*Use Math.sin.*/drop.*"))
-                .anyMatch(line -> line.matches("same lambda: " + rightOrRefused))
-                .anyMatch(line -> line.matches("new lambda: " + rightOrRefused))
+                .contains("before: 36.0", "same lambda: 216.0", "new lambda: 216.0", "one value: -1.0")
+                .contains("parameter: 12.0", "mended: " + Math.sin(6))
+                .anyMatch(line -> line.matches("strict: .*Use Math.sin.*"))
                 .anyMatch(line -> line.matches("variable: .*reads the variable gain.*pass the value as a parameter.*"))
                 .noneMatch(line -> line.contains("final"));
     }
