@@ -61,7 +61,7 @@ public record MeasureFactory<T, V>(
     public GpuOperator<T, Windowed<V>> measure(
             ToLongFunction<? super T> epochMillis, EventWindow window, List<Measure<?, ?>> measures) {
         Labeller labeller = Labeller.<T>ofItems(
-                key == null ? item -> Boolean.TRUE : key, Objects.requireNonNull(epochMillis, "epochMillis"));
+                key == null ? item -> "all" : key, Objects.requireNonNull(epochMillis, "epochMillis"));
         return measure((WindowRule) Objects.requireNonNull(window, "window"), labeller, measures);
     }
 

@@ -39,7 +39,7 @@ record BatchLimits(int grains, int concurrency, int leastWeight, long budget, bo
     private static final int MOST_KEPT_ITEMS = 4096;
 
     /** Items that are only aggregated come in larger batches, since each batch's aggregates have to be merged. */
-    private static final int MOST_AGGREGATED_ITEMS = 16_384;
+    private static final int MOST_AGGREGATED_ITEMS = 32_768;
 
     /** A worker keeps the columns that it reads from a batch's items, so wide items come in shorter batches. */
     private static final int MOST_COLUMN_BYTES = 4 << 20;
