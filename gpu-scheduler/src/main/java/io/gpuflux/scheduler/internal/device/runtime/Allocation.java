@@ -46,6 +46,10 @@ final class Allocation implements Buffer {
         this.key = key;
     }
 
+    boolean belongsTo(MemoryPool pool) {
+        return context.equals(pool.context);
+    }
+
     /** Returns whether the memory is there and, if it is a resident's, filled. */
     boolean ready() {
         return handles != null;

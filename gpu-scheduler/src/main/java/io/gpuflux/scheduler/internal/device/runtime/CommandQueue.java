@@ -40,7 +40,7 @@ public final class CommandQueue implements AutoCloseable {
         CachedProgram program = context.programs.acquire(requirements.source());
         try {
             program.await();
-            run = new DeviceRun(this, program, requirements, context.budget.reserve(context.pool, requirements));
+            run = new DeviceRun(this, program, requirements);
             run.start();
             return run;
         } catch (RuntimeException | Error e) {

@@ -3,8 +3,11 @@ package io.gpuflux.scheduler.internal.device.runtime;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.device.runtime.Reservation.Role;
+import io.gpuflux.scheduler.internal.support.FullHeap;
 import java.lang.System.Logger.Level;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -24,23 +27,26 @@ public final class DeviceRun implements AutoCloseable {
     private final Transfer transfer;
     private final CachedProgram program;
     private final Requirements requirements;
-    private final Map<Object, Allocation> allocations;
 
+    /** The allocations that are still to be given back. */
+    private final List<Allocation> held = new ArrayList<>();
+
+    /** Made ahead, since the heap may be full when it is needed. */
+    private final Runnable givingBack = this::giveBack;
+
+    private Map<Object, Allocation> allocations = Map.of();
     private boolean queued;
     private boolean timing;
     private long launchedAt;
     private boolean failed;
     private boolean closed;
 
-    DeviceRun(
-            CommandQueue queue, CachedProgram program, Requirements requirements, Map<Object, Allocation> allocations) {
+    DeviceRun(CommandQueue queue, CachedProgram program, Requirements requirements) {
         this.queue = queue;
         this.context = program.context;
         this.transfer = context.opened().transfer();
         this.program = program;
         this.requirements = requirements;
-        this.allocations = allocations;
-        program.runBegan();
     }
 
     /** Returns a new native-order view of the input's host side, of exactly the size asked for. */
@@ -140,20 +146,25 @@ public final class DeviceRun implements AutoCloseable {
             return;
         }
         closed = true;
-        try {
-            drain();
-        } catch (DeviceException e) {
-            LOG.log(Level.DEBUG, "Work whose result nobody asked for has failed", e);
-        } finally {
-            boolean broken = failed || queued;
-            program.runEnded();
-            queue.runEnded(broken);
-            context.budget.release(context.pool, allocations.values(), broken);
-        }
+        FullHeap.retry(givingBack);
     }
 
-    /** Makes what the run needs of the driver. If it throws, the run must still be closed. */
-    void start() {
+    private void giveBack() {
+        try {
+            drain();
+        } catch (RuntimeException | LinkageError e) {
+            LOG.log(Level.DEBUG, "Work whose result nobody asked for has failed", e);
+        }
+        boolean broken = failed || queued;
+        program.runEnded();
+        queue.runEnded(broken);
+        context.budget.release(context.pool, held, broken);
+    }
+
+    /** Waits for memory, and makes what the run needs of the driver. If it throws, the run must still be closed. */
+    void start() throws InterruptedException {
+        allocations = context.budget.reserve(context.pool, requirements, held);
+        program.runBegan();
         requirements.onStarted().run();
         call(() -> {
             queue.handle(context);

@@ -49,17 +49,21 @@ public final class MemoryBudget {
         this.limit = limit;
     }
 
-    /** Waits until a run's memory is free, and returns its allocations by the names that a {@link Reservation} gives. */
-    Map<Object, Allocation> reserve(MemoryPool pool, Requirements requirements) throws InterruptedException {
-        return reserve(pool, () -> Reservation.of(pool, requirements, limit));
+    /**
+     * Waits until a run's memory is free, and returns its allocations by the names that a {@link Reservation} gives.
+     *
+     * @param held gets each allocation as it is taken, and must be released even if this throws
+     */
+    Map<Object, Allocation> reserve(MemoryPool pool, Requirements requirements, List<Allocation> held)
+            throws InterruptedException {
+        return reserve(pool, () -> Reservation.of(pool, requirements, limit), held);
     }
 
     /** Waits for room for a task that allocates host memory of its own, and frees it before it returns. */
     <T> T withRoom(MemoryPool pool, long bytes, Supplier<T> task) throws InterruptedException {
-        Collection<Allocation> allocations;
+        List<Allocation> allocations = new ArrayList<>();
         synchronized (this) {
-            allocations =
-                    reserve(pool, () -> Reservation.ofHost(pool, bytes, limit)).values();
+            reserve(pool, () -> Reservation.ofHost(pool, bytes, limit), allocations);
             pool.borrowers++;
         }
         try {
@@ -73,8 +77,8 @@ public final class MemoryBudget {
         }
     }
 
-    private synchronized Map<Object, Allocation> reserve(MemoryPool pool, Supplier<Reservation> reservations)
-            throws InterruptedException {
+    private synchronized Map<Object, Allocation> reserve(
+            MemoryPool pool, Supplier<Reservation> reservations, List<Allocation> held) throws InterruptedException {
         Object turn = new Object();
         turns.add(turn);
         long since = System.nanoTime();
@@ -83,7 +87,7 @@ public final class MemoryBudget {
                 Reservation reservation = reservations.get();
                 if (turn.equals(turns.peek()) && makeRoom(pool, reservation)) {
                     pools.add(pool);
-                    reservation.allocations.values().forEach(pool::take);
+                    reservation.allocations.values().forEach(allocation -> take(pool, allocation, held));
                     return reservation.allocations;
                 }
                 long now = System.nanoTime();
@@ -100,13 +104,24 @@ public final class MemoryBudget {
         }
     }
 
+    /** If the heap is full, the allocation is neither taken nor listed. */
+    private static void take(MemoryPool pool, Allocation allocation, List<Allocation> held) {
+        held.add(allocation);
+        try {
+            pool.take(allocation);
+        } catch (VirtualMachineError full) {
+            held.remove(held.size() - 1);
+            throw full;
+        }
+    }
+
     /**
-     * Takes a run's allocations back. After a failure, what is not worth keeping is freed before the run is tried again.
+     * Takes a run's allocations out of its list, and may be repeated. After a failure, what is not worth keeping is freed before the run is tried again.
      * Otherwise that is left to another thread: the caller has a result, which a driver that hangs must not hold up.
      *
      * @param failed whether the driver failed, perhaps for want of memory: then all that is idle goes too
      */
-    void release(MemoryPool pool, Collection<Allocation> allocations, boolean failed) {
+    void release(MemoryPool pool, List<Allocation> allocations, boolean failed) {
         List<Allocation> doomed = takeBack(pool, allocations, failed);
         if (failed) {
             free(pool, doomed);
@@ -116,15 +131,15 @@ public final class MemoryBudget {
     }
 
     /** Returns the allocations that are not worth keeping, which the caller must free. */
-    private synchronized List<Allocation> takeBack(
-            MemoryPool pool, Collection<Allocation> allocations, boolean failed) {
-        List<Allocation> doomed = new ArrayList<>(0);
+    private synchronized List<Allocation> takeBack(MemoryPool pool, List<Allocation> allocations, boolean failed) {
+        List<Allocation> doomed = new ArrayList<>(allocations.size());
         lastReturn = System.nanoTime();
-        List<Allocation> inOrder = List.copyOf(allocations);
         // In reverse, so that the next run gets each allocation in the same role, and kernels keep their arguments.
-        for (int i = inOrder.size() - 1; i >= 0; i--) {
-            Allocation allocation = inOrder.get(i);
-            if (pool.giveBack(allocation, lastReturn) && (pool.closed || !allocation.ready())) {
+        for (int i = allocations.size() - 1; i >= 0; i--) {
+            Allocation allocation = allocations.get(i);
+            boolean unused = pool.giveBack(allocation, lastReturn);
+            allocations.remove(i);
+            if (unused && (pool.closed || !allocation.ready())) {
                 pool.remove(allocation);
                 doomed.add(allocation);
             }
@@ -178,7 +193,7 @@ public final class MemoryBudget {
         if (reservation.fresh == 0) {
             return true;
         }
-        freeLater(pool, removeUnused(pool, MemoryBudget::orphaned));
+        freeLater(pool, pool.removeSurplusResidents(reservation::uses));
         return fits(List.of(pool), Math.max(pool.share, reservation.total), reservation)
                 && fits(pools, limit, reservation);
     }
@@ -201,8 +216,7 @@ public final class MemoryBudget {
     @GuardedBy("this")
     private void evict(Collection<MemoryPool> among, long bytes, Reservation reservation) {
         List<Allocation> victims = among.stream()
-                .flatMap(MemoryPool::unused)
-                .filter(victim -> !reservation.uses(victim))
+                .flatMap(pool -> pool.evictable(bytes, reservation::uses).stream())
                 .sorted(Comparator.comparing((Allocation victim) -> victim.key != null && !orphaned(victim))
                         .thenComparingLong(victim -> victim.lastUse))
                 .toList();
@@ -213,7 +227,11 @@ public final class MemoryBudget {
         }
         if (found >= bytes) {
             for (MemoryPool pool : among) {
-                freeLater(pool, removeUnused(pool, victims.subList(0, count)::contains));
+                List<Allocation> own = victims.subList(0, count).stream()
+                        .filter(victim -> victim.belongsTo(pool))
+                        .toList();
+                own.forEach(pool::remove);
+                freeLater(pool, own);
             }
         }
     }

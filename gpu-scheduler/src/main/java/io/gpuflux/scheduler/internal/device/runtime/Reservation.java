@@ -119,7 +119,7 @@ final class Reservation {
 
     /** Returns whether the data is on the device already. */
     private boolean addResident(Kind kind, Resident resident) {
-        ResidentKey key = new ResidentKey(resident);
+        ResidentKey key = new ResidentKey(resident, pool.orphans);
         Allocation allocation = pool.residents.get(key);
         add(resident, allocation, new Allocation(pool.context, kind, checked(kind, resident.bytes()), key));
         return allocation != null && allocation.ready();

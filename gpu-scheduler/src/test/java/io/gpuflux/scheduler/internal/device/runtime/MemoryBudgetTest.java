@@ -20,6 +20,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -234,6 +235,28 @@ class MemoryBudgetTest {
                 run(rig, resident(new Object(), "another", 1));
                 return rig.meters.bytesAllocated.get() < 2 << 20;
             });
+        }
+    }
+
+    @Test
+    void tablesLeftOnADeviceAreBoundedInNumberAndTheOldestGoFirst() {
+        List<Object> owners = Stream.generate(Object::new)
+                .limit(MemoryPool.MOST_UNUSED_RESIDENTS + 200)
+                .toList();
+        try (Rig rig = rig(new MemoryBudget(1 << 24));
+                CommandQueue queue = rig.context.openQueue()) {
+            Requirements kept = resident(this, "kept", 4);
+            for (Object owner : owners) {
+                queue.begin(kept).close();
+                queue.begin(resident(owner, "table", 4)).close();
+            }
+            events.clear();
+
+            run(rig, kept);
+            run(rig, resident(owners.get(owners.size() - 1000), "table", 4));
+            assertThat(events).doesNotContain("kept", "table");
+            run(rig, resident(owners.get(0), "table", 4));
+            assertThat(events).contains("table");
         }
     }
 
