@@ -160,8 +160,15 @@ final class Batcher implements Inlet.Feed {
      * @param channel that of the new plan, if the plan is new. It is closed if the stream has ended
      */
     void revise(Chain.Prepared next, Engine.@Nullable Channel channel) {
-        lengths.follow(next.plan());
-        decide(effects -> revise(next, channel, effects));
+        try {
+            lengths.follow(next.plan());
+            decide(effects -> revise(next, channel, effects));
+        } catch (VirtualMachineError full) {
+            if (channel != null) {
+                channel.close();
+            }
+            threads.fail(full);
+        }
     }
 
     private synchronized void revise(Chain.Prepared next, Engine.@Nullable Channel channel, List<Runnable> effects) {

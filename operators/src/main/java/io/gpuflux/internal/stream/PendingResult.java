@@ -27,6 +27,9 @@ public final class PendingResult implements Backlog.Entry {
     private final Outcome[] outcomes;
     private final AtomicInteger unfinished;
 
+    /** Why its batches could not be started. It is no outcome, since the heap may have no room for one. */
+    private volatile @Nullable Throwable failure;
+
     /** One for each batch, if the outlet wants its results by cell. They are made before any batch is submitted. */
     private GroupedRun[] groupings = {};
 
@@ -44,7 +47,7 @@ public final class PendingResult implements Backlog.Entry {
 
     /** Returns the outcomes that count, each with a result. More than one are the slices of one element. */
     public List<Outcome> results() {
-        boolean empty = outcomes.length == 1 ? outcomes[0].result() == null : error() != null;
+        boolean empty = outcomes.length == 1 && failure == null ? outcomes[0].result() == null : error() != null;
         return empty ? List.of() : Arrays.asList(outcomes);
     }
 
@@ -56,6 +59,11 @@ public final class PendingResult implements Backlog.Entry {
     /** Returns the same input with other results. It must have finished. */
     PendingResult with(BiFunction<Batch, Result, Result> other) {
         PendingResult view = new PendingResult(plan, batches, weight, elements, labels, arrivals);
+        Throwable unstarted = failure;
+        if (unstarted != null) {
+            view.fail(unstarted);
+            return view;
+        }
         for (int i = 0; i < outcomes.length; i++) {
             Batch batch = outcomes[i].batch();
             Result result = outcomes[i].result();
@@ -128,7 +136,7 @@ public final class PendingResult implements Backlog.Entry {
 
     /** Ends it with an error, because its batches could not all be started. */
     void fail(Throwable thrown) {
-        Arrays.fill(outcomes, new Outcome(batches.get(0).head(0), null, thrown));
+        failure = thrown;
         unfinished.set(0);
     }
 
@@ -138,6 +146,9 @@ public final class PendingResult implements Backlog.Entry {
 
     @Nullable
     Throwable error() {
+        if (failure != null) {
+            return failure;
+        }
         for (Outcome outcome : outcomes) {
             if (outcome.error() != null) {
                 return outcome.error();
