@@ -148,6 +148,19 @@ class SharingTest {
     }
 
     @Test
+    void workThatFitsNowhereIsRefusedBeforeAnythingIsBuiltOrSliced() {
+        try (TwoDevices rig = new TwoDevices(Pose.CPU, builder -> builder.memoryLimit(1000))) {
+            Flux<?> counted = Flux.just(new double[1 << 22])
+                    .transform(rig.operators().doubles().histogram(Bins.even(0, 1, 10_000)));
+
+            assertThatThrownBy(() -> counted.blockLast(PATIENCE))
+                    .isInstanceOf(DeviceException.class)
+                    .hasMessageMatching(".*needs \\d{5} bytes of memory, but the memory limit is 1000 bytes");
+            assertThat(rig.driver.calls).doesNotContain("createContext");
+        }
+    }
+
+    @Test
     void underAutoAUnitThatCannotFitRunsOnTheJvm() {
         try (TwoDevices rig =
                 new TwoDevices(Pose.CPU, builder -> builder.memoryLimit(100_000).backend(Backend.AUTO))) {

@@ -23,7 +23,11 @@ public interface Device extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** Returns the most grains that a batch should have to fit in memory, or 0 if not even one fits. */
+    /**
+     * Returns the most grains that a batch should have to fit in memory.
+     *
+     * @throws UnfitException if not even one fits, with both sizes
+     */
     int largestBatch(Plan plan, Tuning tuning);
 
     /** Says what a plan would run as. It builds nothing and never blocks. */

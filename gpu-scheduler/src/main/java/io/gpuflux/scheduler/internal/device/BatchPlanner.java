@@ -42,18 +42,39 @@ final class BatchPlanner {
     int largestBatch(Captures captures) {
         Room free = free(captures);
         Room share = new Room(free.bytes() / OVERLAPPING, free.chunk());
-        int period = plan.needsPositions() ? BatchLayout.NO_PERIOD : Integer.MAX_VALUE;
-        if (!fits(new BatchLayout(plan, false, width(1), 1, period), free)) {
+        if (!fits(sized(1), free)) {
             return 0;
         }
         int largest = 1;
         for (int more = Integer.highestOneBit(MOST_ROWS / plan.grain.widest()); more > 0; more /= 2) {
             int grains = largest + more;
-            if (fits(new BatchLayout(plan, false, width(grains), grains, period), share)) {
+            if (fits(sized(grains), share)) {
                 largest = grains;
             }
         }
         return largest;
+    }
+
+    /**
+     * Gives both sizes, for a plan whose largest batch is 0.
+     *
+     * @param limited whether it is the scheduler's limit that bounds the memory, and not the device
+     */
+    String whyNothingFits(Captures captures, boolean limited) {
+        Room free = free(captures);
+        BatchLayout smallest = sized(1);
+        if (largestBuffer(smallest) > plan.largestBuffer) {
+            return "one batch needs " + largestBuffer(smallest) + " bytes of one buffer, but the largest allocation is "
+                    + plan.largestBuffer + " bytes";
+        }
+        return "one batch needs " + (memory - free.bytes() + totalBytes(smallest, free)) + " bytes of memory, but the "
+                + (limited ? "memory limit is " : "device has ") + memory + " bytes";
+    }
+
+    /** Returns the largest form that a batch of so many grains may need. */
+    private BatchLayout sized(int grains) {
+        int period = plan.needsPositions() ? BatchLayout.NO_PERIOD : Integer.MAX_VALUE;
+        return new BatchLayout(plan, false, width(grains), grains, period);
     }
 
     BatchLayout choose(Batch batch) {
@@ -117,12 +138,23 @@ final class BatchPlanner {
     }
 
     private boolean fits(BatchLayout layout, Room free) {
-        long largest = Math.max(layout.inputBytes, layout.outputBytes);
-        long total = layout.inputBytes + layout.outputBytes + (staged ? Math.max(largest, free.chunk()) : 0);
+        return largestBuffer(layout) <= plan.largestBuffer && totalBytes(layout, free) <= free.bytes();
+    }
+
+    private long totalBytes(BatchLayout layout, Room free) {
+        long crossing = Math.max(layout.inputBytes, layout.outputBytes);
+        long total = layout.inputBytes + layout.outputBytes + (staged ? Math.max(crossing, free.chunk()) : 0);
         for (long bytes : layout.scratchBytes.values()) {
             total += bytes;
+        }
+        return total;
+    }
+
+    private static long largestBuffer(BatchLayout layout) {
+        long largest = Math.max(layout.inputBytes, layout.outputBytes);
+        for (long bytes : layout.scratchBytes.values()) {
             largest = Math.max(largest, bytes);
         }
-        return largest <= plan.largestBuffer && total <= free.bytes();
+        return largest;
     }
 }

@@ -17,6 +17,7 @@ import io.gpuflux.scheduler.internal.device.runtime.DeviceRun;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
 import io.gpuflux.scheduler.internal.device.runtime.FoundDevice;
 import io.gpuflux.scheduler.internal.device.runtime.Requirements;
+import io.gpuflux.scheduler.internal.device.runtime.SharedCompiler;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
@@ -128,7 +129,13 @@ public final class OpenClDevice implements Device {
 
     @Override
     public int largestBatch(Plan plan, Tuning tuning) {
-        return prepared(plan, tuning).largestBatch;
+        Prepared ready = prepared(plan, tuning);
+        if (ready.largestBatch == 0) {
+            throw new UnfitException(new DeviceException(traits.label() + ": "
+                    + ready.planner.whyNothingFits(
+                            plan.captures(), memory < device.info().memory())));
+        }
+        return ready.largestBatch;
     }
 
     @Override
@@ -143,6 +150,11 @@ public final class OpenClDevice implements Device {
     @Override
     public CompletableFuture<?> prepare(Plan plan, Tuning tuning) {
         return runtime.prepare(prepared(plan, tuning).source().text());
+    }
+
+    @Override
+    public long nanosSinceCompiling() {
+        return SharedCompiler.serves(device.info().driver()) ? SharedCompiler.nanosSinceUse() : Long.MAX_VALUE;
     }
 
     @Override

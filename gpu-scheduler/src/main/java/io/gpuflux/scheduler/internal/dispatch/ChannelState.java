@@ -12,7 +12,7 @@ final class ChannelState {
     final Profile profile;
     final Engine.Listener listener;
 
-    /** Why the tuning cannot be run. It ends every batch from then on. */
+    /** Why the plan or its tuning cannot be run. It ends every batch from then on. */
     @Nullable
     RuntimeException refusal;
 

@@ -192,7 +192,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
         private final double grainNanos;
         private final Sizes forHost;
         private final Sizes forGpus;
-        private final boolean badTuning;
+        private final boolean refused;
 
         BoundPlan(Plan plan, Tuning tuning) {
             this.plan = plan;
@@ -206,9 +206,9 @@ public final class Dispatcher implements GpuScheduler, Engine {
             } catch (UnfitException unfit) {
                 refused = true;
             }
-            forHost = sizing.sizes(profile, tuning, mostGrains, false);
-            forGpus = sizing.sizes(profile, tuning, mostGrains, true);
-            badTuning = refused;
+            forHost = refused ? Sizing.REFUSED : sizing.sizes(profile, tuning, mostGrains, false);
+            forGpus = refused ? Sizing.REFUSED : sizing.sizes(profile, tuning, mostGrains, true);
+            this.refused = refused;
         }
 
         @Override
@@ -221,7 +221,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
             ChannelState state = new ChannelState(plan, tuning, profile, listener);
             try {
                 // Each subscriber gets an exception of its own, since Reactor adds to what it is given.
-                if (badTuning) {
+                if (refused) {
                     sizing.largestBatch(plan, tuning, profile);
                 }
             } catch (UnfitException unfit) {
@@ -230,7 +230,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
             Channel channel = new Channel() {
                 @Override
                 public @Nullable Result runInline(Batch batch) {
-                    boolean allowed = setup.mayFallBack() && !badTuning && profile.builtOnFallback;
+                    boolean allowed = setup.mayFallBack() && !refused && profile.builtOnFallback;
                     return allowed && InlineRunners.isSmall(plan, grainNanos, batch)
                             ? inlineRunners.run(plan, batch)
                             : null;

@@ -14,6 +14,9 @@ final class Sizing {
     /** So that a worker which finishes finds its next batch queued. */
     private static final int SPARE_BATCHES = 2;
 
+    /** For a plan that is refused: its first batch fails, so nothing is gained by cutting an array into many. */
+    static final Engine.Sizes REFUSED = new Engine.Sizes(1 << 20, Integer.MAX_VALUE, SPARE_BATCHES);
+
     private final Setup setup;
 
     Sizing(Setup setup) {
@@ -57,10 +60,13 @@ final class Sizing {
     /**
      * Returns the most grains that fit every device which can take the plan at all, and at least 1.
      *
-     * @throws UnfitException for a bad tuning, which must be reported even if no batch would have reached the device
+     * @throws UnfitException if the plan is to be refused before anything is built: it fits nowhere, or its tuning is bad,
+     *     which must be reported even if no batch would have reached the device
      */
     int largestBatch(Plan plan, Tuning tuning, Profile profile) {
         int largest = Integer.MAX_VALUE;
+        boolean fitsSomewhere = setup.mayFallBack();
+        UnfitException refusal = null;
         for (Device device : setup.devices()) {
             boolean used = setup.uses(device);
             if (profile.unfit.containsKey(device) || (!used && tuning.equals(Tuning.defaults()))) {
@@ -68,16 +74,17 @@ final class Sizing {
             }
             try {
                 int fitting = device.largestBatch(plan, tuning);
-                // Work that does not fit at all goes to the fallback, which gains nothing from small batches.
-                if (used && (fitting > 0 || !setup.mayFallBack())) {
-                    largest = Math.min(largest, Math.max(1, fitting));
-                }
+                largest = used ? Math.min(largest, fitting) : largest;
+                fitsSomewhere |= used;
             } catch (UnfitException unfit) {
-                // Any other fault shows again in the build.
                 if (Errors.isBadTuning(unfit)) {
                     throw unfit;
                 }
+                refusal = unfit;
             }
+        }
+        if (refusal != null && !fitsSomewhere) {
+            throw refusal;
         }
         return largest;
     }

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gpuflux.scheduler.internal.support.Daemon;
+import io.gpuflux.scheduler.internal.support.RecordCaches;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
@@ -97,6 +98,7 @@ final class Watchdog {
             workersEnded.complete(null);
             setup.all().forEach(device -> log.runOrWarn(device::close, FAILED));
             log.runOrWarn(log::flush, FAILED);
+            RecordCaches.clear();
             freed.complete(null);
         }
         return monitor.recovery.isWanted();

@@ -45,18 +45,24 @@ record OpenClHardware(
     }
 
     Opened open(Backend backend, DeviceChoice.Filter filter) {
-        Driver driver;
         try {
-            driver = drivers == null ? OpenCl.load() : drivers.get();
+            return open(drivers == null ? OpenCl.loadForListing() : drivers.get(), backend, filter);
         } catch (DeviceException noOpenCl) {
             return Opened.none(List.of(String.valueOf(noOpenCl.getMessage())));
         }
+    }
+
+    private Opened open(Driver driver, Backend backend, DeviceChoice.Filter filter) {
         Discovery discovery = Discovery.find(driver);
         List<FoundDevice> offered = adapter == null ? discovery.devices() : adapter.apply(discovery.devices());
         DeviceChoice choice = DeviceChoice.of(
                 offered.stream().<DeviceInfo>map(FoundDevice::info).toList(), backend, filter);
         List<String> skipped = new ArrayList<>(discovery.skipped());
         skipped.addAll(choice.skipped());
+        Map<DeviceInfo, String> dormant = choice.dormant(backend, filter, OpenCl::chainsSignals);
+        if (drivers == null && dormant.size() < choice.chosen().size()) {
+            OpenCl.loadJocl();
+        }
 
         long limit = memoryLimit != null
                 ? memoryLimit
@@ -77,7 +83,6 @@ record OpenClHardware(
                 devices.add(new OpenClDevice(runtime, found, limit, meters));
             }
         }
-        Map<DeviceInfo, String> dormant = choice.dormant(backend, filter, OpenCl::chainsSignals);
         return new Opened(List.copyOf(devices), dormant, List.copyOf(skipped), limit);
     }
 }

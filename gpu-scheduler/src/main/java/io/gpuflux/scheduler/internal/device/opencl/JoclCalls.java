@@ -1,8 +1,8 @@
 package io.gpuflux.scheduler.internal.device.opencl;
 
-import com.sun.jna.Memory;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.device.runtime.AllocationFailure;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
@@ -57,6 +57,7 @@ final class JoclCalls {
     }
 
     static String describe(String name, int status) {
+        OpenCl.loadJocl();
         return name + " failed with " + CL.stringFor_errorCode(status) + " (" + status + ")";
     }
 
@@ -86,12 +87,19 @@ final class JoclCalls {
     }
 
     static String text(String name, Query query) {
-        return new String(bytes(name, query), StandardCharsets.UTF_8).trim();
+        return text(bytes(name, query));
+    }
+
+    static String text(byte[] answer) {
+        return new String(answer, StandardCharsets.UTF_8).trim();
     }
 
     /** Returns an unsigned answer of up to 8 bytes, or the first of several sizes. */
     static long number(String name, Query query) {
-        byte[] answer = bytes(name, query);
+        return number(bytes(name, query));
+    }
+
+    static long number(byte[] answer) {
         long value = 0;
         for (int i = Math.min(answer.length, Long.BYTES) - 1; i >= 0; i--) {
             value = (value << 8) | Byte.toUnsignedLong(answer[i]);
@@ -106,9 +114,10 @@ final class JoclCalls {
         if (size[0] == 0) {
             return new byte[0];
         }
-        try (Memory answer = new Memory(size[0])) {
-            check(name, () -> query.ask(size[0], Pointer.to(answer.getByteBuffer(0, size[0])), null));
-            return answer.getByteArray(0, (int) size[0]);
-        }
+        ByteBuffer direct = ByteBuffer.allocateDirect((int) size[0]);
+        check(name, () -> query.ask(size[0], Pointer.to(direct), null));
+        byte[] answer = new byte[direct.capacity()];
+        direct.get(0, answer);
+        return answer;
     }
 }

@@ -13,12 +13,12 @@ import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Shape;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceProperty;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.device.runtime.LocalMemory;
+import io.gpuflux.scheduler.internal.device.runtime.SharedCompiler;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jocl.CL;
 import org.jocl.Pointer;
 import org.jocl.Sizeof;
@@ -27,7 +27,6 @@ import org.jocl.cl_context;
 import org.jocl.cl_context_properties;
 import org.jocl.cl_device_id;
 import org.jocl.cl_mem;
-import org.jocl.cl_platform_id;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,33 +37,25 @@ final class JoclDriver implements Driver {
     /** From this many work-items on, PoCL compiles a second form of a kernel. */
     private static final long LARGE_GRID = 65_535;
 
-    /** JOCL's own constant has 64 bits set, which Mesa's rusticl refuses. */
-    private static final long ALL_DEVICE_TYPES = 0xFFFFFFFFL;
-
     private static final int WIDEST_PATTERN = 16;
 
     private final ProcessGuard guard;
+    private final Loader loader;
     private final Pointer zeros = Pointer.to(ByteBuffer.allocateDirect(WIDEST_PATTERN));
     private final VendorDrivers vendors = new VendorDrivers();
 
-    JoclDriver(ProcessGuard guard) {
+    JoclDriver(ProcessGuard guard, Loader loader) {
+        this.loader = loader;
         this.guard = guard;
     }
 
     // Listing is synchronized because loaders and runtimes start up in it, and not all can do so on two threads.
     @Override
     public synchronized List<Handle> platforms() {
-        return guard.call(() -> {
-            int[] count = new int[1];
-            BooleanSupplier any =
-                    () -> JoclCalls.anyFound("clGetPlatformIDs", () -> CL.clGetPlatformIDs(0, null, count));
-            if (!vendors.whileRegistered(any) || count[0] == 0) {
-                return List.of();
-            }
-            cl_platform_id[] ids = new cl_platform_id[count[0]];
-            JoclCalls.check("clGetPlatformIDs", () -> CL.clGetPlatformIDs(ids.length, ids, null));
-            return Arrays.stream(ids).<Handle>map(Platform::new).toList();
-        });
+        return guard.call(
+                () -> vendors.whileRegistered(() -> !loader.platforms().isEmpty())
+                        ? loader.platforms().stream().<Handle>map(Platform::new).toList()
+                        : List.<Handle>of());
     }
 
     @Override
@@ -74,35 +65,26 @@ final class JoclDriver implements Driver {
 
     @Override
     public String platformName(Handle platform) {
-        cl_platform_id id = ((Platform) platform).id();
-        return JoclCalls.text(
-                "clGetPlatformInfo",
-                (room, answer, used) -> CL.clGetPlatformInfo(id, CL.CL_PLATFORM_NAME, room, answer, used));
+        return JoclCalls.text(loader.platformName(((Platform) platform).address()));
     }
 
     @Override
     public synchronized List<Handle> devices(Handle platform) {
-        cl_platform_id id = ((Platform) platform).id();
-        return guard.call(() -> {
-            int[] count = new int[1];
-            if (!JoclCalls.anyFound("clGetDeviceIDs", () -> CL.clGetDeviceIDs(id, ALL_DEVICE_TYPES, 0, null, count))
-                    || count[0] == 0) {
-                return List.of();
-            }
-            cl_device_id[] ids = new cl_device_id[count[0]];
-            JoclCalls.check("clGetDeviceIDs", () -> CL.clGetDeviceIDs(id, ALL_DEVICE_TYPES, ids.length, ids, null));
-            return Arrays.stream(ids).<Handle>map(Device::new).toList();
-        });
+        Platform owner = (Platform) platform;
+        boolean sharesCompiler = SharedCompiler.serves(platformName(owner));
+        return guard.call(() -> loader.devices(owner.address()).stream()
+                .<Handle>map(address -> new Device(owner, address, sharesCompiler))
+                .toList());
     }
 
     @Override
     public String text(Handle device, DeviceProperty property) {
-        return JoclCalls.text("clGetDeviceInfo(" + property + ")", query(device, property));
+        return JoclCalls.text(info(device, property));
     }
 
     @Override
     public long number(Handle device, DeviceProperty property) {
-        return JoclCalls.number("clGetDeviceInfo(" + property + ")", query(device, property));
+        return JoclCalls.number(info(device, property));
     }
 
     @Override
@@ -111,8 +93,7 @@ final class JoclDriver implements Driver {
         properties.addProperty(CL.CL_CONTEXT_PLATFORM, ((Platform) platform).id());
         cl_device_id[] devices = {device(device)};
         // Listing devices leaves LLVM alone, and so does a vendor's GPU driver, though PoCL may have loaded it.
-        if ((number(device, DeviceProperty.TYPE) & CL.CL_DEVICE_TYPE_CPU) != 0
-                || platformName(platform).startsWith("Portable")) {
+        if ((number(device, DeviceProperty.TYPE) & CL.CL_DEVICE_TYPE_CPU) != 0 || ((Device) device).sharesCompiler()) {
             guard.disarmCompilers();
         }
         return guard.call(() -> Context.create(properties, devices));
@@ -184,19 +165,30 @@ final class JoclDriver implements Driver {
 
     @Override
     public Handle buildProgram(Handle context, Handle device, String source, String options) {
-        return guard.call(() -> JoclPrograms.fromSource(context(context), device(device), source, options));
+        Device target = (Device) device;
+        return new Program(
+                compiling(
+                        target,
+                        () -> guard.call(
+                                () -> JoclPrograms.fromSource(context(context), target.id(), source, options))),
+                target);
     }
 
     @Override
     public Handle loadProgram(Handle context, Handle device, byte[] binary, String options) {
-        return guard.call(() -> JoclPrograms.fromBinary(context(context), device(device), binary, options));
+        return new Program(
+                guard.call(() -> JoclPrograms.fromBinary(context(context), device(device), binary, options)),
+                (Device) device);
     }
 
     @Override
     public byte[] binary(Handle program) {
         List<byte[]> fetched = new ArrayList<>();
-        guard.unlessExiting(() -> fetched.add(JoclPrograms.binary(((Program) program).id())));
-        return fetched.stream().findFirst().orElseThrow(() -> new DeviceException("the JVM is exiting"));
+        Program built = (Program) program;
+        return compiling(built.device(), () -> {
+            guard.unlessExiting(() -> fetched.add(JoclPrograms.binary(built.id())));
+            return fetched.stream().findFirst().orElseThrow(() -> new DeviceException("the JVM is exiting"));
+        });
     }
 
     @Override
@@ -241,11 +233,13 @@ final class JoclDriver implements Driver {
             return;
         }
         // The runtime may compile now, on a thread of its own, so the guard must stand until the kernel has run.
-        guard.call(() -> {
-            enqueue(queue, launched, groups, groupSize);
-            finish(queue);
-            return launched.program().launched().add(shape);
-        });
+        compiling(
+                launched.program().device(),
+                () -> guard.call(() -> {
+                    enqueue(queue, launched, groups, groupSize);
+                    finish(queue);
+                    return launched.program().launched().add(shape);
+                }));
     }
 
     @Override
@@ -283,8 +277,12 @@ final class JoclDriver implements Driver {
                 status -> CL.clCreateBuffer(context(context), CL.CL_MEM_READ_WRITE | flags, bytes, host, status)));
     }
 
-    private static JoclCalls.Query query(Handle device, DeviceProperty property) {
-        return (room, answer, used) -> CL.clGetDeviceInfo(device(device), property.code, room, answer, used);
+    private static <T> T compiling(Device device, Supplier<T> call) {
+        return device.sharesCompiler() ? SharedCompiler.call(call) : call.get();
+    }
+
+    private byte[] info(Handle device, DeviceProperty property) {
+        return loader.deviceInfo("clGetDeviceInfo(" + property + ")", ((Device) device).address(), property.code);
     }
 
     private static cl_device_id device(Handle handle) {

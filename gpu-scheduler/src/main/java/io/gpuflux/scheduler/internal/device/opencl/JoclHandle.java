@@ -5,8 +5,11 @@ import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.device.runtime.AllocationFailure;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jocl.CL;
+import org.jocl.NativePointerObject;
 import org.jocl.cl_command_queue;
 import org.jocl.cl_context;
 import org.jocl.cl_context_properties;
@@ -21,9 +24,35 @@ import org.jspecify.annotations.Nullable;
 sealed interface JoclHandle extends Driver.Handle {
     default void release(ProcessGuard guard) {}
 
-    record Platform(cl_platform_id id) implements JoclHandle {}
+    /** The {@link Loader} lists platforms and devices. JOCL has no way to wrap an address, so it lists them again. */
+    record Platform(long address) implements JoclHandle {
+        cl_platform_id id() {
+            int[] count = new int[1];
+            JoclCalls.check("clGetPlatformIDs", () -> CL.clGetPlatformIDs(0, null, count));
+            cl_platform_id[] ids = new cl_platform_id[count[0]];
+            JoclCalls.check("clGetPlatformIDs", () -> CL.clGetPlatformIDs(ids.length, ids, null));
+            return at(address, ids);
+        }
+    }
 
-    record Device(cl_device_id id) implements JoclHandle {}
+    record Device(Platform platform, long address, boolean sharesCompiler) implements JoclHandle {
+        cl_device_id id() {
+            cl_platform_id owner = platform.id();
+            long types = Loader.ALL_DEVICE_TYPES;
+            int[] count = new int[1];
+            JoclCalls.check("clGetDeviceIDs", () -> CL.clGetDeviceIDs(owner, types, 0, null, count));
+            cl_device_id[] ids = new cl_device_id[count[0]];
+            JoclCalls.check("clGetDeviceIDs", () -> CL.clGetDeviceIDs(owner, types, ids.length, ids, null));
+            return at(address, ids);
+        }
+    }
+
+    private static <T extends NativePointerObject> T at(long address, T[] listed) {
+        return Arrays.stream(listed)
+                .filter(id -> id.getNativePointer() == address)
+                .findFirst()
+                .orElseThrow(() -> new DeviceException("the OpenCL loader no longer lists the device"));
+    }
 
     /** JOCL keeps its contexts in a native map with no lock, so they are made and freed one at a time. */
     record Context(cl_context id) implements JoclHandle {
@@ -56,7 +85,11 @@ sealed interface JoclHandle extends Driver.Handle {
     /** A way of launching a kernel for which PoCL compiles it anew. */
     record Shape(String kernel, int groupSize, boolean largeGrid) {}
 
-    record Program(cl_program id, Set<Shape> launched) implements JoclHandle {
+    record Program(cl_program id, Device device, Set<Shape> launched) implements JoclHandle {
+        Program(cl_program id, Device device) {
+            this(id, device, ConcurrentHashMap.newKeySet());
+        }
+
         @Override
         public void release(ProcessGuard guard) {
             guard.unlessExiting(() -> JoclCalls.check("clReleaseProgram", () -> CL.clReleaseProgram(id)));

@@ -1,10 +1,10 @@
 package io.gpuflux.scheduler.internal.device.opencl;
 
-import com.sun.jna.Memory;
+import com.sun.jna.Native;
 import io.gpuflux.scheduler.DeviceException;
-import io.gpuflux.scheduler.internal.device.opencl.JoclHandle.Program;
 import io.gpuflux.scheduler.internal.device.runtime.DiskCache;
-import java.util.concurrent.ConcurrentHashMap;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jocl.CL;
@@ -18,7 +18,7 @@ import org.jocl.cl_program;
 final class JoclPrograms {
     private JoclPrograms() {}
 
-    static Program fromSource(cl_context context, cl_device_id device, String source, String options) {
+    static cl_program fromSource(cl_context context, cl_device_id device, String source, String options) {
         Supplier<cl_program> create = () -> JoclCalls.create(
                 "clCreateProgramWithSource",
                 status -> CL.clCreateProgramWithSource(context, 1, new String[] {source}, null, status));
@@ -30,7 +30,7 @@ final class JoclPrograms {
         }
     }
 
-    static Program fromBinary(cl_context context, cl_device_id device, byte[] binary, String options) {
+    static cl_program fromBinary(cl_context context, cl_device_id device, byte[] binary, String options) {
         cl_device_id[] devices = {device};
         long[] sizes = {binary.length};
         cl_program program = JoclCalls.create(
@@ -47,18 +47,23 @@ final class JoclPrograms {
         if (size <= 0 || size > DiskCache.MAX_ENTRY_BYTES) {
             throw new DeviceException("clGetProgramInfo offers a binary of " + size + " bytes");
         }
-        try (Memory binary = new Memory(size);
-                Memory list = new Memory(Sizeof.POINTER)) {
-            list.setPointer(0, binary);
-            Pointer answer = Pointer.to(list.getByteBuffer(0, Sizeof.POINTER));
+        JoclHandle.Host host = JoclHandle.Host.allocate(size);
+        try {
+            ByteBuffer list = ByteBuffer.allocateDirect(Long.BYTES).order(ByteOrder.nativeOrder());
+            Pointer answer = Pointer.to(
+                    list.putLong(0, com.sun.jna.Pointer.nativeValue(Native.getDirectBufferPointer(host.view()))));
             JoclCalls.check(
                     "clGetProgramInfo",
                     () -> CL.clGetProgramInfo(program, CL.CL_PROGRAM_BINARIES, Sizeof.POINTER, answer, null));
-            return binary.getByteArray(0, (int) size);
+            byte[] binary = new byte[(int) size];
+            host.view().get(0, binary);
+            return binary;
+        } finally {
+            Native.free(host.address());
         }
     }
 
-    private static Program build(cl_program program, cl_device_id device, String options) {
+    private static cl_program build(cl_program program, cl_device_id device, String options) {
         try {
             int status = JoclCalls.status(
                     "clBuildProgram",
@@ -71,7 +76,7 @@ final class JoclPrograms {
                 throw new DeviceException(
                         JoclCalls.describe("clBuildProgram", status) + "\n" + problems + log(program, device));
             }
-            return new Program(program, ConcurrentHashMap.newKeySet());
+            return program;
         } catch (RuntimeException e) {
             JoclCalls.status("clReleaseProgram", () -> CL.clReleaseProgram(program));
             throw e;

@@ -1,13 +1,15 @@
 package io.gpuflux.scheduler.internal.device.opencl;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import java.io.File;
 import java.lang.System.Logger.Level;
+import java.security.AccessController;
+import java.security.PrivilegedAction;
 import java.util.Objects;
+import java.util.Optional;
 import org.jocl.CL;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,12 @@ public final class OpenCl {
     @GuardedBy("OpenCl.class")
     private static @Nullable String failure;
 
+    @GuardedBy("OpenCl.class")
+    private static boolean joclTried;
+
+    @GuardedBy("OpenCl.class")
+    private static @Nullable String joclFailure;
+
     private OpenCl() {}
 
     /**
@@ -31,28 +39,55 @@ public final class OpenCl {
      *
      * @throws DeviceException if OpenCL cannot be loaded, with the same reason each time
      */
-    public static synchronized Driver load() {
+    public static Driver load() {
+        Driver loaded = loadForListing();
+        loadJocl();
+        return loaded;
+    }
+
+    /**
+     * Returns the same driver, which can list and describe devices even before {@link #loadJocl}.
+     *
+     * @throws DeviceException if OpenCL cannot be loaded, with the same reason each time
+     */
+    public static synchronized Driver loadForListing() {
         if (driver == null && failure == null) {
             try {
                 ProcessGuard guard = new ProcessGuard();
-                if (guard.call(OpenCl::hasLoader)) {
-                    guard.call(OpenCl::loadJocl);
-                    guard.holdExit();
-                    driver = new JoclDriver(guard);
+                Optional<Loader> loader = guard.call(Loader::find);
+                if (loader.isPresent()) {
+                    driver = new JoclDriver(guard, loader.get());
                 } else {
                     failure = "No OpenCL loader (" + System.mapLibraryName("OpenCL") + ") is installed. "
                             + (Platform.isLinux() ? LOADER_REMEDY : "A GPU's driver brings one.");
                 }
             } catch (LinkageError | RuntimeException | OutOfMemoryError e) {
-                LOG.log(Level.DEBUG, "OpenCL could not be loaded", e);
-                failure = "OpenCL could not be loaded: "
-                        + e.toString().lines().findFirst().orElse("") + ". " + DriverProblems.ofUnpacking();
+                failure = notLoaded(e);
             }
         }
         if (driver == null) {
             throw new DeviceException(Objects.requireNonNull(failure));
         }
         return driver;
+    }
+
+    /**
+     * Loads JOCL's native code, which all but listing devices needs. From then on JOCL's class loader is never collected.
+     *
+     * @throws DeviceException if that fails, with the same reason each time
+     */
+    public static synchronized void loadJocl() {
+        if (!joclTried) {
+            joclTried = true;
+            try {
+                apartFromTheCaller(OpenCl::unpackJocl);
+            } catch (LinkageError | RuntimeException | OutOfMemoryError e) {
+                joclFailure = notLoaded(e);
+            }
+        }
+        if (joclFailure != null) {
+            throw new DeviceException(joclFailure);
+        }
     }
 
     /** Returns whether the JDK's libjsig is loaded, which keeps other libraries from replacing the JVM's handlers. */
@@ -65,23 +100,34 @@ public final class OpenCl {
         return Posix.userId();
     }
 
-    /** JOCL's native code prints to the console for each loader that it fails to find, so look before it does. */
-    private static boolean hasLoader() {
-        if (Platform.isLinux()) {
-            // These are the names that JOCL tries, in its order.
-            return Posix.load("libOpenCL.so.1") || Posix.load("libOpenCL.so");
-        }
+    private static String notLoaded(Throwable cause) {
+        LOG.log(Level.DEBUG, "OpenCL could not be loaded", cause);
+        return "OpenCL could not be loaded: "
+                + cause.toString().lines().findFirst().orElse("") + ". " + DriverProblems.ofUnpacking();
+    }
+
+    /**
+     * JOCL makes a shutdown hook as it loads. Such a thread keeps its maker's context class loader and, before Java 24,
+     * the loader of each class on its maker's stack, which would be the application's.
+     */
+    @SuppressWarnings("removal")
+    private static void apartFromTheCaller(PrivilegedAction<String> loading) {
+        Thread thread = Thread.currentThread();
+        ClassLoader callers = thread.getContextClassLoader();
+        thread.setContextClassLoader(OpenCl.class.getClassLoader());
         try {
-            NativeLibrary.getInstance("OpenCL");
-            return true;
-        } catch (UnsatisfiedLinkError e) {
-            LOG.log(Level.DEBUG, "There is no OpenCL loader", e);
-            return false;
+            if (Runtime.version().feature() < 24) {
+                AccessController.doPrivileged(loading);
+            } else {
+                loading.run();
+            }
+        } finally {
+            thread.setContextClassLoader(callers);
         }
     }
 
     /** Left alone, JOCL unpacks its library to a fixed name in the temp folder, and loads whatever it finds there. */
-    private static String loadJocl() {
+    private static String unpackJocl() {
         String before = System.setProperty(UNIQUE_NAMES, "true");
         try {
             return CL.stringFor_errorCode(CL.CL_SUCCESS);

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.sun.jna.Platform;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.support.Daemon;
+import io.gpuflux.scheduler.internal.support.FullHeap;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * if the process exits under it, since exit destroys the compiler's static data: so a shutdown hook waits for the calls
  * in progress, and holds back new ones. If the JVM is still there a while after that, it is waiting for a hook of the
  * application's, which may be draining a scheduler; so then the calls that work depends on are let in again.
+ *
+ * <p>The thread and the hook go soon after the last call, since either would keep this class loader.
  */
 final class ProcessGuard {
     private static final System.Logger LOG = System.getLogger(ProcessGuard.class.getName());
@@ -34,6 +37,9 @@ final class ProcessGuard {
     private boolean watched;
 
     @GuardedBy("this")
+    private @Nullable Thread hook;
+
+    @GuardedBy("this")
     private boolean exiting;
 
     @GuardedBy("this")
@@ -42,18 +48,10 @@ final class ProcessGuard {
     @GuardedBy("this")
     private long hookEndedAt;
 
-    /** Has the JVM's exit wait for the calls in progress. */
-    void holdExit() {
-        try {
-            Runtime.getRuntime().addShutdownHook(new Daemon("exit", this::awaitCalls));
-        } catch (IllegalStateException e) {
-            LOG.log(Level.DEBUG, "OpenCL was first used while the JVM was exiting", e);
-        }
-    }
-
     /** Makes a call that work depends on. */
     <T> T call(Supplier<T> action) {
         synchronized (this) {
+            standGuard();
             awaitAdmission();
             enter();
         }
@@ -67,6 +65,7 @@ final class ProcessGuard {
     /** Makes a call that only tidies up or saves, unless the JVM is exiting. */
     void unlessExiting(Runnable action) {
         synchronized (this) {
+            standGuard();
             if (exiting) {
                 return;
             }
@@ -101,14 +100,40 @@ final class ProcessGuard {
         }
     }
 
-    private synchronized void enter() {
-        SignalHandlers signals = handlers;
-        if (signals != null) {
-            signals.restore(calls > 0);
-            if (!watched) {
-                new Daemon("signals", () -> watch(signals)).start();
-                watched = true;
+    /** Starts the thread and adds the hook, unless they are there. */
+    private synchronized void standGuard() {
+        if (!watched) {
+            new Daemon("signals", this::watch).start();
+            watched = true;
+        }
+        if (hook == null && !exiting) {
+            Thread fresh = new Daemon("exit", this::awaitCalls);
+            try {
+                Runtime.getRuntime().addShutdownHook(fresh);
+                hook = fresh;
+            } catch (IllegalStateException alreadyExiting) {
+                awaitCalls();
             }
+        }
+    }
+
+    private synchronized void standDown() {
+        watched = false;
+        try {
+            if (hook != null) {
+                Runtime.getRuntime().removeShutdownHook(hook);
+            }
+        } catch (IllegalStateException alreadyExiting) {
+            LOG.log(Level.DEBUG, "The JVM is exiting, so the hook runs", alreadyExiting);
+        }
+        hook = null;
+    }
+
+    private synchronized void enter() {
+        // The thread may have ended while this call waited to be let in.
+        standGuard();
+        if (handlers != null) {
+            handlers.restore();
         }
         calls++;
         notifyAll();
@@ -118,30 +143,36 @@ final class ProcessGuard {
         calls--;
         notifyAll();
         if (handlers != null) {
-            handlers.restore(true);
+            handlers.restore();
         }
     }
 
-    private void watch(SignalHandlers signals) {
-        while (patrol(signals)) {
+    private void watch() {
+        boolean watching = true;
+        while (watching) {
             LockSupport.parkNanos(PATROL_NANOS);
+            try {
+                watching = patrol();
+            } catch (VirtualMachineError full) {
+                FullHeap.pause();
+            }
         }
     }
 
     /** Returns false once there has been nothing to watch for a while. */
     @SuppressWarnings("WaitNotInLoop") // waking early only ends the thread early, and the next call starts another
-    private synchronized boolean patrol(SignalHandlers signals) {
+    private synchronized boolean patrol() {
         if (calls == 0) {
             try {
                 wait(WATCHER_IDLE_MILLIS);
             } catch (InterruptedException e) {
-                watched = false;
-                return false;
+                LOG.log(Level.DEBUG, "The thread that watches signal handlers was interrupted", e);
             }
         }
-        watched = calls > 0;
-        if (watched) {
-            signals.patrol();
+        if (calls == 0) {
+            standDown();
+        } else if (handlers != null) {
+            handlers.patrol();
         }
         return watched;
     }

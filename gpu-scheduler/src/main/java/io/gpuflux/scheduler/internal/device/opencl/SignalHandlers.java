@@ -2,8 +2,9 @@ package io.gpuflux.scheduler.internal.device.opencl;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.sun.jna.Function;
-import com.sun.jna.Memory;
 import java.lang.System.Logger.Level;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -13,7 +14,7 @@ import java.util.regex.Pattern;
  *
  * <p>The JVM lives on signals: safepoints and null checks are SIGSEGV, and division by zero is SIGFPE. OpenCL runtimes
  * that compile in-process replace those handlers. There are three defences. The environment turns off what can be turned
- * off. LLVM is made to register its handlers at a moment of our choosing ({@link #disarmLlvm}). Whatever still changes is
+ * off. LLVM is made to believe that its handlers are in place ({@link #disarmLlvm}). Whatever still changes is
  * put back ({@link #restore}).
  */
 final class SignalHandlers {
@@ -27,16 +28,19 @@ final class SignalHandlers {
     /** More than any system's {@code struct sigaction}, which everywhere starts with the handler's address. */
     private static final int ACTION_BYTES = 256;
 
-    private static final Pattern RUNTIME = Pattern.compile("(?i)llvm|clang|opencl|pocl|intelocl|oclgrind");
+    /** The libraries of OpenCL runtimes and their compilers. Any other's handler, such as a profiler's, is left alone. */
+    private static final Pattern RUNTIME =
+            Pattern.compile("(?i)llvm|clang|opencl|pocl|intelocl|oclgrind|ocl_?cpu|cpu_device"
+                    + "|task_executor|libig(c|drcl|dfcl)|amdocl|amd_comgr|hsa-runtime|libnvidia-|libcuda\\.");
 
     /** {@code llvm::sys::SetInterruptFunction}, which given null does nothing but register the handlers. */
     private static final String LLVM_REGISTER = "_ZN4llvm3sys20SetInterruptFunctionEPFvvE";
 
     @GuardedBy("this")
-    private final Memory[] saved = new Memory[LAST_SIGNAL + 1];
+    private final byte[][] saved = new byte[LAST_SIGNAL + 1][ACTION_BYTES];
 
     @GuardedBy("this")
-    private final Memory current = new Memory(ACTION_BYTES);
+    private final byte[] current = new byte[ACTION_BYTES];
 
     /** Addresses known to be a runtime's, since looking one up in a library of LLVM's size takes a millisecond. */
     @GuardedBy("this")
@@ -50,22 +54,15 @@ final class SignalHandlers {
         Posix.setDefault("CL_DISABLE_STACK_TRACE", "1");
         Posix.setDefault("POCL_SIGFPE_HANDLER", "0");
         for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
-            saved[signal] = new Memory(ACTION_BYTES);
-            saved[signal].clear();
             Posix.sigaction(signal, null, saved[signal]);
         }
     }
 
-    /**
-     * Puts back each handler that a runtime has replaced, and remembers those that the application has.
-     *
-     * @param suspect whether a runtime has been at work since the last call, and so is to blame for an unknown handler
-     * @return whether any was put back
-     */
-    synchronized boolean restore(boolean suspect) {
-        boolean restored = restore(SIGSEGV, suspect);
+    /** Puts back each handler that a runtime has replaced, and remembers all others. Returns whether any was put back. */
+    synchronized boolean restore() {
+        boolean restored = restore(SIGSEGV);
         for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
-            restored |= restore(signal, suspect);
+            restored |= restore(signal);
         }
         return restored;
     }
@@ -73,19 +70,22 @@ final class SignalHandlers {
     /** Does the same if either of the two handlers that the JVM needs most has changed. Cheap enough to poll. */
     synchronized void patrol() {
         if (changed(SIGSEGV) || changed(SIGFPE)) {
-            restore(true);
+            restore();
         }
     }
 
     /**
-     * LLVM registers its handlers in its first build, and never again while it believes that they are in place. So have
-     * it register now, and undo that at once: they are then live for a moment, once, and not for a whole build.
+     * LLVM registers its handlers in its first build, and never again while it believes that they are in place. It does
+     * not check that registering worked. So have it register now, on a thread where that fails. Without such a thread,
+     * undo it at once: the handlers are then live for a moment, and not for a whole build.
      */
     synchronized void disarmLlvm() {
         for (String library : Posix.loadedLibraries("libLLVM")) {
             if (disarmed.add(library)) {
                 try {
-                    disarm(Posix.function(library, LLVM_REGISTER));
+                    Function register = Posix.function(library, LLVM_REGISTER);
+                    SigactionFilter.tryToRun(() -> register.invokeVoid(new Object[] {null}));
+                    registerAndUndo(register);
                 } catch (UnsatisfiedLinkError e) {
                     LOG.log(Level.DEBUG, "The signal handlers of " + library + " will be undone as they appear", e);
                 }
@@ -94,52 +94,53 @@ final class SignalHandlers {
     }
 
     @GuardedBy("this")
-    private void disarm(Function register) {
+    private void registerAndUndo(Function register) {
         Object[] noFunction = {null};
         // A signal that arrives meanwhile makes LLVM unregister, so go on until registering has no effect.
         int quiet = 0;
         for (int round = 0; round < 20 && quiet < 3; round++) {
-            restore(true);
+            restore();
             register.invokeVoid(noFunction);
             Posix.sigaction(SIGSEGV, saved[SIGSEGV], current);
             Posix.sigaction(SIGFPE, saved[SIGFPE], null);
-            if (current.getLong(0) != saved[SIGSEGV].getLong(0)) {
-                runtimeHandlers.add(current.getLong(0));
+            if (handler(current) != handler(saved[SIGSEGV])) {
+                runtimeHandlers.add(handler(current));
             }
-            quiet = restore(true) ? 0 : quiet + 1;
+            quiet = restore() ? 0 : quiet + 1;
         }
     }
 
     @GuardedBy("this")
     private boolean changed(int signal) {
-        return Posix.sigaction(signal, null, current) && current.getLong(0) != saved[signal].getLong(0);
+        return Posix.sigaction(signal, null, current) && handler(current) != handler(saved[signal]);
     }
 
     @GuardedBy("this")
-    private boolean restore(int signal, boolean suspect) {
+    private boolean restore(int signal) {
         if (!changed(signal)) {
             return false;
         }
-        if (isRuntimes(signal, current.getLong(0), suspect)) {
+        if (isRuntimes(signal, handler(current))) {
             return Posix.sigaction(signal, saved[signal], null);
         }
-        saved[signal].write(0, current.getByteArray(0, ACTION_BYTES), 0, ACTION_BYTES);
+        System.arraycopy(current, 0, saved[signal], 0, ACTION_BYTES);
         return false;
     }
 
     @GuardedBy("this")
-    private boolean isRuntimes(int signal, long handler, boolean suspect) {
+    private boolean isRuntimes(int signal, long handler) {
         if (handler == SIG_DFL || handler == SIG_IGN) {
             // A runtime's one-shot handler leaves the default behind, which no JVM can want for these two.
             return signal == SIGSEGV || signal == SIGFPE;
         }
-        if (runtimeHandlers.contains(handler)) {
-            return true;
+        if (!runtimeHandlers.contains(handler)
+                && RUNTIME.matcher(Posix.libraryAt(handler)).find()) {
+            runtimeHandlers.add(handler);
         }
-        String library = Posix.libraryAt(handler);
-        // What Java code installs, through sun.misc.Signal, is a function of the JVM's.
-        return suspect
-                ? !library.startsWith("libjvm")
-                : RUNTIME.matcher(library).find();
+        return runtimeHandlers.contains(handler);
+    }
+
+    static long handler(byte[] action) {
+        return ByteBuffer.wrap(action).order(ByteOrder.nativeOrder()).getLong();
     }
 }

@@ -1,6 +1,6 @@
 package io.gpuflux.scheduler.internal.device.opencl;
 
-import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.device.runtime.CommandQueue;
@@ -13,6 +13,8 @@ import io.gpuflux.scheduler.internal.device.runtime.Rig;
 import io.gpuflux.scheduler.internal.support.Daemon;
 import java.io.File;
 import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +34,7 @@ final class ForkedHost {
         switch (arguments[0]) {
             case "discover" -> discover();
             case "signals" -> signals();
+            case "profiler" -> profiler();
             case "job" -> job(new DiskCache(Path.of(arguments[1]), OpenCl::userId));
             case "exit" -> exit(Boolean.parseBoolean(arguments[1]));
             case "guard" -> exitUnderGuard();
@@ -80,6 +83,30 @@ final class ForkedHost {
         System.out.println("division throws " + divisionThrows());
     }
 
+    /** Some library's function stands in for the handler of a profiler that attaches during a build. */
+    private static void profiler() {
+        int sigprof = 27;
+        long handler = Pointer.nativeValue(Posix.function("libc.so.6", "getpid"));
+        ProcessGuard guard = new ProcessGuard();
+        guard.call(() -> Posix.sigaction(
+                sigprof,
+                ByteBuffer.allocate(256)
+                        .order(ByteOrder.nativeOrder())
+                        .putLong(handler)
+                        .array(),
+                null));
+        guard.call(() -> true);
+        System.out.println("the profiler's handler is kept " + (handlers().get(sigprof - 1) == handler));
+
+        byte[] ignore = ByteBuffer.allocate(256)
+                .order(ByteOrder.nativeOrder())
+                .putLong(1)
+                .array();
+        SigactionFilter.tryToRun(
+                () -> System.out.println("a filtered thread sets one " + Posix.sigaction(sigprof, ignore, null)));
+        System.out.println("any other does " + Posix.sigaction(sigprof, ignore, null));
+    }
+
     /** Exits while one thread compiles and another launches. */
     private static void exit(boolean abruptly) throws InterruptedException {
         DeviceRuntime context = context(null, new Meters());
@@ -109,7 +136,6 @@ final class ForkedHost {
     /** A crash at exit is a matter of chance, so this shows the waiting itself, with a call that outlasts main. */
     private static void exitUnderGuard() {
         ProcessGuard guard = new ProcessGuard();
-        guard.holdExit();
         CompletableFuture<Boolean> entered = new CompletableFuture<>();
         new Daemon(
                         "compiler",
@@ -161,11 +187,10 @@ final class ForkedHost {
 
     private static List<Long> handlers() {
         List<Long> handlers = new ArrayList<>();
-        try (Memory action = new Memory(256)) {
-            for (int signal = 1; signal < 32; signal++) {
-                Posix.sigaction(signal, null, action);
-                handlers.add(action.getLong(0));
-            }
+        byte[] action = new byte[256];
+        for (int signal = 1; signal < 32; signal++) {
+            Posix.sigaction(signal, null, action);
+            handlers.add(SignalHandlers.handler(action));
         }
         return handlers;
     }

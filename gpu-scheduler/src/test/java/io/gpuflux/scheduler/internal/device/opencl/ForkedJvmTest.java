@@ -58,6 +58,12 @@ class ForkedJvmTest {
     }
 
     @Test
+    void aProfilerThatAttachesDuringABuildKeepsItsHandlerAndTheFilterBindsOneThread() throws Exception {
+        assertThat(fork(Map.of(), "profiler").output())
+                .contains("handler is kept true", "a filtered thread sets one false", "any other does true");
+    }
+
+    @Test
     void withNoLoaderTheReasonIsTheSameTheSecondTimeAndNothingElseIsPrinted() throws Exception {
         Files.createFile(folder.resolve("libOpenCL.so"));
         Files.createFile(folder.resolve("libOpenCL.so.1"));

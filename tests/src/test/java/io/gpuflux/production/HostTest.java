@@ -1,0 +1,47 @@
+package io.gpuflux.production;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuflux.testing.SharedSchedulers;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** gpuflux leaves the process that hosts it as it found it. */
+@EnabledOnOs(OS.LINUX)
+class HostTest {
+    @TempDir
+    Path folder;
+
+    @BeforeEach
+    void requireOpenCl() {
+        SharedSchedulers.requireOpenCl();
+    }
+
+    @Test
+    void aRuntimeStartsAndCompilesBesideThreadsThatThrow() throws Exception {
+        Map<String, String> compiling = Map.of("POCL_KERNEL_CACHE", "0");
+
+        assertThat(Fork.start(folder, compiling, Tenant.class, "beside-throwing-threads", "OPENCL")
+                        .output())
+                .contains("total 1000, launched true");
+    }
+
+    @Test
+    void aClosedSchedulerLetsItsClassLoaderGo() throws Exception {
+        assertThat(Fork.start(folder, Map.of(), Tenant.class, "redeploy", "AUTO")
+                        .output())
+                .contains("total 1000", "unloaded true");
+    }
+
+    @Test
+    void soDoesOneThatRanKernelsIfTheLibrariesAreTheContainers() throws Exception {
+        assertThat(Fork.start(folder, Map.of(), Tenant.class, "redeploy-on-shared-libraries", "OPENCL")
+                        .output())
+                .contains("total 1000, launched true", "unloaded true");
+    }
+}
