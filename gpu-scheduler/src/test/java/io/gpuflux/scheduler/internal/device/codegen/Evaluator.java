@@ -13,6 +13,7 @@ import io.gpuflux.scheduler.internal.device.runtime.DeviceRuntime;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.device.runtime.MemoryBudget;
 import io.gpuflux.scheduler.internal.device.runtime.Requirements;
+import io.gpuflux.scheduler.internal.device.runtime.Rig;
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
@@ -27,7 +28,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Runs nodes on the first OpenCL device, and brings back the values of their roots. */
+/** Runs nodes on the tests' OpenCL device, and brings back the values of their roots. */
 final class Evaluator {
     static final int ROW_MULTIPLE = 16;
 
@@ -164,10 +165,11 @@ final class Evaluator {
             try {
                 Driver driver = OpenCl.load();
                 Discovery found = Discovery.find(driver);
-                if (found.devices().isEmpty()) {
+                if (Rig.choose(found).isEmpty()) {
                     return missing(String.join(" ", found.skipped()));
                 }
-                context = new DeviceRuntime(driver, found.devices().get(0), new MemoryBudget(1L << 28), null, METERS);
+                context = new DeviceRuntime(
+                        driver, Rig.choose(found).orElseThrow(), new MemoryBudget(1L << 28), null, METERS);
             } catch (DeviceException e) {
                 return missing(e.getMessage());
             }

@@ -44,7 +44,7 @@ final class DriverHost {
 
     private static void underTheStrictLoader() {
         Driver driver = OpenCl.load();
-        FoundDevice device = Discovery.find(driver).devices().get(0);
+        FoundDevice device = Rig.choose(Discovery.find(driver)).orElseThrow();
         NativeLibrary loader = NativeLibrary.getInstance("libOpenCL.so.1", Map.of(Library.OPTION_OPEN_FLAGS, 1));
 
         IntStream.range(0, 4)

@@ -163,7 +163,7 @@ final class ForkedHost {
 
     private static DeviceRuntime context(DiskCache disk, Meters meters) {
         Driver driver = OpenCl.load();
-        FoundDevice device = Discovery.find(driver).devices().get(0);
+        FoundDevice device = Rig.choose(Discovery.find(driver)).orElseThrow();
         return new DeviceRuntime(driver, device, new MemoryBudget(1 << 24), disk, meters);
     }
 

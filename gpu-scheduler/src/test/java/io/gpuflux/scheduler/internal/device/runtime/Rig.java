@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.Meters;
 import io.gpuflux.scheduler.internal.device.opencl.Discovery;
@@ -11,8 +12,10 @@ import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
 import io.gpuflux.scheduler.internal.support.Daemon;
 import java.nio.IntBuffer;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -62,7 +65,7 @@ public final class Rig implements AutoCloseable {
         context = new DeviceRuntime(watched.driver(), device, budget, disk, meters);
     }
 
-    /** Returns the first device. Without one the test is skipped, or in CI fails. */
+    /** Returns the device that tests use. Without one the test is skipped, or in CI fails. */
     public static FoundDevice device() {
         Discovery discovery;
         try {
@@ -70,8 +73,16 @@ public final class Rig implements AutoCloseable {
         } catch (DeviceException e) {
             discovery = new Discovery(List.of(), List.of(e.getMessage()));
         }
-        require(!discovery.devices().isEmpty(), "No OpenCL device: " + discovery.skipped());
-        return discovery.devices().get(0);
+        Optional<FoundDevice> chosen = choose(discovery);
+        require(chosen.isPresent(), "No OpenCL device with all of Java's arithmetic: " + discovery);
+        return chosen.orElseThrow();
+    }
+
+    /** Returns the first device that has all of Java's arithmetic. A GPU is rarely at hand, so it goes before the others. */
+    public static Optional<FoundDevice> choose(Discovery discovery) {
+        return discovery.devices().stream()
+                .filter(device -> device.limits().lacks().isEmpty())
+                .min(Comparator.comparing(device -> device.info().kind() != DeviceInfo.Kind.GPU));
     }
 
     public static void require(boolean present, String otherwise) {
