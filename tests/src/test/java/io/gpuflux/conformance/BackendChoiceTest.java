@@ -5,7 +5,7 @@ import static io.gpuflux.conformance.Pipelines.batches;
 import static io.gpuflux.conformance.Pipelines.scale;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assumptions.assumeThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gpuflux.GpuOperators;
 import io.gpuflux.scheduler.Backend;
@@ -82,7 +82,7 @@ class BackendChoiceTest {
         SharedSchedulers.requireOpenCl();
         try (GpuScheduler scheduler =
                 GpuScheduler.builder().backend(Backend.AUTO).noKernelCache().build()) {
-            assumeThat(scheduler.devices()).allMatch(device -> device.kind() == DeviceInfo.Kind.CPU);
+            assumeTrue(scheduler.devices().stream().allMatch(device -> device.kind() == DeviceInfo.Kind.CPU));
             Flux<double[]> flux =
                     Flux.just(new double[1 << 19]).repeat(9).transform(scale(GpuOperators.on(scheduler), 3));
 
