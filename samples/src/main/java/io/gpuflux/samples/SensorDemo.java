@@ -22,7 +22,10 @@ final class SensorDemo {
     private static final int FRAMES = 1024;
     private static final int FEWEST_RUNS = 3;
     private static final double MILLIONS = FRAMES * SensorGrid.SENSORS / 1e6;
-    private static final Duration WARM_UP = Duration.ofMillis(1500);
+
+    /** The JIT has dozens of generated loops to compile for gpuflux, and one method for the plain loop. */
+    private static final Duration WARM_UP = Duration.ofSeconds(3);
+
     private static final Duration MEASURED = Duration.ofMillis(500);
 
     /** A device may add a row up in another order. That changes the last bits, and so moves a few values to the next bin. */
@@ -68,7 +71,7 @@ final class SensorDemo {
         printFindings(fused.get());
         printTraffic(before, scheduler.stats());
 
-        fastest(() -> job.loop(frames), WARM_UP);
+        fastest(() -> job.loop(frames), MEASURED);
         Timed<Findings> loop = fastest(() -> job.loop(frames), MEASURED);
         requireAgreement(gpuflux.result(), loop.result());
         print("%nThroughput, in the best run after warm-up:");

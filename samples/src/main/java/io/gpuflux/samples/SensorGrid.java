@@ -9,7 +9,7 @@ final class SensorGrid {
     static final int SIDE = 64;
     static final int SENSORS = SIDE * SIDE;
 
-    private static final int REACH = 1;
+    private static final int REACH = 2;
     private static final double NOISE = 0.5;
     private static final double SLIP = 30 * NOISE;
     private static final int SLIPS = 6;
