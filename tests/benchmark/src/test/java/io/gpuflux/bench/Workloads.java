@@ -26,6 +26,7 @@ final class Workloads {
                         () -> List.of(ServiceLevels.workload()),
                         () -> ItemWorkloads.all(),
                         () -> FrameWorkloads.all(),
+                        () -> ScoringWorkloads.all(),
                         () -> StreamWorkloads.cliffs(),
                         () -> StreamWorkloads.smallArrays(),
                         () -> StreamWorkloads.lengths(),
