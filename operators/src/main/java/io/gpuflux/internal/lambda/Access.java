@@ -93,6 +93,14 @@ sealed interface Access {
         }
     }
 
+    /** Whether an array is long enough to have an index. */
+    record Has(int array, long index) implements Access {
+        @Override
+        public Object read(List<@Nullable Object> earlier) {
+            return index < Array.getLength(at(earlier, array));
+        }
+    }
+
     record Ordinal(int constant) implements Access {
         @Override
         @SuppressWarnings("EnumOrdinal") // A switch on an enum is compiled to this call.

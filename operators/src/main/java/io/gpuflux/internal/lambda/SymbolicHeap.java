@@ -24,12 +24,14 @@ final class SymbolicHeap {
     private final CapturedValues captured;
     private final Logic logic;
     private final Nodes nodes;
+    private final Intervals intervals;
 
     SymbolicHeap(Translation translation) {
         this.translation = translation;
         this.captured = translation.captured;
         this.logic = translation.logic;
         this.nodes = translation.nodes;
+        this.intervals = new Intervals(nodes);
     }
 
     /**
@@ -131,7 +133,7 @@ final class SymbolicHeap {
             return read(known, component.descriptorString());
         }
         int length = translation.bindings.scalar(captured.read(new Access.Length(array)));
-        int outside = checkBounds(index, length, branch);
+        int outside = isSurelyWithin(array, index) ? logic.never : checkBounds(index, length, branch);
         observe(index, outside);
         if (!component.isPrimitive()) {
             return chosenEntry(array, index, length, outside);
@@ -144,6 +146,22 @@ final class SymbolicHeap {
             translation.bindings.derive(entry, known);
         }
         return new Value.Scalar(component == boolean.class ? logic.asInt(logic.isTrue(entry)) : entry);
+    }
+
+    /**
+     * Whether a varying index cannot leave a captured array. The translation then holds only for arrays that are long
+     * enough. Lambdas that take numbers promise the same code for any length, so theirs are always checked.
+     */
+    private boolean isSurelyWithin(int array, int index) {
+        if (!translation.signature.takesItem() || logic.isConstant(index)) {
+            return false;
+        }
+        Intervals.Interval interval = intervals.of(index);
+        if (interval.least() < 0 || interval.greatest() >= Array.getLength(captured.object(array))) {
+            return false;
+        }
+        captured.pin(List.of(new Access.Has(array, interval.greatest())));
+        return true;
     }
 
     private void observe(int index, int outside) {

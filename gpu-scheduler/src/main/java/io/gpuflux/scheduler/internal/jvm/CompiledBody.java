@@ -14,6 +14,7 @@ import io.gpuflux.scheduler.internal.plan.Body;
 import io.gpuflux.scheduler.internal.plan.Terminal;
 import io.gpuflux.scheduler.internal.support.TaskQueue;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class CompiledBody {
     /** A vector form has a loop for every few nodes, and past this the JIT would be busy for too long. */
     private static final int MOST_VECTOR_NODES = 4000;
+
+    /** Lookups run a row at a time. Between so many, as in a forest of trees, vector loops gain less than they cost. */
+    private static final int MOST_VECTOR_LOOKUPS = 96;
 
     /** With fewer rows, starting many small loops costs more than vectors save. */
     private static final int FEWEST_VECTOR_ROWS = 64;
@@ -96,7 +100,20 @@ final class CompiledBody {
     }
 
     static boolean isWorthVectors(Body body) {
-        return body.nodes().size() <= MOST_VECTOR_NODES;
+        return body.nodes().size() <= MOST_VECTOR_NODES && varyingLookups(body) <= MOST_VECTOR_LOOKUPS;
+    }
+
+    private static int varyingLookups(Body body) {
+        BitSet varying = new BitSet();
+        int lookups = 0;
+        for (int id = 0; id < body.nodes().size(); id++) {
+            Node node = body.nodes().get(id);
+            if (node instanceof Node.Input || node instanceof Node.Position || node.operands().stream().anyMatch(varying::get)) {
+                varying.set(id);
+                lookups += node instanceof Node.Lookup ? 1 : 0;
+            }
+        }
+        return lookups;
     }
 
     /** Returns the loops that run first, and generates them if need be. */

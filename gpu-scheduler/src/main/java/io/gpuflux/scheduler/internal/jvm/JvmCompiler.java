@@ -50,7 +50,7 @@ public final class JvmCompiler {
     String explain(Plan plan) {
         LoopForm best = vector == null ? plain : vector;
         if (best != LoopForm.SCALAR && !plan.code().allBodies().allMatch(CompiledBody::isWorthVectors)) {
-            return "scalar loops, since the expression is too large for the JIT to compile as vectors";
+            return "scalar loops, since the expression is too large for the JIT to compile as vectors, or has too many lookups";
         }
         return best.explanation();
     }

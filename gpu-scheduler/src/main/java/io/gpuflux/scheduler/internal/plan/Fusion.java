@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.SufficientChecks;
 import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -149,10 +150,9 @@ public final class Fusion {
 
     private List<Integer> inline(Expression function, List<Integer> arguments) {
         int[] moved = nodes.inline(function, arguments);
-        for (Check check : function.checks()) {
-            if (counted.test(check)) {
-                failed = nodes.apply(Op.OR, failed, nodes.apply(Op.AND, kept, moved[check.failed()]));
-            }
+        List<Check> checks = function.checks().stream().filter(counted).toList();
+        for (Check check : SufficientChecks.among(checks, function.nodes())) {
+            failed = nodes.apply(Op.OR, failed, nodes.apply(Op.AND, kept, moved[check.failed()]));
         }
         return function.results().stream().map(result -> moved[result]).toList();
     }

@@ -1,9 +1,13 @@
 package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Node;
+import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Type;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Splits a computation into the loops of {@link LoopForm#SCALAR}. A loop ends at each function that every row needs.
@@ -35,10 +39,29 @@ final class ScalarFission {
             }
         }
         int size = left.size() <= MOST_NODES ? MOST_NODES : MOST_NODES / 4;
+        if (left.size() > size) {
+            left.sort(Comparator.comparingInt(placesInLongBody(flow)::applyAsInt));
+        }
         for (int first = 0; first < left.size(); first += size) {
             groups.add(new Group(left.subList(first, Math.min(left.size(), first + size)), LoopCode.Kind.SCALAR));
         }
         return groups;
+    }
+
+    /**
+     * Returns where each node goes in a body that takes several loops. Conditions are combined as soon as they are known.
+     * All the checks of a lambda are combined at its end, and each would otherwise wait for that in a register of its own.
+     */
+    private static IntUnaryOperator placesInLongBody(Dataflow flow) {
+        int[] places = new int[flow.nodes.size()];
+        for (int id = 0; id < places.length; id++) {
+            Node node = flow.nodes.get(id);
+            boolean combines = node instanceof Node.Apply apply
+                    && apply.type() == Type.BOOLEAN
+                    && (apply.op() == Op.AND || apply.op() == Op.OR);
+            places[id] = combines ? Math.max(places[node.operands().get(0)], places[node.operands().get(1)]) : id;
+        }
+        return id -> places[id];
     }
 
     private static Placement placement(Computation computation) {
