@@ -25,7 +25,9 @@ public final class SufficientChecks {
             if (is(Op.LESS_OR_EQUAL, test)
                     && nodes.get(test.operands().get(1)) instanceof Node.Constant index
                     && index.type() == Type.INT) {
-                Bound bound = new Bound(inBranch ? failed.operands().get(0) : Node.NONE, test.operands().get(0));
+                Bound bound = new Bound(
+                        inBranch ? failed.operands().get(0) : Node.NONE,
+                        test.operands().get(0));
                 if (highest.merge(bound, index.bits(), Math::max) == index.bits()) {
                     kept.put(bound, check);
                 }

@@ -108,7 +108,9 @@ final class CompiledBody {
         int lookups = 0;
         for (int id = 0; id < body.nodes().size(); id++) {
             Node node = body.nodes().get(id);
-            if (node instanceof Node.Input || node instanceof Node.Position || node.operands().stream().anyMatch(varying::get)) {
+            if (node instanceof Node.Input
+                    || node instanceof Node.Position
+                    || node.operands().stream().anyMatch(varying::get)) {
                 varying.set(id);
                 lookups += node instanceof Node.Lookup ? 1 : 0;
             }

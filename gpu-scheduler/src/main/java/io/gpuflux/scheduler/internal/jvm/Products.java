@@ -229,16 +229,18 @@ final class Products {
             int[] offsets = matrix.rowOffsets();
             int lanes = end - first;
             Object[] columns = scratch.table(element, matrix.columns(), lanes);
-            for (int column = 0; column < matrix.columns(); column++) {
-                loops.gather().run(xs, first, lanes, column, columns[column]);
-            }
-            Object sums = element.newArray(lanes);
+            loops.gather().run(xs, first, lanes, 0, columns, matrix.columns());
+            Object[] sums = new Object[AxpyWriter.COPIED];
+            Arrays.setAll(sums, index -> element.newArray(lanes));
             for (int row = 0; row < matrix.rows(); row++) {
+                int held = row % sums.length;
                 int last = offsets[row + 1];
                 int rest = last - (last - offsets[row]) % AxpyWriter.FUSED;
-                loops.fused().run(matrix.columnIndexes(), entries, offsets[row], rest, columns, sums, lanes);
-                loops.single().run(matrix.columnIndexes(), entries, rest, last, columns, sums, lanes);
-                loops.scatter().run(ys, first, lanes, row, sums);
+                loops.fused().run(matrix.columnIndexes(), entries, offsets[row], rest, columns, sums[held], lanes);
+                loops.single().run(matrix.columnIndexes(), entries, rest, last, columns, sums[held], lanes);
+                if (held + 1 == sums.length || row + 1 == matrix.rows()) {
+                    loops.scatter().run(ys, first, lanes, row - held, sums, held + 1);
+                }
             }
             return end;
         }

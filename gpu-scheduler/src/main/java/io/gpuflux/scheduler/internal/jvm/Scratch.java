@@ -60,18 +60,29 @@ final class Scratch {
 
     /** Returns so many arrays of at least this length. */
     Object[] arrays(Use use, Element element, int count, int length) {
+        List<Object> shelf = shelf(use, element, count);
         Object[] arrays = new Object[count];
-        Arrays.setAll(arrays, index -> array(use, element, index, length));
+        for (int index = 0; index < count; index++) {
+            arrays[index] = longEnough(shelf, element, index, length);
+        }
         return arrays;
     }
 
     /** Returns one of those arrays. */
     Object array(Use use, Element element, int index, int length) {
+        return longEnough(shelf(use, element, index + 1), element, index, length);
+    }
+
+    private List<Object> shelf(Use use, Element element, int count) {
         List<Object> shelf = shelves.computeIfAbsent(use, first -> new EnumMap<>(Element.class))
                 .computeIfAbsent(element, first -> new ArrayList<>());
-        while (shelf.size() <= index) {
+        while (shelf.size() < count) {
             shelf.add(element.newArray(0));
         }
+        return shelf;
+    }
+
+    private Object longEnough(List<Object> shelf, Element element, int index, int length) {
         if (Array.getLength(shelf.get(index)) < length) {
             bytes += (long) length * element.bytes() - bytes(element, shelf.set(index, element.newArray(length)));
         }

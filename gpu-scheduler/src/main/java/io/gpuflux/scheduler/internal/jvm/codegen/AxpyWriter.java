@@ -15,28 +15,46 @@ public final class AxpyWriter {
     /** The entries that share a loop, and so its start and its loads and stores of the sums. With six, C2 gives up. */
     public static final int FUSED = 4;
 
+    /** The positions that are copied at once. Finding a vector's array and checking it costs more than one copy. */
+    public static final int COPIED = 4;
+
     public interface Axpy {
         /** Adds some entries' products, in order, to the first {@code count} sums. */
         void run(int[] indexes, Object entries, int from, int to, Object[] columns, Object sums, int count);
     }
 
     public interface Transfer {
-        /** Copies between {@code vectors[first + v][position]} and {@code lanes[v]}, for each v below the count. */
-        void run(Object[] vectors, int first, int count, int position, Object lanes);
+        /** Copies between {@code vectors[first + v][position + p]} and {@code lanes[at + p][v]}, for each v below the count. */
+        void run(Object[] vectors, int first, int count, int position, Object[] lanes, int at);
+    }
+
+    /** The loops that copy one position, and {@link #COPIED} of them. */
+    public record Transfers(Transfer single, Transfer several) {
+        /** Does what a {@link Transfer} does, for some positions and the first so many arrays of lanes. */
+        public void run(Object[] vectors, int first, int count, int position, Object[] lanes, int positions) {
+            int at = 0;
+            for (; at + COPIED <= positions; at += COPIED) {
+                several.run(vectors, first, count, position + at, lanes, at);
+            }
+            for (; at < positions; at++) {
+                single.run(vectors, first, count, position + at, lanes, at);
+            }
+        }
     }
 
     /**
      * The loops for one element.
      *
      * @param fused takes a multiple of {@link #FUSED} entries
-     * @param scatter leaves zeros behind, for the next row's sums
+     * @param scatter leaves zeros behind, for the next rows' sums
      */
-    public record AxpyLoops(Transfer gather, Axpy fused, Axpy single, Transfer scatter) {}
+    public record AxpyLoops(Transfers gather, Axpy fused, Axpy single, Transfers scatter) {}
 
     private AxpyWriter() {}
 
     public static AxpyLoops write(Element element) {
-        return new AxpyLoops(transfer(element, true), axpy(element, FUSED), axpy(element, 1), transfer(element, false));
+        return new AxpyLoops(
+                transfers(element, true), axpy(element, FUSED), axpy(element, 1), transfers(element, false));
     }
 
     private static Axpy axpy(Element element, int fused) {
@@ -74,11 +92,22 @@ public final class AxpyWriter {
         return code.define();
     }
 
-    private static Transfer transfer(Element element, boolean gathers) {
+    private static Transfers transfers(Element element, boolean gathers) {
+        return new Transfers(transfer(element, gathers, 1), transfer(element, gathers, COPIED));
+    }
+
+    private static Transfer transfer(Element element, boolean gathers, int width) {
         Assembler<Transfer> code = new Assembler<>(Transfer.class);
-        Local position = code.parameter(3);
-        code.load(code.parameter(4));
-        Local lanes = code.declareArray(element);
+        List<Local> positions = new ArrayList<>();
+        List<Local> arrays = new ArrayList<>();
+        for (int p = 0; p < width; p++) {
+            ProductWriter.plus(code, code.parameter(3), p);
+            positions.add(code.declare(int.class));
+            code.load(code.parameter(4));
+            ProductWriter.plus(code, code.parameter(5), p);
+            code.op(Opcodes.AALOAD);
+            arrays.add(code.declareArray(element));
+        }
         code.push(0);
         Local lane = code.declare(int.class);
         code.loop(lane, code.parameter(2), () -> {
@@ -86,11 +115,15 @@ public final class AxpyWriter {
             code.op(Opcodes.IADD);
             code.op(Opcodes.AALOAD);
             Local vector = code.declareArray(element);
-            if (gathers) {
-                code.setEntry(lanes, lane, () -> code.entry(vector, position));
-            } else {
-                code.setEntry(vector, position, () -> code.entry(lanes, lane));
-                code.setEntry(lanes, lane, () -> code.push(element.type(), 0));
+            for (int p = 0; p < width; p++) {
+                Local position = positions.get(p);
+                Local lanes = arrays.get(p);
+                if (gathers) {
+                    code.setEntry(lanes, lane, () -> code.entry(vector, position));
+                } else {
+                    code.setEntry(vector, position, () -> code.entry(lanes, lane));
+                    code.setEntry(lanes, lane, () -> code.push(element.type(), 0));
+                }
             }
         });
         return code.define();

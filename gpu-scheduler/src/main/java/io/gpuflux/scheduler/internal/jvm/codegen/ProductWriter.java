@@ -237,7 +237,7 @@ public final class ProductWriter {
         code.op(array.type().componentType(), Opcodes.IALOAD);
     }
 
-    private static void plus(Assembler<?> code, Local index, int distance) {
+    static void plus(Assembler<?> code, Local index, int distance) {
         code.load(index);
         code.push(distance);
         code.op(Opcodes.IADD);

@@ -59,7 +59,11 @@ final class ScalarFission {
             boolean combines = node instanceof Node.Apply apply
                     && apply.type() == Type.BOOLEAN
                     && (apply.op() == Op.AND || apply.op() == Op.OR);
-            places[id] = combines ? Math.max(places[node.operands().get(0)], places[node.operands().get(1)]) : id;
+            places[id] = combines
+                    ? Math.max(
+                            places[node.operands().get(0)],
+                            places[node.operands().get(1)])
+                    : id;
         }
         return id -> places[id];
     }
