@@ -1,6 +1,7 @@
 package io.gpuflux.production;
 
 import io.gpuflux.GpuOperators;
+import io.gpuflux.ItemOperators;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.measure.Measure;
@@ -60,10 +61,16 @@ final class NonBlockingApplication {
                                 Measure.stats(i -> i),
                                 Measure.count(i -> i > 9)))
                 .map(window -> window.value().toString());
+        ItemOperators<Duration> durations = gpu.items(Duration.class);
+        Flux<?> scored = Flux.range(0, 5000)
+                .map(Duration::ofSeconds)
+                .transform(durations.filter(d -> d.toMillis() % 3 == 0))
+                .transform(durations.fusedMap(Duration::toNanos, (d, nanos) -> d))
+                .transform(durations.mapVectors(d -> new double[] {d.toNanos()}, Workload.map(gpu), (d, y) -> y));
         Flux<?> failing = Flux.just(new int[] {1, 0})
                 .transform(gpu.ints().fusedMap(x -> 7 / x))
                 .onErrorComplete(ArithmeticException.class);
-        return Mono.when(workload.maps(), workload.windows(), large, keyed.take(3), measured, failing)
+        return Mono.when(workload.maps(), workload.windows(), large, keyed.take(3), measured, scored, failing)
                 .then(GpuOperators.warmUp(large))
                 .then(large.take(15).then());
     }

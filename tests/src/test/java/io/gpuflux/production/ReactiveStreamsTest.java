@@ -88,6 +88,14 @@ public class ReactiveStreamsTest extends PublisherVerification<Object> {
                 .transform(gpu.doubles().unpack())),
         MAP_ITEMS((gpu, numbers) ->
                 numbers.transform(gpu.doubles().mapItems(number -> number, x -> 2 * x + 1, (number, y) -> y))),
+        ITEM_FILTER((gpu, numbers) -> numbers.concatMapIterable(number -> List.of(number, -1))
+                .transform(gpu.items(Integer.class).filter(number -> number >= 0))),
+        ITEM_MAP((gpu, numbers) ->
+                numbers.transform(singly(gpu).items(Integer.class).fusedMap(number -> number))),
+        ITEM_JOIN((gpu, numbers) ->
+                numbers.transform(gpu.items(Integer.class).fusedMap(number -> number, (number, y) -> y))),
+        MAP_VECTORS((gpu, numbers) -> numbers.transform(gpu.items(Integer.class)
+                .mapVectors(number -> new double[] {number, 1}, Workload.map(gpu), (number, y) -> y))),
         DECODE((gpu, numbers) -> numbers.map(number -> ByteBuffer.allocate(Double.BYTES))
                 .transform(gpu.doubles().decode(ByteOrder.BIG_ENDIAN))),
         PACK_SAMPLES((gpu, numbers) -> samples(singly(gpu), numbers)),

@@ -19,7 +19,9 @@ final class Intervals {
         /** Returns the interval that holds some values, or any int if one of them would overflow. */
         static Interval around(long... values) {
             LongSummaryStatistics all = Arrays.stream(values).summaryStatistics();
-            return all.getMin() < ANY.least || all.getMax() > ANY.greatest ? ANY : new Interval(all.getMin(), all.getMax());
+            return all.getMin() < ANY.least || all.getMax() > ANY.greatest
+                    ? ANY
+                    : new Interval(all.getMin(), all.getMax());
         }
     }
 
@@ -41,7 +43,9 @@ final class Intervals {
         if (node.type() == Type.INT && node instanceof Node.Constant constant) {
             return Interval.around(constant.bits());
         }
-        if (node.type() != Type.INT || !(node instanceof Node.Apply apply) || apply.operands().size() < 2) {
+        if (node.type() != Type.INT
+                || !(node instanceof Node.Apply apply)
+                || apply.operands().size() < 2) {
             return Interval.ANY;
         }
         List<Integer> operands = apply.operands();

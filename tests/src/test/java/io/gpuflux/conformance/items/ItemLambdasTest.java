@@ -225,6 +225,21 @@ class ItemLambdasTest {
     }
 
     @Test
+    void aBoundedIndexIsCheckedOnlyIfItsArrayIsTooShort() {
+        for (int length : new int[] {8, 9, 7, 2, 8}) {
+            double[] leaves = new Random(1).doubles(length).toArray();
+            ItemMap<Integer> tree = i -> leaves[2 * Math.min(i & 7, 3) + (i > 4 ? 1 : 0)];
+            List<Integer> items = IntStream.range(0, 9).boxed().toList();
+
+            agrees(gpu, Integer.class, items, tree);
+            agrees(gpu, Integer.class, items, i -> leaves[((i & 4) << 29) + (i & 1)]);
+        }
+        double[] four = new double[4];
+        Flux<double[]> bounded = Flux.just(1).transform(gpu.items(Integer.class).fusedMap(i -> four[i & 3]));
+        assertThat(GpuOperators.explain(bounded).summary()).doesNotContain("throw if");
+    }
+
+    @Test
     void aLambdaNeedNotReadAnything() {
         assertThat(users(u -> 7)).isEmpty();
         assertThat(Observed.of(Flux.fromIterable(USERS)

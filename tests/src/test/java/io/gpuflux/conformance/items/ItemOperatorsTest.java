@@ -11,8 +11,10 @@ import io.gpuflux.ItemOperators;
 import io.gpuflux.Live;
 import io.gpuflux.function.ItemFilter;
 import io.gpuflux.function.ItemMap;
+import io.gpuflux.scheduler.GpuScheduler;
 import io.gpuflux.sparse.SparseMatrix;
 import io.gpuflux.testing.Invariants;
+import io.gpuflux.testing.OnEveryOpenClTarget;
 import io.gpuflux.testing.OnEveryTarget;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
@@ -23,6 +25,7 @@ import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import reactor.core.publisher.Flux;
@@ -45,6 +48,7 @@ class ItemOperatorsTest {
             IntStream.range(0, 300).mapToObj(Payment::of).toList();
 
     @OnEveryTarget
+    @Tag("oclgrind")
     void filtersAndAMapReadEachNumberOnce(Target target) {
         ItemOperators<Payment> payments =
                 target.operators().batching(37, PATIENT).items(Payment.class);
@@ -115,6 +119,25 @@ class ItemOperatorsTest {
             }
             return sum;
         };
+    }
+
+    @OnEveryOpenClTarget
+    void aBatchsTableCrossesOnceAndDoesNotStay(Target target) {
+        try (GpuScheduler scheduler = target.builder().build()) {
+            ItemOperators<int[]> rows = GpuOperators.on(scheduler)
+                    .tuning(target.tuning())
+                    .batching(100, PATIENT)
+                    .items(int[].class);
+
+            Observed entries = Observed.of(Flux.range(0, 5000)
+                    .map(i -> IntStream.range(i, i + 200).toArray())
+                    .transform(rows.filter(x -> x[x.length - 1] > 0))
+                    .transform(rows.fusedMap(x -> x[x.length / 2])));
+
+            assertThat(entries).isEqualTo(Observed.of(Flux.range(100, 5000).map(i -> (double) i)));
+            assertThat(scheduler.stats().bytesToDevice()).isBetween(4_000_000L, 4_200_000L);
+            assertThat(scheduler.stats().bytesAllocated()).isLessThan(2_000_000L);
+        }
     }
 
     @Test
