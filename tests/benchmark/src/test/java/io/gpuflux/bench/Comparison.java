@@ -49,6 +49,10 @@ record Comparison(String title, String peer, Map<SetUp, Double> targets, Map<Set
             new Row("spmv, geometric mean", PRODUCTS, LOOP, LOOP, Map.of()),
             new Row("1,000 keys", "keyed", ItemWorkloads.SKETCHES_BY_KEY, Map.of()),
             new Row("a sensor job on frames of shorts", "sensors", Workload.LOOP_IN_MAP, Map.of(PLAIN, 3.0)),
+            new Row("logistic regression, as a filter", "logistic", ScoringWorkloads.FILTER, Map.of(PLAIN, 1.5)),
+            new Row("20 trees, as a filter", "trees", ScoringWorkloads.FILTER, Map.of(PLAIN, 1.5)),
+            new Row("a dense network, joined", "network", ScoringWorkloads.DOT_PRODUCTS, Map.of(PLAIN, 4.0)),
+            new Row("a dense network, joined", "network", ScoringWorkloads.VECTORISED, Map.of()),
             new Row("single records, score, bins", "records", ItemWorkloads.MAP_AND_COLLECT, Map.of(PLAIN, 2.5)),
             new Row("a subscription for each 256 values", "requests", Workload.LOOP_IN_MAP, Map.of(PLAIN, 1.0)));
 

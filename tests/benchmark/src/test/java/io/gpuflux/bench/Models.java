@@ -15,7 +15,9 @@ final class Models {
     }
 
     static double[] gaussians(Random random, int length, double scale) {
-        return DoubleStream.generate(() -> scale * random.nextGaussian()).limit(length).toArray();
+        return DoubleStream.generate(() -> scale * random.nextGaussian())
+                .limit(length)
+                .toArray();
     }
 
     record Logistic(double[] weights, double bias) {
@@ -70,7 +72,11 @@ final class Models {
             double[][] byUnit = new double[UNITS][];
             Arrays.setAll(byUnit, unit -> gaussians(random, FEATURES, 0.3));
             double[][] byFeature = new double[FEATURES][];
-            Arrays.setAll(byFeature, i -> Arrays.stream(byUnit).mapToDouble(weights -> weights[i]).toArray());
+            Arrays.setAll(
+                    byFeature,
+                    i -> Arrays.stream(byUnit)
+                            .mapToDouble(weights -> weights[i])
+                            .toArray());
             return new Network(byUnit, byFeature, gaussians(random, UNITS, 0.1), gaussians(random, UNITS, 0.2));
         }
 

@@ -51,18 +51,20 @@ final class ScoringWorkloads {
         return workload(name)
                 .baseline(FILTER, () -> {
                     Flux<Payment> payments = payments();
-                    return results -> results.accept(ids(payments.filter(test::test)).blockLast());
+                    return results ->
+                            results.accept(ids(payments.filter(test::test)).blockLast());
                 })
                 .gpuflux(() -> {
                     Flux<Payment> payments = payments();
-                    return Job.of(gpu -> ids(payments.transform(gpu.items(Payment.class).filter(test))));
+                    return Job.of(gpu ->
+                            ids(payments.transform(gpu.items(Payment.class).filter(test))));
                 });
     }
 
     private static Contender scoring(ToDoubleFunction<double[]> model) {
         Flux<Payment> payments = payments();
-        return results -> results.accept(
-                scores(payments.map(p -> new Scored(p, model.applyAsDouble(p.features())))).blockLast());
+        return results -> results.accept(scores(payments.map(p -> new Scored(p, model.applyAsDouble(p.features()))))
+                .blockLast());
     }
 
     private static Job joined(Network network) {
@@ -93,12 +95,16 @@ final class ScoringWorkloads {
     }
 
     private static Flux<double[]> ids(Flux<Payment> payments) {
-        return payments.collect(() -> new double[2], (sums, payment) -> add(sums, payment.id())).flux();
+        return payments.collect(() -> new double[2], (sums, payment) -> add(sums, payment.id()))
+                .flux();
     }
 
     /** A score counts by its payment's id, so that one that is joined to the wrong payment shows. */
     private static Flux<double[]> scores(Flux<Scored> scored) {
-        return scored.collect(() -> new double[2], (sums, each) -> add(sums, each.score() * each.payment().id())).flux();
+        return scored.collect(
+                        () -> new double[2],
+                        (sums, each) -> add(sums, each.score() * each.payment().id()))
+                .flux();
     }
 
     private static void add(double[] sums, double value) {
