@@ -84,7 +84,8 @@ final class CompiledBody {
         for (Terminal terminal : body.terminals()) {
             masks.add(terminal.mask());
             if (counts && terminal instanceof Terminal.Histogram histogram) {
-                counted.add(new Computation.Count(histogram.mask(), histogram.bucket(), histogram.sample()));
+                counted.add(new Computation.Count(
+                        histogram.mask(), histogram.bucket(), histogram.sample(), counted.size()));
             } else {
                 results.addAll(Collector.reads(terminal));
             }

@@ -15,8 +15,12 @@ import java.util.stream.Stream;
  * @param failed the node that says whether Java would have thrown, or {@link Node#NONE}
  */
 public record Computation(List<Node> nodes, List<Integer> results, List<Count> counts, int gate, int failed) {
-    /** The nodes of a histogram: whether a row counts ({@link Node#NONE} if all do), its code, and its sample. */
-    public record Count(int mask, int code, int sample) {
+    /**
+     * The nodes of a histogram: whether a row counts ({@link Node#NONE} if all do), its code, and its sample.
+     *
+     * @param counters the place of its counters among those of all the histograms
+     */
+    public record Count(int mask, int code, int sample, int counters) {
         Stream<Integer> roots() {
             return Stream.of(mask, code, sample).filter(root -> root != Node.NONE);
         }
@@ -25,7 +29,8 @@ public record Computation(List<Node> nodes, List<Integer> results, List<Count> c
             return new Count(
                     mask == Node.NONE ? mask : moved.applyAsInt(mask),
                     moved.applyAsInt(code),
-                    moved.applyAsInt(sample));
+                    moved.applyAsInt(sample),
+                    counters);
         }
     }
 

@@ -50,7 +50,10 @@ final class LoopBuilder {
         // A mask that is the gate need not be tested again.
         List<Computation.Count> counted = counts.stream()
                 .map(count -> new Computation.Count(
-                                count.mask() == gate ? Node.NONE : count.mask(), count.code(), count.sample())
+                                count.mask() == gate ? Node.NONE : count.mask(),
+                                count.code(),
+                                count.sample(),
+                                count.counters())
                         .renumbered(this::copied))
                 .toList();
         return new LoopCut(code(counted, condition, flagged), reads, tables, Node.NONE, writes, arguments, flags);

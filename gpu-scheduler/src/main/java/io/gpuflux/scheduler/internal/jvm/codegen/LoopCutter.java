@@ -9,6 +9,9 @@ import java.util.function.IntPredicate;
 
 /** Decides what the loop of each group stores, counts and flags, and so which values cross from one loop to another. */
 final class LoopCutter {
+    /** A loop that counts many more histograms is too long for HotSpot to compile. */
+    private static final int COUNTS_IN_A_LOOP = 8;
+
     private final Dataflow flow;
     private final List<Group> groups;
     private final List<Element> columns;
@@ -30,6 +33,11 @@ final class LoopCutter {
             storeWhatOthersRead(index);
             storeFunctionsForRareArms(index);
         }
+    }
+
+    /** Returns how many of the last groups count histograms. If that is more than one, they must have no members. */
+    static int countingLoops(Computation computation) {
+        return (computation.counts().size() + COUNTS_IN_A_LOOP - 1) / COUNTS_IN_A_LOOP;
     }
 
     /** Returns the loops of some groups. A group that is too long for HotSpot to compile is halved. */
@@ -89,10 +97,13 @@ final class LoopCutter {
         }
         List<Integer> writes = members.stream().filter(id -> stored[id]).toList();
         List<Integer> flags = members.stream().filter(flow::isFlag).toList();
-        boolean last = index == groups.size() - 1;
-        List<Computation.Count> counts = last ? flow.computation.counts() : List.of();
+        int after = groups.size() - 1 - index;
+        List<Computation.Count> counts = flow.computation.counts().stream()
+                .skip((long) after * COUNTS_IN_A_LOOP)
+                .limit(COUNTS_IN_A_LOOP)
+                .toList();
         int gate = flow.computation.gate();
-        boolean gated = last && (!counts.isEmpty() || writes.stream().anyMatch(id -> id != gate));
+        boolean gated = !counts.isEmpty() || (after == 0 && writes.stream().anyMatch(id -> id != gate));
         return loop.computing(writes, counts, flags, gated ? gate : Node.NONE);
     }
 

@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -76,9 +77,10 @@ public final class Lowering {
         Dataflow flow = new Dataflow(vectors ? Predication.of(computation) : computation, vectors);
         List<Group> groups =
                 vectors ? VectorFission.of(flow, columns, form == LoopForm.VECTOR_API) : ScalarFission.of(flow);
-        if (!computation.counts().isEmpty() && (vectors || groups.isEmpty())) {
-            // The last loop counts, and it must be a scalar one that always runs.
-            groups.add(new Group(List.of(), LoopCode.Kind.SCALAR));
+        int counting = LoopCutter.countingLoops(computation);
+        if (counting > 1 || vectors || groups.isEmpty()) {
+            // The last loops count, and they must be scalar ones that always run.
+            groups.addAll(Collections.nCopies(counting, new Group(List.of(), LoopCode.Kind.SCALAR)));
         }
         return new Lowering(flow, columns, form, generator).schedule(LoopCutter.cut(flow, groups, columns));
     }

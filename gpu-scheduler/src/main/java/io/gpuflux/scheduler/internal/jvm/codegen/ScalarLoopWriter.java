@@ -24,10 +24,10 @@ final class ScalarLoopWriter extends LoopWriter {
             code.push(flagType(flag), 0);
             flags.add(code.declare(Assembler.primitive(flagType(flag))));
         }
-        for (int count = 0; count < loop.counts().size(); count++) {
+        for (Computation.Count count : loop.counts()) {
             code.entry(code.parameter(0), Schedule.COUNTERS);
             code.cast(Counters[].class);
-            code.push(count);
+            code.push(count.counters());
             code.op(Opcodes.AALOAD);
             counts.add(new CountWriter(code, code.declare(Counters.class)));
         }
