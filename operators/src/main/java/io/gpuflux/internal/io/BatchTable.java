@@ -38,8 +38,8 @@ final class BatchTable {
         return Array.getLength(array) < SHORTEST_SHARED ? copy(array) : shared.computeIfAbsent(array, this::copy);
     }
 
-    Table table() {
-        return Table.ofBatch(element, entries, size, start.path());
+    Table table(Table.Index index) {
+        return Table.ofBatch(element, entries, size, start.path(), index);
     }
 
     private int copy(Object array) {

@@ -81,10 +81,15 @@ final class ItemLoad implements Loader.Loaded {
 
     @Override
     public Batch batch() {
-        List<Table> brought = Arrays.stream(tables)
-                .filter(Objects::nonNull)
-                .map(BatchTable::table)
-                .toList();
+        List<Table> brought = new ArrayList<>();
+        for (int column = 0; column < tables.length; column++) {
+            BatchTable table = tables[column];
+            if (table != null) {
+                ItemColumn lengths =
+                        new ItemColumn(Kind.LENGTH, source.columns.get(column).path());
+                brought.add(table.table(new Table.Index(column, source.columns.indexOf(lengths))));
+            }
+        }
         return unread.loaded(columns, unread.captures().filledFrom(brought));
     }
 

@@ -79,9 +79,9 @@ public final class OpenClDevice implements Device {
         Result run(Plan plan, Batch batch, BatchLayout layout, CommandQueue queue, Watch watch) {
             long inputBytes = layout.inputBytesWithTables(batch);
             if (inputBytes > layout.inputBytes && inputBytes > onDevice.largestBuffer) {
-                throw new UnfitException(new DeviceException("The arrays of one batch's items take " + inputBytes
+                throw new UnfitException(new DeviceException("The arrays of one item take " + inputBytes
                         + " bytes, but " + device.info().name() + " takes " + onDevice.largestBuffer
-                        + " at once. Use batching to make batches smaller."));
+                        + " at once"));
             }
             Requirements requirements = new Requirements(
                     source().text(),

@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.device;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.Meters;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.device.runtime.AllocationFailure;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Halves;
@@ -13,6 +14,8 @@ import java.util.function.Function;
 /**
  * Keeps one plan running on a device whose memory other processes have taken. A batch that cannot be allocated is
  * halved until it can, and the next batches start from the size that worked. All the device's workers share it.
+ *
+ * <p>The same goes for a batch that its items' arrays make too large for the device, which was not known when it was cut.
  */
 final class Shortage {
     /** The memory may come back, so after this many batches a whole one is tried again. */
@@ -37,7 +40,7 @@ final class Shortage {
         beginBatch();
         try {
             return runOrHalve(plan, batch, runner);
-        } catch (DeviceException e) {
+        } catch (DeviceException | UnfitException e) {
             // The size was not to blame.
             limit(Integer.MAX_VALUE);
             throw e;
@@ -46,7 +49,8 @@ final class Shortage {
 
     private Result runOrHalve(Plan plan, Batch batch, Function<Batch, Result> runner) {
         int grains = plan.grain().inBatch(batch);
-        if (grains < 2 || (long) grains * plan.grain().widest() <= FEWEST_ROWS) {
+        boolean bringsTables = !batch.tablesBrought().isEmpty();
+        if (grains < 2 || (!bringsTables && (long) grains * plan.grain().widest() <= FEWEST_ROWS)) {
             return runner.apply(batch);
         }
         if (grains <= mostGrains()) {
@@ -57,8 +61,12 @@ final class Shortage {
                     throw e;
                 }
                 meters.halvings.incrementAndGet();
-                limit((grains + 1) / 2);
+            } catch (UnfitException e) {
+                if (!bringsTables) {
+                    throw e;
+                }
             }
+            limit((grains + 1) / 2);
         }
         return Halves.run(plan, batch, half -> runOrHalve(plan, half, runner));
     }

@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.plan;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Table;
 import java.lang.reflect.Array;
 import java.util.HashMap;
 import java.util.List;
@@ -129,6 +130,11 @@ public final class Batch {
     /** Returns the scalars and tables that the plan's nodes refer to. */
     public Captures captures() {
         return captures;
+    }
+
+    /** Returns the tables that hold its items' arrays, once it is loaded. */
+    public List<Table> tablesBrought() {
+        return captures.tables().stream().filter(Table::isBrought).distinct().toList();
     }
 
     /** Returns the same rows with other captured values. */

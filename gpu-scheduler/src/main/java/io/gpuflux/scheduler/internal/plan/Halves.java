@@ -1,5 +1,8 @@
 package io.gpuflux.scheduler.internal.plan;
 
+import io.gpuflux.scheduler.internal.expr.Captures;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Table;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -66,8 +69,22 @@ public final class Halves {
         }
         int cut = whole.size() / 2;
         return List.of(
-                Batch.ofSlice(columns, whole.captures(), whole.offset(), cut, false, shared),
-                Batch.ofSlice(columns, whole.captures(), whole.offset() + cut, whole.size() - cut, false, shared));
+                slice(columns, whole.offset(), cut, shared),
+                slice(columns, whole.offset() + cut, whole.size() - cut, shared));
+    }
+
+    /** The arrays of items can be most of a batch, so a slice takes only those of its own rows. */
+    private Batch slice(List<Column> all, int offset, int size, Batch.SlicedArray shared) {
+        List<Column> columns = new ArrayList<>(all);
+        List<Table> own = new ArrayList<>();
+        for (Table table : whole.tablesBrought()) {
+            int[] starts = ((int[]) all.get(table.index().starts()).piece(0)).clone();
+            own.add(table.ofRows(
+                    starts, (int[]) all.get(table.index().lengths()).piece(0), offset, offset + size));
+            columns.set(table.index().starts(), Column.of(Element.INT, starts));
+        }
+        Captures captures = own.isEmpty() ? whole.captures() : whole.captures().filledFrom(own);
+        return Batch.ofSlice(columns, captures, offset, size, false, shared);
     }
 
     private List<Batch> runsOfPieces() {
