@@ -43,8 +43,11 @@ public final class Stats {
         return count() == 0 ? Double.NaN : moments.max();
     }
 
-    /** Returns the mean of the finite values, or NaN if there is none. */
+    /** Returns the mean of the finite values, or NaN if there is none. It is not finite if their sum and their spread both overflow. */
     public double mean() {
+        if (!Double.isFinite(sum()) && !Double.isFinite(moments.offset())) {
+            return sum();
+        }
         boolean clustered = max() - min() < Math.abs(moments.pivot()) / CLUSTERED;
         double mean = clustered || !Double.isFinite(sum()) ? moments.pivot() + moments.offset() : sum() / count();
         return Math.max(min(), Math.min(max(), mean));

@@ -141,6 +141,11 @@ class StatsTest {
                 .containsExactly(Double.POSITIVE_INFINITY, 1e308, 0.0, 1e308);
         assertThat(List.of(apart.mean(), apart.variance()))
                 .containsExactly((3e200 - 1e200) / 2, Double.POSITIVE_INFINITY);
+        assertThat(Flux.just(new double[] {Double.MAX_VALUE, Double.MAX_VALUE, 1, 2})
+                        .transform(gpu.stats())
+                        .blockLast()
+                        .mean())
+                .isEqualTo(Double.POSITIVE_INFINITY);
     }
 
     private static double[] values(Random random, int length, double base) {
