@@ -3,6 +3,7 @@ package io.gpuflux.internal.assembly;
 import io.gpuflux.internal.lambda.Lambdas;
 import io.gpuflux.internal.stream.Chain;
 import io.gpuflux.internal.stream.Inlet;
+import io.gpuflux.internal.stream.Trigger;
 import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Stage;
@@ -51,6 +52,8 @@ final class Boundaries {
         boolean filters = previous.stages().stream().anyMatch(Stage.Filter.class::isInstance);
         if (filters && (operator.positional() || next.outlet().trigger().countsRows())) {
             return "a filter before " + operator + " moves values, which needs their new places";
+        } else if (filters && next.outlet().trigger() instanceof Trigger.Idle) {
+            return "the items that a filter before " + operator + " drops must not end a silence";
         } else if (previous.stages().stream().anyMatch(Stage.Branch.class::isInstance)
                 && next.stages().stream().anyMatch(Stage.Spmv.class::isInstance)) {
             return "a run gives results only after its last matrix, so a tap before " + operator + " ends one";

@@ -321,6 +321,42 @@ class MeasureTest {
     }
 
     @Test
+    void sixtyFourHistogramsWithNoKeyAreEachCountedIntoTheirOwnBins() {
+        List<MeasureModel<Request, ?>> models = IntStream.range(0, 64)
+                .<MeasureModel<Request, ?>>mapToObj(i -> MeasureModel.histogram(
+                        (Request r) -> r.load() + i, i % 2 == 0 ? Bins.even(0, 70, 7 + i) : Bins.exponential(2)))
+                .toList();
+        List<Request> requests = Request.random(new Random(1), 3000, 2, 0);
+
+        Measurements all = Flux.fromIterable(requests)
+                .transform(jvm.filter(r -> r.nanos() % 3 > 0))
+                .transform(jvm.measure(Window.time(ofDays(365_000)), MeasureModel.measures(models)))
+                .single()
+                .block()
+                .value();
+
+        MeasureModel.check(
+                models, all, requests.stream().filter(r -> r.nanos() % 3 > 0).toList());
+    }
+
+    @Test
+    void itemsThatAFilterDropsDoNotEndASilence() {
+        EventWindow window = Window.eventTime(ofMillis(50));
+        for (EventWindow closing : List.of(window.advanceWhenIdle(ofMillis(200)), window.idleTimeout(ofMillis(200)))) {
+            Flux<Long> errors = Flux.interval(ofMillis(1))
+                    .onBackpressureDrop()
+                    .map(i -> Request.of("a", 0, 200))
+                    .startWith(Request.of("a", 0, 500))
+                    .transform(jvm.filter(r -> r.status() >= 500))
+                    .transform(jvm.measure(Request::epochMillis, closing))
+                    .map(closed -> closed.value().total());
+
+            assertThat(errors.blockFirst(ofSeconds(60))).isEqualTo(1);
+            assertThat(GpuOperators.explain(errors).summary()).contains("must not end a silence");
+        }
+    }
+
+    @Test
     void aLambdaThatNoKernelCanRunIsRefusedWhenTheOperatorIsMade() {
         Measure<Request, Long> health = Measure.count(r -> r.route().equals("/health"));
 
