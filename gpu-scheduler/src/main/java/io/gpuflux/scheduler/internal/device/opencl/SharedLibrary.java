@@ -21,7 +21,7 @@ interface SharedLibrary {
     /** Leaves the choice of {@code dlopen}'s flags to JNA, which makes the library's symbols global. */
     int DEFAULT_FLAGS = -1;
 
-    /** @throws UnsatisfiedLinkError if the library has no such function */
+    /** Returns a function by its name, or throws {@link UnsatisfiedLinkError} if the library has none. */
     Function function(String name);
 
     /**
