@@ -8,6 +8,7 @@ import io.gpuflux.scheduler.internal.expr.Table;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.Enumeration;
 import java.util.Iterator;
@@ -25,7 +26,7 @@ import java.util.stream.BaseStream;
 final class ItemHeap {
     /** Calling their methods changes them, so two calls on one path would not give one value. */
     private static final List<Class<?>> CURSORS =
-            List.of(Iterator.class, Enumeration.class, BaseStream.class, RandomGenerator.class, java.nio.Buffer.class);
+            List.of(Iterator.class, Enumeration.class, BaseStream.class, RandomGenerator.class, Buffer.class);
 
     private final Translation translation;
     private final Logic logic;
