@@ -62,7 +62,7 @@ class ComparisonTest {
         // The rows of spmv need the data folder.
         assertThat(Comparison.all(results))
                 .filteredOn(row -> !row.title().startsWith("spmv"))
-                .hasSize(9)
+                .hasSize(14)
                 .allSatisfy(row -> assertThat(row.ratios()).containsOnlyKeys(SetUp.values()));
     }
 }
