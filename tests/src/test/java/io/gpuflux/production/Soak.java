@@ -28,6 +28,9 @@ final class Soak {
     /** The JIT and malloc's arenas grow for about this much work, however long the machine takes over it. */
     private static final int WARM_UP_SCHEDULERS = 40;
 
+    /** Enough to have built nearly every kernel. */
+    private static final int WARM_UP_STREAMS = 100;
+
     /** What is measured, and how much it may grow from the middle third of the run to the last. */
     enum Gauge {
         RESIDENT_MIB(Reading::residentMib, 24),
@@ -105,6 +108,10 @@ final class Soak {
         try (GpuScheduler openCl = scheduler(Backend.OPENCL);
                 GpuScheduler auto = scheduler(Backend.AUTO)) {
             System.out.println("Warming up " + openCl);
+            // One at a time at first, so that no stream's patience has to cover the builds of all the others.
+            Flux.range(0, WARM_UP_STREAMS)
+                    .concatMap(seed -> new SoakStream(openCl, seed).run().timeout(Await.PATIENCE))
+                    .blockLast();
             CompletableFuture<Void> churn = Mono.when(streams(openCl), streams(auto), passingSchedulers())
                     .toFuture();
             // A subscriber may cancel just as its disposal's error is on the way, and Reactor then drops that error.

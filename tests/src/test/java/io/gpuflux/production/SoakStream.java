@@ -111,6 +111,13 @@ final class SoakStream {
                                 .sum());
     }
 
+    /** A subscriber that dawdles over each item would take minutes. A buffer would drop its counts on the source's error. */
+    private static Flux<Long> inThousands(Flux<Long> counts) {
+        return counts.onErrorComplete(ArithmeticException.class)
+                .buffer(5000)
+                .map(some -> some.stream().mapToLong(Long::longValue).sum());
+    }
+
     private static Flux<Item> items(Flux<double[]> zeros) {
         return zeros.concatMapDelayError(
                 array -> Flux.range(0, array.length).map(index -> new Item(index, array[index])), 1);
@@ -144,14 +151,16 @@ final class SoakStream {
                 items(zeros)
                         .transform(gpu.items(Item.class).filter(item -> item.value() < 1 + offset))
                         .transform(gpu.items(Item.class).fusedMap(item -> item.value() + table[0], (item, sum) -> sum))
-                        .map(sum -> sum == table[0] ? 1L : 0L);
+                        .map(sum -> sum == table[0] ? 1L : 0L)
+                        .transform(SoakStream::inThousands);
             case 7 ->
                 items(zeros)
                         .transform(gpu.items(Item.class)
                                 .mapVectors(
                                         item -> new double[] {item.index(), 1},
                                         gpu.doubles().spmv(Workload.neighbours(2)),
-                                        (item, sums) -> sums[0] == item.index() + 1 ? 1L : 0L));
+                                        (item, sums) -> sums[0] == item.index() + 1 ? 1L : 0L))
+                        .transform(SoakStream::inThousands);
             case 8, 9 -> measured(items(zeros), offset);
             default ->
                 zeros.concatMapDelayError(array -> Flux.range(0, array.length), 1)
