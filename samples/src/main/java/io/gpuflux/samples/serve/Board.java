@@ -20,6 +20,9 @@ final class Board {
     private static final int KEY_SECONDS = 10;
     private static final int CELLS_PER_OCTAVE = 1 << COARSEST_SCALE;
 
+    /** At least 7.5 decades, where the page's axis reaches seven from the median. */
+    private static final int CELLS_BESIDE_MEDIAN = 100;
+
     private final Bins bins;
     private final Deque<Second> seconds = new ArrayDeque<>();
     private final Map<String, History> histories = new TreeMap<>();
@@ -68,7 +71,6 @@ final class Board {
 
         void add(String name, long time, Histogram histogram) {
             recent.put(time, histogram);
-            recent.headMap(time - KEY_SECONDS, true).clear();
             double p99 = histogram.quantile(0.99);
             peaks.removeIf(peak -> peak.time() <= time - SECONDS || peak.p99() <= p99);
             if (!Double.isNaN(p99)) {
@@ -93,6 +95,11 @@ final class Board {
     /** Takes the pipeline's windows, one at a time. */
     void add(Windowed<KeyedHistograms<String>> window) {
         long time = window.start().getEpochSecond();
+        // Silent keys too give up their old seconds: a histogram of wildly spread values takes megabytes.
+        histories
+                .values()
+                .forEach(history ->
+                        history.recent.headMap(time - KEY_SECONDS, true).clear());
         Map<String, Histogram> byKey = window.value().byKey();
         byKey.forEach((key, histogram) ->
                 histories.computeIfAbsent(key, unused -> new History()).add(key, time, histogram));
@@ -126,7 +133,26 @@ final class Board {
                 notPositive += bucket.count();
             }
         }
-        return new Second(time, histogram.total(), notPositive, cells, Percentiles.of(histogram));
+        return new Second(time, histogram.total(), notPositive, folded(cells), Percentiles.of(histogram));
+    }
+
+    /**
+     * Adds the cells that are far from the median to the lowest or the highest one, which the page shows in its strips.
+     * Doubles span 8,400 cells, and a sender with the wrong byte order fills them all, in every second of every poll.
+     */
+    private static Map<Integer, Long> folded(Map<Integer, Long> cells) {
+        List<Map.Entry<Integer, Long>> sorted = List.copyOf(cells.entrySet());
+        long toMedian = cells.values().stream().mapToLong(Long::longValue).sum() / 2;
+        int median = 0;
+        while (median < sorted.size() && sorted.get(median).getValue() <= toMedian) {
+            toMedian -= sorted.get(median++).getValue();
+        }
+        Map<Integer, Long> kept = new TreeMap<>();
+        for (int i = 0; i < sorted.size(); i++) {
+            int target = Math.abs(i - median) <= CELLS_BESIDE_MEDIAN ? i : i < median ? 0 : sorted.size() - 1;
+            kept.merge(sorted.get(target).getKey(), sorted.get(i).getValue(), Long::sum);
+        }
+        return kept;
     }
 
     private Histogram merge(Iterable<Histogram> histograms) {

@@ -59,7 +59,13 @@ final class Routes {
 
     Mono<Void> handle(HttpServerRequest request, HttpServerResponse response) {
         Optional<String> objection = originCheck.objection(request.requestHeaders());
-        Route route = byPath.get(request.fullPath());
+        Route route;
+        try {
+            route = byPath.get(request.fullPath());
+        } catch (IllegalArgumentException e) {
+            Reply malformed = Reply.refusal(HttpResponseStatus.BAD_REQUEST, "the path is malformed: " + e.getMessage());
+            return Upload.of(request).answer(malformed, response, linger);
+        }
         Reply refusal;
         if (objection.isPresent()) {
             refusal = Reply.refusal(HttpResponseStatus.FORBIDDEN, objection.get());

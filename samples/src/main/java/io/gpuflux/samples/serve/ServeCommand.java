@@ -12,6 +12,7 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.stream.DoubleStream;
@@ -88,9 +89,16 @@ public final class ServeCommand implements Callable<Integer> {
         try {
             service.ended().join();
         } catch (CompletionException e) {
-            throw new IOException("The pipeline failed: " + e.getCause(), e);
+            throw new IOException("The pipeline failed: " + explain(Objects.requireNonNullElse(e.getCause(), e)), e);
         }
         return ExitCode.OK;
+    }
+
+    /** The library's remedy for a full heap is a method of a window, which is of no use at a command line. */
+    static String explain(Throwable failure) {
+        return failure instanceof OutOfMemoryError || failure.toString().contains("maxSeries")
+                ? "its histograms need a larger heap. Raise -Xmx in JAVA_OPTS, or lower --max-keys or --scale"
+                : failure.toString();
     }
 
     private static void stop(Service service, GpuScheduler scheduler, PrintWriter out) {

@@ -115,6 +115,9 @@ class HttpTest {
             assertThat(send(running, "GET /samples", NOTHING, HOST).head()).contains(" 405 ", "allow: POST");
             assertThat(send(running, "PUT /samples", ROW, HOST).head()).contains(" 405 ", "allow: POST");
             assertThat(send(running, "POST /metrics", ROW, HOST).head()).contains(" 405 ", "allow: GET, HEAD");
+            assertThat(List.of(send(running, "GET /%zz", NOTHING, HOST), send(running, "POST /a|b", ROW, HOST)))
+                    .allMatch(
+                            refused -> refused.status() == 400 && refused.body().contains("the path is malformed"));
             assertThat(running.service.stop(Duration.ZERO)).isZero();
         }
     }
