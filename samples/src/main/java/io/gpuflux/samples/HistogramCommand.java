@@ -24,6 +24,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -125,7 +126,7 @@ final class HistogramCommand implements Callable<Integer> {
                 long late = count(rows, spans, GpuOperators.on(scheduler), report);
                 report.finish(tally, late);
             }
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
             eraseProgress();
             Throwable cause = Exceptions.unwrap(e);
             if (cause instanceof BadInput bad) {
@@ -133,6 +134,8 @@ final class HistogramCommand implements Callable<Integer> {
             } else if (cause instanceof IOException) {
                 String reason = cause instanceof EOFException ? "the gzip data is cut short" : cause.getMessage();
                 throw new IOException(name + ": " + reason, e);
+            } else if (cause instanceof OutOfMemoryError || cause.toString().contains("maxSeries")) {
+                throw new IOException(name + ": " + heapTooSmall(), e);
             }
             throw e;
         }
@@ -140,6 +143,22 @@ final class HistogramCommand implements Callable<Integer> {
             throw new IOException(name + ": no row was counted, and " + tally.refused() + " refused");
         }
         return ExitCode.OK;
+    }
+
+    /** The library's own remedy is a method of a window, so this lists those flags that would help this run. */
+    private String heapTooSmall() {
+        StringJoiner remedies = new StringJoiner(", or ").add("raise -Xmx in JAVA_OPTS");
+        if (window != null) {
+            remedies.add("widen --window");
+            remedies.add(lateness == null ? "give --lateness if the rows are in order of time" : "lower --lateness");
+        }
+        if (flags.given.containsKey("key")) {
+            remedies.add("lower --max-keys");
+        }
+        if (even == null && isSplit()) {
+            remedies.add("lower --scale");
+        }
+        return "the heap of " + (Runtime.getRuntime().maxMemory() >> 20) + " MiB is too small; " + remedies;
     }
 
     /** Reports each histogram as it comes, and returns the number of late rows. */
@@ -193,7 +212,8 @@ final class HistogramCommand implements Callable<Integer> {
                         } else {
                             sink.next(row);
                         }
-                    } catch (IOException e) {
+                    } catch (IOException | OutOfMemoryError e) {
+                        // Reactor would throw the second on this thread, and leave the command waiting.
                         sink.error(e);
                     }
                 })

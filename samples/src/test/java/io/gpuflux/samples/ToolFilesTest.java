@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,6 +45,53 @@ class ToolFilesTest {
                         .get("histograms"))
                 .map(each -> each.get("start").asText() + " " + each.get("key").asText() + " " + each.get("sum"))
                 .containsExactly("2025-03-01T10:00:00Z a 42.0", "2025-03-01T10:00:01Z b 5.0");
+    }
+
+    @Test
+    void aColumnsNumberWithoutTheOptionGetsAWarning() throws IOException {
+        assertThat(run("7,5\n2,6\n9,8\n", "--column 2").success())
+                .contains("line 2: warning: this row was taken as the header", "--no-header");
+        assertThat(run("2024,2025\n9,8\n", "--column 2025").success()).doesNotContain("warning");
+    }
+
+    @Test
+    void aStrayWordInTheFirstRowDoesNotBecomeTheUnit() throws IOException {
+        assertThat(run("value\n5 retries\n1\nNA\n2\n3\n", "--skip-bad").success())
+                .contains("mean 2 ", "3 rows counted, 1 with", "line 2: \"5 retries\" breaks", "line 3 has none");
+        assertThat(run("value\n5 s\n1 ms\n0\n3 ms\n", "--skip-bad").success())
+                .contains("mean 2 ", "2 rows counted, in ms, 2 refused");
+    }
+
+    @Test
+    void tooSmallAHeapIsExplainedInTheCommandsOwnFlags() throws Exception {
+        Path file = Files.write(
+                folder.resolve("input"),
+                IntStream.range(0, 40_000).mapToObj(i -> i + ",1").toList());
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx32m",
+                "-XX:TieredStopAtLevel=1",
+                "-Dgpuflux.backend=jvm",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName(),
+                "histogram",
+                file.toString()));
+        command.addAll(List.of("--no-header --time 1 --time-unit s --column 2 --window 1s --even 0,2,2".split(" ")));
+        Path log = folder.resolve("log");
+        Process process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            Machine.await(process::isAlive, alive -> !alive);
+        } finally {
+            Machine.end(process);
+        }
+        assertThat(process.exitValue()).isOne();
+        assertThat(Files.readString(log))
+                .contains("MiB is too small", "-Xmx in JAVA_OPTS", "--window", "--lateness")
+                .doesNotContain("maxSeries", "--max-keys", "--scale");
     }
 
     @Test

@@ -30,6 +30,15 @@ final class CsvCells implements Cells.Source {
                 : Header.numbered(first, options);
         header = Header.of(names.cells().subList(0, names.used()), names.line(), options);
         parser = Split.parser(new LineByLine(), names.separator());
+        // Someone who gives a column's number, and forgets the option, loses the rows down to one that holds that
+        // number.
+        String name = options.value.name();
+        if (options.hasHeader && name.matches("[1-9]\\d{0,6}") && Integer.parseInt(name) <= header.width()) {
+            tally.warn(
+                    names.line(),
+                    "this row was taken as the header, since it holds " + BadInput.quote(name)
+                            + "; columns go by number only with " + options.spell("no-header", ""));
+        }
     }
 
     @Override

@@ -1,6 +1,9 @@
 package io.gpuflux.samples.read;
 
 import java.text.Normalizer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,7 @@ final class Numbers {
 
     private final ReadOptions options;
     private final boolean favoursPoint;
+    private final Map<String, Long> firstLineOfUnit = new HashMap<>();
     private @Nullable Mark mark;
     private long markLine;
     private String unit = "";
@@ -93,6 +97,34 @@ final class Numbers {
                 markLine = line;
             }
         }
+    }
+
+    /** Says whether the cell's unit would become the column's on no other evidence, though it may be a stray word. */
+    boolean isUnitInDoubt(String cell, long line) {
+        if (unitLine != 0) {
+            return false;
+        }
+        learnUnit(cell, line);
+        return unitLine == 0 && unitOf(cell).filter(its -> !its.isEmpty()).isPresent();
+    }
+
+    /** Settles on the first unit, or the lack of one, that two lines share. */
+    void learnUnit(String cell, long line) {
+        if (unitLine == 0) {
+            unitOf(cell).ifPresent(its -> {
+                long first = firstLineOfUnit.computeIfAbsent(its, unused -> line);
+                if (first != line) {
+                    unit = its;
+                    unitLine = first;
+                }
+            });
+        }
+    }
+
+    private static Optional<String> unitOf(String cell) {
+        return Optional.ofNullable(Mark.POINT.read(cell))
+                .or(() -> Optional.ofNullable(Mark.COMMA.read(cell)))
+                .map(Quantity::unit);
     }
 
     double parse(String cell, long line) {

@@ -57,6 +57,7 @@ final class TextRows implements Rows {
         }
         if (!ahead.isEmpty()) {
             numbers.learn(cells.value(), cells.line());
+            numbers.learnUnit(cells.value(), cells.line());
             timestamps.learn(cells.time());
         }
         bytesAhead += size(cells);
@@ -65,7 +66,9 @@ final class TextRows implements Rows {
 
     private boolean isUnsettled(Cells cells) {
         // A time that nobody asked for is no reason to hold up a live stream.
-        return numbers.isUnsettled(cells.value()) || (options.time.required() && timestamps.isUnsettled(cells.time()));
+        return numbers.isUnitInDoubt(cells.value(), cells.line())
+                || numbers.isUnsettled(cells.value())
+                || (options.time.required() && timestamps.isUnsettled(cells.time()));
     }
 
     private static int size(Cells cells) {
