@@ -40,11 +40,11 @@ final class JoclDriver implements Driver {
     private static final int WIDEST_PATTERN = 16;
 
     private final ProcessGuard guard;
-    private final Loader loader;
+    private final IcdLoader loader;
     private final Pointer zeros = Pointer.to(ByteBuffer.allocateDirect(WIDEST_PATTERN));
     private final VendorDrivers vendors = new VendorDrivers();
 
-    JoclDriver(ProcessGuard guard, Loader loader) {
+    JoclDriver(ProcessGuard guard, IcdLoader loader) {
         this.loader = loader;
         this.guard = guard;
     }

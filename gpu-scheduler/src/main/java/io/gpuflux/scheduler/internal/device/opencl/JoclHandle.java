@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 sealed interface JoclHandle extends Driver.Handle {
     default void release(ProcessGuard guard) {}
 
-    /** The {@link Loader} lists platforms and devices. JOCL has no way to wrap an address, so it lists them again. */
+    /** The {@link IcdLoader} lists platforms and devices. JOCL has no way to wrap an address, so it lists them again. */
     record Platform(long address) implements JoclHandle {
         cl_platform_id id() {
             int[] count = new int[1];
@@ -38,7 +38,7 @@ sealed interface JoclHandle extends Driver.Handle {
     record Device(Platform platform, long address, boolean sharesCompiler) implements JoclHandle {
         cl_device_id id() {
             cl_platform_id owner = platform.id();
-            long types = Loader.ALL_DEVICE_TYPES;
+            long types = IcdLoader.ALL_DEVICE_TYPES;
             int[] count = new int[1];
             JoclCalls.check("clGetDeviceIDs", () -> CL.clGetDeviceIDs(owner, types, 0, null, count));
             cl_device_id[] ids = new cl_device_id[count[0]];

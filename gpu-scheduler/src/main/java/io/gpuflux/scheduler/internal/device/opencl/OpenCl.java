@@ -54,7 +54,7 @@ public final class OpenCl {
         if (driver == null && failure == null) {
             try {
                 ProcessGuard guard = new ProcessGuard();
-                Optional<Loader> loader = guard.call(Loader::find);
+                Optional<IcdLoader> loader = guard.call(IcdLoader::find);
                 if (loader.isPresent()) {
                     driver = new JoclDriver(guard, loader.get());
                 } else {

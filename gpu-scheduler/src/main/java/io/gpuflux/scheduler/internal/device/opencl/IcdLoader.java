@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * The calls into the OpenCL loader that list and describe devices. They go through JNA, because JOCL's native code
  * keeps its class loader for good: an application that only looks at its devices can then still be unloaded.
  */
-final class Loader {
-    private static final System.Logger LOG = System.getLogger(Loader.class.getName());
+final class IcdLoader {
+    private static final System.Logger LOG = System.getLogger(IcdLoader.class.getName());
 
     /** JOCL's constant has 64 bits set, which Mesa's rusticl refuses. */
     static final long ALL_DEVICE_TYPES = 0xFFFFFFFFL;
@@ -27,7 +27,7 @@ final class Loader {
     private final Function getDeviceIds;
     private final Function getDeviceInfo;
 
-    private Loader(SharedLibrary library) {
+    private IcdLoader(SharedLibrary library) {
         getPlatformIds = library.function("clGetPlatformIDs");
         getPlatformInfo = library.function("clGetPlatformInfo");
         getDeviceIds = library.function("clGetDeviceIDs");
@@ -35,7 +35,7 @@ final class Loader {
     }
 
     /** Tries the names that JOCL does, in its order. JOCL itself would print to the console for each that it fails to find. */
-    static Optional<Loader> find() {
+    static Optional<IcdLoader> find() {
         List<String> names = Platform.isWindows()
                 ? List.of("OpenCL.dll")
                 : Platform.isMac()
@@ -44,7 +44,7 @@ final class Loader {
         for (String name : names) {
             try {
                 int flags = Platform.isWindows() ? SharedLibrary.DEFAULT_FLAGS : Posix.RTLD_LAZY;
-                return Optional.of(new Loader(SharedLibrary.open(name, flags)));
+                return Optional.of(new IcdLoader(SharedLibrary.open(name, flags)));
             } catch (UnsatisfiedLinkError e) {
                 LOG.log(Level.DEBUG, "There is no " + name, e);
             }
