@@ -26,9 +26,12 @@ final class Fork implements AutoCloseable {
 
     /** A stopped process would not notice that this one has gone. */
     static void endWithThisProcess() {
-        Runtime.getRuntime()
-                .addShutdownHook(
-                        new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
+        Runtime.getRuntime().addShutdownHook(new Thread(Fork::endAll));
+    }
+
+    /** Ends every JVM that this one has started. */
+    static void endAll() {
+        ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly);
     }
 
     /** Waits until the data is made, and returns the number of values in a run. */

@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -42,6 +44,8 @@ public final class Payoff implements Callable<Integer> {
     /** Runs of one machine differ by about this much. */
     private static final double NOISE = 1.1;
 
+    private static final int OVERTIME_SECONDS = 10;
+    private static final int LEAST_PATIENCE_SECONDS = 75;
     private static final int TURNS = 3;
     private static final int TURN_MILLIS = 250;
 
@@ -69,7 +73,6 @@ public final class Payoff implements Callable<Integer> {
             .map(workload -> workload.name)
             .filter(name -> !name.startsWith("small-"))
             .collect(Collectors.toSet());
-    private boolean failed;
 
     public static void main(String[] arguments) {
         Fork.endWithThisProcess();
@@ -86,6 +89,7 @@ public final class Payoff implements Callable<Integer> {
         String done = Files.readString(file);
         List<String> left = new ArrayList<>();
         double latest = 0;
+        boolean failed = false;
         for (Workload workload : inOrderOfValue()) {
             double spent = (System.nanoTime() - start) / 1e9;
             if (!workloads.matcher(workload.name).matches() || done.contains("\n| " + workload.name + " |")) {
@@ -94,7 +98,19 @@ public final class Payoff implements Callable<Integer> {
                 left.add(workload.name);
                 continue;
             }
-            String lines = isLimit(workload) ? limitLines(workload) : line(workload, power(workload), race(workload));
+            // A workload that hangs must not take the others' time.
+            double toTheEnd = seconds + OVERTIME_SECONDS - spent;
+            double mostForOne = Math.max(LEAST_PATIENCE_SECONDS, seconds / 4.0);
+            CompletableFuture<Boolean> late = new CompletableFuture<Boolean>()
+                    .completeOnTimeout(true, (long) Math.min(toTheEnd, mostForOne), TimeUnit.SECONDS);
+            late.thenRun(Fork::endAll);
+            Results.Race race = race(workload);
+            if (!late.cancel(false) && toTheEnd < mostForOne) {
+                left.add(workload.name);
+                continue;
+            }
+            String lines = isLimit(workload) ? limitLines(workload, race) : line(workload, power(workload), race);
+            failed |= lines.contains("FAILED");
             Files.writeString(file, lines, StandardOpenOption.APPEND);
             System.out.print(lines);
             latest = (System.nanoTime() - start) / 1e9 - spent;
@@ -136,7 +152,7 @@ public final class Payoff implements Callable<Integer> {
     private static String header() {
         return "gpuflux on " + AllCores.COUNT + " cores, in ns for each value or item: the median of " + TURNS
                 + " turns. Results were checked against plain Java's.\n"
-                + "The gain is the faster JVM's time over the faster of the two with the device.\n\n"
+                + "The gain is the faster JVM's time over that of the faster of the two that used the device.\n\n"
                 + "| Workload | Verdict | Gain | JVM | JVM, Vector API | AUTO | Device alone | AUTO's batches on the device | Values |\n"
                 + "| --- | --- |" + " ---: |".repeat(7) + "\n";
     }
@@ -144,11 +160,16 @@ public final class Payoff implements Callable<Integer> {
     static String line(Workload workload, int power, Results.Race race) {
         List<Optional<Timing>> timings = LABELS.stream().map(race::find).toList();
         Optional<Double> onJvm = fastest(timings.subList(0, 2));
-        Optional<Double> gain = fastest(timings.subList(2, 4)).flatMap(nanos -> onJvm.map(jvm -> jvm / nanos));
+        // AUTO may have left the device idle, and then its time says nothing of the device.
+        Optional<Double> onDevice = fastest(timings.subList(2, 4).stream()
+                .map(timing -> timing.filter(ran -> deviceShare(ran) > 0.1))
+                .toList());
+        Optional<Double> gain = onDevice.flatMap(nanos -> onJvm.map(jvm -> jvm / nanos));
         boolean whole = LABELS.stream()
                 .filter(workload.entrants::containsKey)
                 .allMatch(label -> race.find(label).isPresent());
-        List<String> cells = new ArrayList<>(List.of(workload.name, whole ? verdict(timings) : "FAILED", number(gain)));
+        List<String> cells =
+                new ArrayList<>(List.of(workload.name, whole ? verdict(gain, timings) : "FAILED", number(gain)));
         timings.forEach(timing -> cells.add(number(timing.map(Timing::nanos))));
         cells.add(timings.get(2)
                 .map(auto -> Math.round(100 * deviceShare(auto)) + "%")
@@ -157,13 +178,8 @@ public final class Payoff implements Callable<Integer> {
         return "| " + String.join(" | ", cells) + " |\n";
     }
 
-    private static String verdict(List<Optional<Timing>> timings) {
-        // AUTO may have left the device idle, and then its gain is only noise.
-        double jvm = fastest(timings.subList(0, 2)).orElseThrow();
-        boolean pays = timings.subList(2, 4).stream()
-                .flatMap(Optional::stream)
-                .anyMatch(timing -> deviceShare(timing) > 0.1 && jvm / timing.nanos() > NOISE);
-        String verdict = pays ? "pays" : "does not pay";
+    private static String verdict(Optional<Double> gain, List<Optional<Timing>> timings) {
+        String verdict = gain.orElse(0.0) > NOISE ? "pays" : "does not pay";
         boolean harms = timings.get(2).orElseThrow().nanos()
                 > NOISE * timings.get(0).orElseThrow().nanos();
         return harms ? verdict + "; AUTO is slower with it" : verdict;
@@ -182,9 +198,9 @@ public final class Payoff implements Callable<Integer> {
                 .orElse("");
     }
 
-    private String limitLines(Workload limit) throws IOException, InterruptedException {
+    private static String limitLines(Workload limit, Results.Race race) {
         StringBuilder lines = new StringBuilder();
-        for (Timing timing : race(limit).timings()) {
+        for (Timing timing : race.timings()) {
             String rate = limit.name.equals(Limits.LAUNCH)
                     ? String.format(Locale.ROOT, "%.1f us", timing.nanos() / 1000)
                     : String.format(
@@ -246,7 +262,6 @@ public final class Payoff implements Callable<Integer> {
                 });
             }
             List<Starter> sound = heat.finish();
-            failed |= sound.size() < starters.size();
             return new Results.Race(
                     workload.name,
                     sound.stream()

@@ -13,7 +13,7 @@ class PayoffTest {
     @CsvSource({
         "100, 50, 20, 90, 25, pays | 2.500",
         "100, 50, 60, 90, 55, does not pay | 0.909",
-        "100, 50, 30, 0, 80, does not pay | 1.667",
+        "100, 50, 30, 0, 80, does not pay | 0.625",
         "100, 50, 130, 50, 400, does not pay; AUTO is slower with it | 0.385",
         "100, 50, 20, 90, , FAILED | 2.500"
     })
