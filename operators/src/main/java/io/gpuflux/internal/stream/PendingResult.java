@@ -47,7 +47,7 @@ public final class PendingResult implements Backlog.Entry {
 
     /** Returns the outcomes that count, each with a result. More than one are the slices of one element. */
     public List<Outcome> results() {
-        boolean empty = outcomes.length == 1 && failure == null ? outcomes[0].result() == null : error() != null;
+        boolean empty = (outcomes.length == 1 && failure == null) ? outcomes[0].result() == null : error() != null;
         return empty ? List.of() : Arrays.asList(outcomes);
     }
 
