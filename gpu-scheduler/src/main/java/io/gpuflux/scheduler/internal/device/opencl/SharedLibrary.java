@@ -5,8 +5,9 @@ import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -30,30 +31,28 @@ interface SharedLibrary {
      * @throws UnsatisfiedLinkError if there is none
      */
     static SharedLibrary open(@Nullable String file, int flags) {
-        Method open = method("open", String.class, int.class);
-        Method find = method("findSymbol", long.class, String.class);
-        if (!open.trySetAccessible() || !find.trySetAccessible()) {
+        MethodHandle open;
+        MethodHandle find;
+        try {
+            // Reflection would resolve all of Native's methods, and some name AWT, which a trimmed runtime lacks.
+            MethodHandles.Lookup jna = MethodHandles.privateLookupIn(Native.class, MethodHandles.lookup());
+            open = jna.findStatic(Native.class, "open", MethodType.methodType(long.class, String.class, int.class));
+            find = jna.findStatic(
+                    Native.class, "findSymbol", MethodType.methodType(long.class, long.class, String.class));
+        } catch (IllegalAccessException closed) {
             return NativeLibrary.getInstance(file, Map.of(Library.OPTION_OPEN_FLAGS, flags))::getFunction;
+        } catch (NoSuchMethodException e) {
+            throw new LinkageError("This version of JNA lacks a method: " + e.getMessage(), e);
         }
         long handle = call(open, file, flags);
         return name -> Function.getFunction(new Pointer(call(find, handle, name)));
     }
 
-    private static Method method(String name, Class<?>... parameters) {
+    private static long call(MethodHandle method, @Nullable Object first, Object second) {
         try {
-            return Native.class.getDeclaredMethod(name, parameters);
-        } catch (NoSuchMethodException e) {
-            throw new LinkageError("This version of JNA has no Native." + name, e);
-        }
-    }
-
-    private static long call(Method method, @Nullable Object first, Object second) {
-        try {
-            return (Long) method.invoke(null, first, second);
-        } catch (InvocationTargetException e) {
-            throw e.getCause() instanceof Error error ? error : new LinkageError(method + " failed", e);
-        } catch (IllegalAccessException e) {
-            throw new LinkageError(method + " is out of reach", e);
+            return (long) method.invoke(first, second);
+        } catch (Throwable e) {
+            throw e instanceof Error error ? error : new LinkageError(method + " failed", e);
         }
     }
 }

@@ -106,6 +106,13 @@ class DriverWaysTest {
         assertThat(host(Map.of(), "build", "")).contains("/proc, which is not writable. Set -Djava.io.tmpdir");
     }
 
+    @Test
+    void aTrimmedRuntimeWithNoAwtFindsItsDevices() throws Exception {
+        Map<String, String> trimmed = Map.of("JDK_JAVA_OPTIONS", "--limit-modules java.base,java.logging");
+
+        assertThat(host(trimmed, "build", NO_PROGRAM)).contains("found ");
+    }
+
     private void mountNvidiasDriver() throws IOException {
         Rig.require(Files.exists(OCLGRIND), "Oclgrind is not installed");
         Files.copy(OCLGRIND, libraries.resolve(VendorDrivers.NVIDIA));
