@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param fill called only if the device lacks the data
  */
 public record Resident(Object owner, Object part, long bytes, Fill fill) {
-    private static final long LEAST_CHUNK = 64 << 10;
+    private static final long LEAST_CHUNK = 1 << 10;
 
     /** Enough for a transfer to run at the bus's speed. */
     private static final long MOST_CHUNK = 4 << 20;
