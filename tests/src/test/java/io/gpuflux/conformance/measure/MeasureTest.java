@@ -138,6 +138,11 @@ class MeasureTest {
                 hashesInDrain.addAndGet(Schedulers.isInNonBlockingThread() ? 1 : 0);
                 return route.hashCode();
             }
+
+            @Override
+            public boolean equals(Object other) {
+                return other instanceof Key key && key.route.equals(route);
+            }
         }
 
         Flux.fromIterable(Request.random(new Random(1), 8000, 5, 0))
@@ -261,6 +266,11 @@ class MeasureTest {
             @Override
             public int hashCode() {
                 return 1;
+            }
+
+            @Override
+            public boolean equals(Object other) {
+                return other instanceof Colliding key && key.number == number;
             }
         }
         KeyedMeasurements<Colliding> all = Flux.range(0, 300)
