@@ -99,7 +99,7 @@ class ScriptTest {
             try (Socket post = new Socket(page.getHost(), page.getPort())) {
                 post.setSoTimeout(60_000);
                 post.getOutputStream()
-                        .write("POST /samples HTTP/1.1\r\nHost: test\r\nContent-Length: 12\r\n\r\nvalue\n1\n"
+                        .write("POST /samples HTTP/1.1\r\nHost: localhost\r\nContent-Length: 12\r\n\r\nvalue\n1\n"
                                 .getBytes(UTF_8));
                 HttpClient client = HttpClient.newHttpClient();
                 HttpRequest metrics =
