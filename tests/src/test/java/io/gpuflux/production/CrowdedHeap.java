@@ -114,7 +114,8 @@ final class CrowdedHeap {
         var map = doubles.fusedMap(x -> x + 1);
         var windows = doubles.histogram(Bins.exponential(), Window.time(Duration.ofMillis(2)));
         int failed = 0;
-        for (int round = 0; round < rounds; round++) {
+        // On a busy machine no stream may allocate while the heap is full, and such rounds prove nothing.
+        for (int round = 0; round < rounds || (failed == 0 && round < 10 * rounds); round++) {
             List<Busy<?>> streams = List.of(
                     new Busy<>(map, array -> array.length),
                     new Busy<>(map.andThen(Flux::hide).andThen(map), array -> array.length),

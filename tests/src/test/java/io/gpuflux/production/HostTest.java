@@ -1,8 +1,11 @@
 package io.gpuflux.production;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.gpuflux.scheduler.DeviceInfo;
 import io.gpuflux.testing.SharedSchedulers;
+import io.gpuflux.testing.Target;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,6 +36,10 @@ class HostTest {
 
     @Test
     void aClosedSchedulerLetsItsClassLoaderGo() throws Exception {
+        assumeTrue(
+                Target.CPU_SHAPE.scheduler().devices().stream()
+                        .allMatch(device -> device.kind() == DeviceInfo.Kind.CPU),
+                "AUTO would put a GPU to use, and JOCL then keeps the loader that it came from");
         assertThat(Fork.start(folder, Map.of(), Tenant.class, "redeploy", "AUTO")
                         .output())
                 .contains("total 1000", "unloaded true");

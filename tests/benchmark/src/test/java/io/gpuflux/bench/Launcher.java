@@ -54,6 +54,9 @@ record Launcher(List<String> flags, String classPath, Path reports) {
             empty.toFile().deleteOnExit();
             builder.environment().put("OCL_ICD_VENDORS", empty.toAbsolutePath() + File.separator);
             builder.environment().remove("OCL_ICD_FILENAMES");
+        } else {
+            // AUTO builds nothing on a CPU runtime that has not been named.
+            builder.environment().putIfAbsent("GPUFLUX_DEVICE", "gpu,cpu,accelerator");
         }
         return builder;
     }
