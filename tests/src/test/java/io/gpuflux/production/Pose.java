@@ -1,10 +1,10 @@
 package io.gpuflux.production;
 
+import io.gpuflux.scheduler.internal.device.opencl.Discovery;
 import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
 import io.gpuflux.scheduler.internal.device.runtime.DeviceProperty;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
-import io.gpuflux.scheduler.internal.device.runtime.Rig;
 import io.gpuflux.scheduler.internal.device.runtime.Transfer;
 import io.gpuflux.scheduler.internal.device.runtime.WatchedDriver;
 import java.util.Arrays;
@@ -18,6 +18,12 @@ enum Pose {
 
     private record Listed(Handle real) implements Handle {}
 
+    /** Asks the real driver once, when a test first needs to know. */
+    private static final class Hardware {
+        static final boolean SHARES_MEMORY =
+                Discovery.find(OpenCl.load()).devices().get(0).transfer() == Transfer.SHARED;
+    }
+
     private final long type;
 
     Pose(long type) {
@@ -26,7 +32,7 @@ enum Pose {
 
     /** Returns the driver's method in which a worker waits for a batch's kernels. */
     String waitsIn() {
-        return this == CPU && Rig.device().transfer() == Transfer.SHARED ? "finish" : "read";
+        return this == CPU && Hardware.SHARES_MEMORY ? "finish" : "read";
     }
 
     /** Returns the real driver with one platform, of two devices in this pose. */
