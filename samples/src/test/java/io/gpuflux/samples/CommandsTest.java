@@ -171,6 +171,14 @@ class CommandsTest {
     }
 
     @Test
+    void spmvTakesAComplexMatrix() throws IOException {
+        // With x = (1, 2, 3), y = (6 + 8i, -9 - 12i).
+        Path file = write("%%MatrixMarket matrix coordinate complex general\n2 3 2\n1 2 3 4\n2 3 -3 -4\n");
+        assertThat(Outcome.of("spmv", file).success())
+                .contains("2 x 3, 2 complex entries", "sum of y    -3 - 4i\n", "sum of |y|  25\n");
+    }
+
+    @Test
     void progressShowsTheShareWhereTheSizeIsKnown() {
         assertThat(Progress.line(1_000_000, 2_000_000)).isEqualTo("█".repeat(15) + "░".repeat(15) + "  50% of 2.0 MB");
         assertThat(Progress.line(1_500_000, 0)).isEqualTo("1.5 MB read");
