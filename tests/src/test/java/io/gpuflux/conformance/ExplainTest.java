@@ -21,6 +21,9 @@ import io.gpuflux.testing.Logged;
 import io.gpuflux.testing.OnEveryTarget;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -220,10 +223,39 @@ class ExplainTest {
                             a.switchIfEmpty(b).publish(same -> same),
                             a.then().then(b.last()),
                             Mono.when(a, b),
+                            Mono.when(a.next().share(), b),
                             Flux.merge(shared, shared, b.cache())))
                     .allSatisfy(flux -> assertThat(GpuOperators.explain(flux).segments())
                             .flatMap(Explanation.Segment::operators)
                             .containsExactly("fusedMap", "filter"));
+        }
+    }
+
+    @Test
+    void aSourcesCollectionIsNoObstacle() {
+        List<double[]> lazy = new AbstractList<>() {
+            @Override
+            public double[] get(int index) {
+                throw new IllegalStateException("Not loaded yet");
+            }
+
+            @Override
+            public int size() {
+                return 1;
+            }
+        };
+        List<double[]> growing = new ArrayList<>(List.of(new double[0]));
+        List<double[]> outdated = growing.subList(0, 1);
+        growing.add(new double[0]);
+
+        try (GpuScheduler scheduler =
+                GpuScheduler.builder().backend(Backend.JVM).build()) {
+            for (List<double[]> list :
+                    List.of(lazy, Collections.unmodifiableList(lazy), lazy.subList(0, 1), outdated)) {
+                Flux<double[]> pipeline = Flux.fromIterable(list).transform(scale(GpuOperators.on(scheduler), 2));
+
+                assertThat(GpuOperators.explain(pipeline).segments()).hasSize(1);
+            }
         }
     }
 

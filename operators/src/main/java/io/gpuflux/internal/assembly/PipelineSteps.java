@@ -59,15 +59,26 @@ final class PipelineSteps {
         }
         for (Class<?> type = step.getClass(); isReactors(type); type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
-                // The fields that change belong to subscriptions.
-                if (Modifier.isFinal(field.getModifiers()) && !Modifier.isStatic(field.getModifiers())) {
-                    contents(read(field, step))
-                            .takeWhile(Publisher.class::isInstance)
-                            .forEach(sources::add);
+                if (mayHoldSources(field)) {
+                    addPublishers(read(field, step), sources);
                 }
             }
         }
         return sources.iterator();
+    }
+
+    /** The fields that change belong to subscriptions, but for a source that is let go once it has ended. */
+    private static boolean mayHoldSources(Field field) {
+        return !Modifier.isStatic(field.getModifiers())
+                && (Modifier.isFinal(field.getModifiers()) || Publisher.class.isAssignableFrom(field.getType()));
+    }
+
+    private static void addPublishers(@Nullable Object value, List<Object> sources) {
+        try {
+            contents(value).takeWhile(Publisher.class::isInstance).forEach(sources::add);
+        } catch (RuntimeException unreadable) {
+            // A list may still be changing, or be a view of one that cannot be read yet. That only hides its branch.
+        }
     }
 
     private static boolean isReactors(Class<?> type) {
