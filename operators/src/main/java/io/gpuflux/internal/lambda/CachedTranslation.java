@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ final class CachedTranslation {
     private final Map<Integer, Table> standIns = new HashMap<>();
     private final List<ItemColumn> columns;
     private final AtomicReferenceArray<WeakReference<Table>> latestTables;
+    private final boolean usesJShells;
 
     /** It is null until this has been held to its lambda. */
     volatile @Nullable Verification verification;
@@ -36,6 +38,7 @@ final class CachedTranslation {
         this.signature = signature;
         this.code = expression.with(Captures.NONE);
         this.guards = captured.guards();
+        this.usesJShells = classes().anyMatch(Remedies::isJShells);
         this.scalars = bindings.scalarSteps();
         this.arrays = bindings.arraySteps();
         List<Table> tables = expression.captures().tables();
@@ -75,10 +78,19 @@ final class CachedTranslation {
 
     /** Whether every class that this holds lives at least as long as the given one. */
     boolean isVisibleFrom(Class<?> type) {
-        return Stream.concat(
+        return classes().allMatch(held -> Members.outlives(held, type));
+    }
+
+    /** Whether the lambda captured or takes anything that was declared in JShell. */
+    boolean usesJShells() {
+        return usesJShells;
+    }
+
+    private Stream<Class<?>> classes() {
+        return Stream.<Class<?>>concat(
                         Stream.concat(signature.classes(), columns.stream().flatMap(ItemColumn::classes)),
                         guards.stream().map(CapturedValues.Guard::type))
-                .allMatch(held -> held == null || Members.outlives(held, type));
+                .filter(Objects::nonNull);
     }
 
     /** Devices know a table by its identity, so reusing an equal one saves a transfer as well as the copy. */

@@ -43,7 +43,7 @@ final class RefusalReport {
         for (String problem : found.values()) {
             message.append("\n  ").append(number++).append(". ").append(problem);
         }
-        return new UnsupportedLambdaException(message.toString());
+        return new UnsupportedLambdaException(message + Remedies.footnote(lambda));
     }
 
     private static String place(StackTraceElement frame) {

@@ -20,6 +20,13 @@ final class Remedies {
         return type.getName().startsWith("REPL.$JShell$");
     }
 
+    /** Returns what follows all of a lambda's refusals. Many say to capture a value, which fails at JShell's prompt. */
+    static String footnote(Class<?> lambda) {
+        return isJShells(lambda)
+                ? "\n  JShell's own variables are not local. To capture a value, make the lambda inside a method."
+                : "";
+    }
+
     /** Whether code belongs to Kotlin's or Scala's own library, which the user cannot change. */
     static boolean isLanguages(StackTraceElement place) {
         return place.getClassName().startsWith("kotlin.")

@@ -9,6 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
@@ -91,8 +92,9 @@ final class TrialValues {
         } else if (type == String.class) {
             return "text";
         } else if (type.isEnum()) {
+            // An enum has no constants yet if its own constructor makes the operator.
             Object[] constants = type.getEnumConstants();
-            return constants.length == 0 ? null : constants[next++ % constants.length];
+            return constants == null || constants.length == 0 ? null : constants[next++ % constants.length];
         } else if (type.isArray() && type.getComponentType().isPrimitive()) {
             Object array = Array.newInstance(type.getComponentType(), ARRAY_LENGTH);
             int start = next;
@@ -122,6 +124,9 @@ final class TrialValues {
 
     private @Nullable Object instance(Class<?> type, int depth) {
         try {
+            if (hasFinalizer(type)) {
+                return null;
+            }
             Constructor<?> widest = Arrays.stream(type.getDeclaredConstructors())
                     .filter(constructor -> isPlain(constructor) && constructor.trySetAccessible())
                     .max(Comparator.comparingInt(Constructor::getParameterCount))
@@ -136,8 +141,14 @@ final class TrialValues {
         }
     }
 
+    /** A finalizer would take a made-up number for an address to free, or a file to close. */
+    private static boolean hasFinalizer(Class<?> type) {
+        return Members.method(type, "finalize", "()V").getDeclaringClass() != Object.class;
+    }
+
     private static boolean isPlain(Constructor<?> constructor) {
         MethodCode code = ClassFiles.code(constructor);
+        String own = constructor.getDeclaringClass().getName().replace('.', '/');
         for (int pc = 0; pc < code.method.instructions.size(); pc++) {
             AbstractInsnNode instruction = code.at(pc);
             boolean makesException = code.onlyThrows(pc);
@@ -146,7 +157,9 @@ final class TrialValues {
                             || call.owner.startsWith("[")
                             || (makesException && call.owner.startsWith("java/lang/"))
                     : !HARMFUL.contains(instruction.getOpcode());
-            if (!harmless) {
+            // An enum constant among the arguments is the user's real one, and may have fields that change.
+            boolean reachesOut = instruction instanceof FieldInsnNode field && !field.owner.equals(own);
+            if (!harmless || reachesOut) {
                 return false;
             }
         }

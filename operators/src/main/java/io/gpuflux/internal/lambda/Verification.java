@@ -38,7 +38,10 @@ final class Verification {
             Supplier<Translation.Result> cached,
             Supplier<Translation.Result> afresh) {
         // In JShell, redefinition is the rule, and one that no row of the trial shows must count too.
-        Translation.Result found = Remedies.isJShells(lambda.getClass()) ? afresh.get() : cached.get();
+        Translation.Result found = Remedies.isJShells(lambda.getClass()) ? null : cached.get();
+        if (found == null || found.cached().usesJShells()) {
+            found = afresh.get();
+        }
         Verification earlier = found.cached().verification;
         Verification verification = earlier == null ? new Verification(lambda, signature, found, false) : earlier;
         int rows = earlier == null ? TrialValues.ROWS : ROWS_ON_REUSE;

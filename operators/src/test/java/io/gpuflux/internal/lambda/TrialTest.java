@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.UnsupportedLambdaException;
+import io.gpuflux.function.DoubleMap;
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
 import io.gpuflux.scheduler.internal.expr.Op;
 import io.gpuflux.scheduler.internal.expr.Type;
@@ -148,9 +149,60 @@ public class TrialTest {
         Lambdas.translateItem((OfItem<Numbered>) item -> item.value, Numbered.class, Type.DOUBLE, MathLibrary.JAVA);
         Lambdas.translateItem((OfItem<Watched>) Watched::value, Watched.class, Type.DOUBLE, MathLibrary.JAVA);
 
+        Lambdas.translateItem((OfItem<Counted>) item -> item.value, Counted.class, Type.DOUBLE, MathLibrary.JAVA);
+
         assertThat(new TrialValues(0).of(Sized.class)).isNull();
+        assertThat(Tally.ALL.count).isZero();
         assertThat(Numbered.made).isZero();
         assertThat(Watched.read).isZero();
+    }
+
+    @Test
+    void noObjectWithAFinalizerIsMadeUp() throws Exception {
+        String source = """
+                class Address { long value; Address(long value) { this.value = value; } }
+                public class Pointer { Pointer(long address) {} protected void finalize() {} }
+                """;
+        try (URLClassLoader loader = Javac.compile(folder, "Pointer", source)) {
+            assertThat(new TrialValues(0).of(loader.loadClass("Address"))).isNotNull();
+            assertThat(new TrialValues(0).of(loader.loadClass("Pointer"))).isNull();
+        }
+    }
+
+    @Test
+    void anEnumsConstructorCanMakeAnOperatorOnItemsThatHoldTheEnum() {
+        assertThat(Rule.LARGE.function.columns()).hasSize(1);
+    }
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    enum Rule {
+        LARGE;
+
+        final ItemFunction function =
+                Lambdas.translateItem((OfItem<Judged>) Judged::amount, Judged.class, Type.DOUBLE, MathLibrary.JAVA);
+    }
+
+    record Judged(double amount, Rule rule) {}
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    enum Tally {
+        ALL;
+
+        int count;
+    }
+
+    static class Counted {
+        final double value;
+
+        Counted(Tally tally, double value) {
+            tally.count++;
+            this.value = value;
+        }
+    }
+
+    /** A library's lambda around the user's. */
+    public static DoubleMap negated(DoubleMap inner) {
+        return x -> -inner.apply(x);
     }
 
     static class Numbered {
@@ -186,7 +238,10 @@ public class TrialTest {
                 double score(double x) { return x * x * x; }
                 show("same lambda", f);
                 show("new lambda", x -> score(x));
+                DoubleMap wrapped = io.gpuflux.internal.lambda.TrialTest.negated(f);
+                show("wrapped", wrapped);
                 double score(double x) { return x == 6 ? -1 : x * x * x; }
+                show("wrapped again", wrapped);
                 show("one value", f);
                 double wave(double x) { return StrictMath.sin(x); }
                 show("strict", x -> wave(x));
@@ -196,6 +251,7 @@ public class TrialTest {
                 show("variable", x -> x * gain);
                 DoubleMap times(double gain) { return x -> x * gain; }
                 show("parameter", times(gain));
+                show("capture", x -> x * Math.random());
                 /exit
                 """);
         Path output = folder.resolve("output");
@@ -217,9 +273,11 @@ public class TrialTest {
 
         assertThat(Files.readAllLines(output))
                 .contains("before: 36.0", "same lambda: 216.0", "new lambda: 216.0", "one value: -1.0")
+                .contains("wrapped: -216.0", "wrapped again: 1.0")
                 .contains("parameter: 12.0", "mended: " + Math.sin(6))
                 .anyMatch(line -> line.matches("strict: .*Use Math.sin.*"))
                 .anyMatch(line -> line.matches("variable: .*reads the variable gain.*pass the value as a parameter.*"))
+                .anyMatch(line -> line.matches("capture: .*capture the result.*make the lambda inside a method.*"))
                 .noneMatch(line -> line.contains("final"));
     }
 
