@@ -109,7 +109,7 @@ public final class DoubleOperators extends ArrayOperators<double[]> {
      * one may have other entries and another size.
      */
     public GpuOperator<double[], double[]> spmv(Live<SparseMatrix> matrix) {
-        return factory.spmv(matrix);
+        return factory.spmv(Objects.requireNonNull(matrix, "matrix").cell());
     }
 
     /**

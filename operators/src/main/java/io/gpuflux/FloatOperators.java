@@ -109,7 +109,7 @@ public final class FloatOperators extends ArrayOperators<float[]> {
      * one may have other entries and another size.
      */
     public GpuOperator<float[], float[]> spmv(Live<SparseMatrix> matrix) {
-        return factory.spmv(matrix);
+        return factory.spmv(Objects.requireNonNull(matrix, "matrix").cell());
     }
 
     /**

@@ -15,15 +15,34 @@ import io.gpuflux.internal.lambda.LiveCell;
  *
  * @param <T> the type of the value: a box, an array, a record, or anything else that a lambda may capture
  */
-public sealed interface Live<T> permits LiveCell {
+public final class Live<T> {
+    private final LiveCell<T> cell;
+
+    private Live(T value) {
+        cell = new LiveCell<>(value);
+    }
+
     /** Returns one with a first value, which is not null. */
-    static <T> Live<T> of(T value) {
-        return new LiveCell<>(value);
+    public static <T> Live<T> of(T value) {
+        return new Live<>(value);
     }
 
     /** Returns the latest value, or in a kernel that of the element. */
-    T get();
+    public T get() {
+        return cell.get();
+    }
 
     /** Replaces the value by another, which is not null. It never blocks. */
-    void set(T value);
+    public void set(T value) {
+        cell.set(value);
+    }
+
+    LiveCell<T> cell() {
+        return cell;
+    }
+
+    @Override
+    public String toString() {
+        return "Live[" + get() + "]";
+    }
 }

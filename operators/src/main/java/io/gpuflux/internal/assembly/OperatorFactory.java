@@ -2,7 +2,6 @@ package io.gpuflux.internal.assembly;
 
 import io.gpuflux.Columns;
 import io.gpuflux.GpuOperator;
-import io.gpuflux.Live;
 import io.gpuflux.Selection;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.internal.histogram.Accumulator;
@@ -100,9 +99,9 @@ public final class OperatorFactory<A> {
         return positional("spmv(" + csr + ")", new Stage.Spmv(csr));
     }
 
-    public GpuOperator<A, A> spmv(Live<SparseMatrix> matrix) {
-        Csr first = ((CsrMatrix) Objects.requireNonNull(matrix, "matrix").get()).csr();
-        return positional("spmv(live)", new Stage.Spmv(first, (LiveCell<?>) matrix));
+    public GpuOperator<A, A> spmv(LiveCell<SparseMatrix> matrix) {
+        Csr first = ((CsrMatrix) matrix.get()).csr();
+        return positional("spmv(live)", new Stage.Spmv(first, matrix));
     }
 
     public <T> GpuOperator<T, A> pack(ToLongFunction<T> bits) {

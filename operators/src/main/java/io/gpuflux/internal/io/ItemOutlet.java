@@ -45,10 +45,12 @@ public record ItemOutlet<A, R>(Class<A> arrayType, Maker<A, R> maker, boolean jo
         return new Writer<>() {
             private List<Object> items = List.of();
             private int index;
+            private int accepted;
 
             @Override
             public void accept(PendingResult finished) {
                 arrays.addAll(ArrayOutlet.outputArrays(finished.results()));
+                accepted = arrays.size();
                 items = joins && !arrays.isEmpty() ? finished.elements() : List.of();
             }
 
@@ -64,6 +66,11 @@ public record ItemOutlet<A, R>(Class<A> arrayType, Maker<A, R> maker, boolean jo
                 }
                 items = List.of();
                 return null;
+            }
+
+            @Override
+            public int arraysBefore() {
+                return accepted - arrays.size();
             }
 
             @Override

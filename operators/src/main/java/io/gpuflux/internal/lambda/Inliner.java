@@ -1,5 +1,6 @@
 package io.gpuflux.internal.lambda;
 
+import io.gpuflux.Live;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Executable;
@@ -47,12 +48,12 @@ final class Inliner {
         Method method = Members.override(declared, heap.classOf(arguments.get(0)));
         if (method.getDeclaringClass().isHidden() && method.getDeclaringClass().isSynthetic()) {
             return lambda(method, arguments, branch);
+        } else if (method.getDeclaringClass() == Live.class && !method.getName().equals("get")) {
+            throw new Refusal(
+                    "calls Live." + method.getName() + ", where a kernel can only get the value",
+                    "Set it from outside, or keep state with fusedScan.");
         } else if (method.getDeclaringClass() == LiveCell.class) {
-            if (!method.getName().equals("get")) {
-                throw new Refusal(
-                        "calls Live." + method.getName() + ", where a kernel can only get the value",
-                        "Set it from outside, or keep state with fusedScan.");
-            }
+            // Live.get has been inlined as far as this call.
             return heap.read(new Access.Current(heap.present(arguments.get(0))), "L");
         }
         // An error message should name the interface that the user called, and not the JDK's class behind it.

@@ -115,12 +115,12 @@ public final class Lambdas {
             return find(lambda, signature, reader);
         });
         return view.isEmpty()
-                ? Rethrow.bind(verified.function(), lambda, signature)
+                ? Rethrow.bind(verified.function(), lambda, signature, false)
                 : new LiveFunction(lambda, signature).at(view);
     }
 
     static ItemFunction translate(Serializable lambda, Signature signature, CaptureReader reader) {
-        return Rethrow.bind(find(lambda, signature, reader).function(), lambda, signature);
+        return Rethrow.bind(find(lambda, signature, reader).function(), lambda, signature, true);
     }
 
     private static Translation.Result find(Serializable lambda, Signature signature, CaptureReader reader) {

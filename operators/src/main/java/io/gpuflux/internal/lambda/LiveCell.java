@@ -4,8 +4,8 @@ import io.gpuflux.Live;
 import io.gpuflux.scheduler.internal.expr.Origin;
 import java.util.Objects;
 
-/** The one implementation of {@link Live}. It knows nothing of its readers: each looks for a change before an element. */
-public final class LiveCell<T> implements Live<T>, Origin {
+/** What a {@link Live} holds. It knows nothing of its readers: each looks for a change before an element. */
+public final class LiveCell<T> implements Origin {
     /** What one call has set. Versions are compared by identity, so even the same array is read again. */
     static final class Version<T> {
         final T value;
@@ -21,22 +21,17 @@ public final class LiveCell<T> implements Live<T>, Origin {
         version = new Version<>(value);
     }
 
-    @Override
+    /** Returns the latest value, unless this thread is {@link LiveView#showing showing} an earlier one. */
     public T get() {
-        return version.value;
+        Version<T> shown = LiveView.shown(this);
+        return (shown == null ? version : shown).value;
     }
 
-    @Override
     public void set(T value) {
         version = new Version<>(value);
     }
 
     Version<T> version() {
         return version;
-    }
-
-    @Override
-    public String toString() {
-        return "Live[" + get() + "]";
     }
 }

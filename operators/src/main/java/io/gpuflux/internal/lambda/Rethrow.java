@@ -11,7 +11,8 @@ import reactor.core.Exceptions;
  * Makes the exception of a {@code throw} in the user's code, by calling the lambda on the row that got there. So its class,
  * message, cause and stack trace are the real ones, however the code makes them. Any thread may use it.
  */
-record Rethrow(Object lambda, Signature signature, Rethrow.Place place, List<StackTraceElement> trace)
+record Rethrow(
+        Object lambda, Signature signature, boolean readsLive, Rethrow.Place place, List<StackTraceElement> trace)
         implements Check.Thrower {
     /**
      * Stands for one in a translation, which all instances of a lambda share. Its check's details are the arguments.
@@ -26,7 +27,7 @@ record Rethrow(Object lambda, Signature signature, Rethrow.Place place, List<Sta
     }
 
     /** Returns the same function, with its throws left to one instance of the lambda. */
-    static ItemFunction bind(ItemFunction function, Object lambda, Signature signature) {
+    static ItemFunction bind(ItemFunction function, Object lambda, Signature signature, boolean readsLive) {
         Expression code = function.expression();
         if (code.checks().stream().noneMatch(check -> check.thrower() instanceof Place)) {
             return function;
@@ -35,7 +36,7 @@ record Rethrow(Object lambda, Signature signature, Rethrow.Place place, List<Sta
                 .map(check -> check.thrower() instanceof Place place
                         ? new Check(
                                 check.failed(),
-                                new Rethrow(lambda, signature, place, check.trace()),
+                                new Rethrow(lambda, signature, readsLive, place, check.trace()),
                                 check.details(),
                                 List.of())
                         : check)
@@ -69,6 +70,10 @@ record Rethrow(Object lambda, Signature signature, Rethrow.Place place, List<Sta
     }
 
     private Throwable thrownBy(Arguments arguments) {
+        return readsLive ? new ThrownWithLive(() -> callAgain(arguments)) : callAgain(arguments);
+    }
+
+    private Throwable callAgain(Arguments arguments) {
         try {
             LambdaCall call = new LambdaCall(lambda.getClass(), signature);
             call.invoke(lambda, arguments.of(call));

@@ -30,7 +30,7 @@ public final class Chain<A, B> {
      * What all its subscriptions share, until a live value is set.
      *
      * @param captures what batches are to carry, which may be newer than what the plan was made with
-     * @param live the live values that those were read from
+     * @param live the live values that those were read from, which are also their origin
      */
     record Prepared(
             Plan plan,
@@ -138,12 +138,12 @@ public final class Chain<A, B> {
                 ? null
                 : earlier.plan().capturesOf(current);
         if (earlier != null && captures != null) {
-            return new Prepared(earlier.plan(), earlier.binding(), earlier.limits(), captures, live, items);
+            return new Prepared(earlier.plan(), earlier.binding(), earlier.limits(), captures.from(live), live, items);
         }
         Plan plan = Fusion.fuse(items == null ? inlet.columns() : items.elements(), current);
         Engine.Binding binding = settings.engine().bind(plan, settings.tuning());
-        return new Prepared(
-                plan, binding, BatchLimits.following(this, plan, binding::sizes), plan.captures(), live, items);
+        captures = live.isEmpty() ? plan.captures() : plan.captures().from(live);
+        return new Prepared(plan, binding, BatchLimits.following(this, plan, binding::sizes), captures, live, items);
     }
 
     private static <T> List<T> concat(List<T> first, List<T> second) {

@@ -458,7 +458,11 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     private @Nullable R produce() {
         try {
             R value = writer.poll();
-            while (value == null && turnLeft > 0 && (writer.isBusy() || (end == null && feedWriter()))) {
+            // A poll may call a tap's consumer, which is to hear no more once the stream is cancelled.
+            while (value == null
+                    && turnLeft > 0
+                    && !hasReached(State.ABORTING)
+                    && (writer.isBusy() || (end == null && feedWriter()))) {
                 value = writer.poll();
                 if (writer.isBusy()) {
                     endTurnIfLong();
@@ -468,7 +472,10 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         } catch (VirtualMachineError full) {
             throw full;
         } catch (Throwable thrown) {
-            end = new Backlog.End(Operators.onOperatorError(deliverable(thrown), currentContext()));
+            Throwable error = Operators.onOperatorError(deliverable(thrown), currentContext());
+            // The open windows that come before an error may fail too, which must not hide it.
+            Throwable earlier = end == null ? null : end.error();
+            end = new Backlog.End(earlier == null ? error : Exceptions.addSuppressed(earlier, error));
             return null;
         }
     }

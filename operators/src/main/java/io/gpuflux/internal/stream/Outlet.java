@@ -64,6 +64,14 @@ public interface Outlet<R> {
         @Nullable
         R poll();
 
+        /**
+         * Returns how many arrays of the latest result come before the one that brought its latest value or exception. It
+         * is not asked if it {@link Outlet#givesOneForEachArray gives one for each}.
+         */
+        default int arraysBefore() {
+            return 0;
+        }
+
         /** Whether the last poll returned null only to give way, so that the drain can end its turn and poll again later. */
         default boolean isBusy() {
             return false;

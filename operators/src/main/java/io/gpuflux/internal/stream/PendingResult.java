@@ -1,5 +1,7 @@
 package io.gpuflux.internal.stream;
 
+import io.gpuflux.internal.lambda.LiveView;
+import io.gpuflux.internal.lambda.ThrownWithLive;
 import io.gpuflux.scheduler.internal.dispatch.Engine.Outcome;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
@@ -7,6 +9,7 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
@@ -72,6 +75,27 @@ public final class PendingResult implements Backlog.Entry {
         return view;
     }
 
+    /** Returns the results of its first so many arrays. There are none if a back end has added them up with the rest. */
+    PendingResult head(int arrays) {
+        Batch batch = outcomes[0].batch();
+        Result result = arrays == 0
+                ? null
+                : Objects.requireNonNull(outcomes[0].result()).head(arrays, batch.pieces());
+        PendingResult view = new PendingResult(plan, batches.subList(0, 1), weight, elements, labels, arrivals);
+        view.finish(0, new Outcome(batch.head(result == null ? 0 : arrays), result, null));
+        return view;
+    }
+
+    /** Returns how many of its arrays end before a row of its output. */
+    public int arraysBefore(int row) {
+        Batch batch = batches.get(0);
+        int arrays = 0;
+        while (arrays + 1 < batch.pieces() && plan.outputSize(batch.head(arrays + 1)) <= row) {
+            arrays++;
+        }
+        return arrays;
+    }
+
     public List<Column> columns() {
         return batches.get(0).columns();
     }
@@ -130,7 +154,11 @@ public final class PendingResult implements Backlog.Entry {
     }
 
     void finish(int batch, Outcome outcome) {
-        outcomes[batch] = groupings.length == 0 ? outcome : groupings[batch].reduce(outcome);
+        Outcome made = outcome.error() instanceof ThrownWithLive thrown
+                        && batches.get(batch).captures().origin() instanceof LiveView values
+                ? new Outcome(outcome.batch(), outcome.result(), thrown.with(values))
+                : outcome;
+        outcomes[batch] = groupings.length == 0 ? made : groupings[batch].reduce(made);
         unfinished.decrementAndGet();
     }
 

@@ -27,6 +27,11 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
     private final WindowAssigner<R> assigner;
     private final Deque<Span> spans = new ArrayDeque<>();
     private int counted;
+
+    /** The result that is being counted, and the last of its rows that has been. */
+    private @Nullable PendingResult input;
+
+    private int lastRow;
     private @Nullable Resumable<R> making;
     private boolean busy;
     private boolean ended;
@@ -41,6 +46,8 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
 
     @Override
     public void accept(PendingResult finished) {
+        input = finished;
+        lastRow = 0;
         int inInput = 0;
         List<Outcome> results = finished.results();
         for (int i = 0; i < results.size(); i++) {
@@ -102,6 +109,11 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
     }
 
     @Override
+    public int arraysBefore() {
+        return input == null ? 0 : input.arraysBefore(lastRow);
+    }
+
+    @Override
     public boolean isBusy() {
         return busy;
     }
@@ -117,6 +129,7 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
         }
         Span span = spans.peek();
         if (span == null) {
+            input = null;
             return false;
         }
         if (counted == 0 && span.byRow() != null && !assigner.takesCells(span)) {
@@ -130,6 +143,7 @@ final class HistogramWriter<R> implements Outlet.Writer<R> {
                 Math.min(ENTRIES_IN_A_STEP, span.grouped() != null ? limit.series() - held.series() : Long.MAX_VALUE));
         int to = span.divisible() ? (int) Math.min(span.size(), counted + most) : span.size();
         counted = assigner.count(span, counted, to);
+        lastRow = span.inInput() + counted - 1;
         if (counted == span.size()) {
             spans.remove();
             counted = 0;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.DoubleOperators;
 import io.gpuflux.GpuOperator;
+import io.gpuflux.GpuOperators;
 import io.gpuflux.ItemOperators;
 import io.gpuflux.Live;
 import io.gpuflux.UnsupportedLambdaException;
@@ -120,6 +121,32 @@ class LiveTest {
                         .transform(doubles(target).fusedMap(x -> table[index.get()])))
                 .expectNextCount(3)
                 .verifyErrorMessage("Index 7 out of bounds for length 1");
+    }
+
+    /** The batch runs only at the end, by when the limit has been raised and then lowered. */
+    @OnJvmAndGpuShape
+    void aThrowIsMadeWithTheElementsOwnValue(Target target) {
+        Live<Double> limit = Live.of(9.0);
+        DoubleMap checked = x -> {
+            if (x > limit.get()) {
+                throw new IllegalStateException(x + " is over " + limit.get());
+            }
+            return x;
+        };
+        GpuOperators gpu = target.operators().batching(1 << 16, PATIENT);
+        for (double later : new double[] {9, 0.25}) {
+            Flux<double[]> frames = ones(3, 1, t -> limit.set(t < 2 ? 9 : 0.5)).doOnComplete(() -> limit.set(later));
+
+            StepVerifier.create(frames.transform(gpu.doubles().fusedMap(checked)))
+                    .expectNextCount(2)
+                    .verifyErrorMessage("1.0 is over 0.5");
+            StepVerifier.create(frames.map(Reading::new)
+                            .transform(
+                                    gpu.items(Reading.class).filter(reading -> checked.apply(reading.values[0]) > 0)))
+                    .expectNextCount(2)
+                    .verifyErrorMessage("1.0 is over 0.5");
+            assertThat(limit.get()).isEqualTo(later);
+        }
     }
 
     /** Both lambdas read one table of each batch, and the tables after it must still get their own new values. */

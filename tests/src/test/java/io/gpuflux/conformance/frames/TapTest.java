@@ -36,6 +36,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
 
@@ -287,6 +288,63 @@ class TapTest {
                 .verifyErrorMessage("three");
     }
 
+    @OnJvmAndGpuShape
+    void aConsumerThatThrowsCostsNoEarlierArrayOfItsBatch(Target target) {
+        DoubleOperators gpu = target.operators().batching(1000, PATIENT).doubles();
+        Flux<double[]> input = Flux.just(new double[] {1}, new double[0], new double[] {2, 3}, new double[] {4, 5})
+                .concatWith(arrays(6, 7));
+        Consumer<Stats> picky =
+                stats -> assertThat(stats.max() >= 4).as("picky").isFalse();
+        List<Function<Flux<double[]>, Flux<double[]>>> taps = List.of(
+                gpu.tap(gpu.statsOfEach(), picky),
+                gpu.tap(gpu.stats(Window.count(2)), window -> picky.accept(window.value())),
+                gpu.tap(gpu.unpack(), x -> assertThat(x).as("picky").isLessThan(5)),
+                gpu.tap(gpu.tap(gpu.statsOfEach(), picky).andThen(gpu.stats()), whole -> events.add("whole")));
+
+        for (Function<Flux<double[]>, Flux<double[]>> tap : taps) {
+            Flux<double[]> tapped = input.transform(tap);
+            failsAfter(tapped.map(array -> array.length), 1, 0, 2);
+            failsAfter(tapped.transform(gpu.unpack()), 1.0, 2.0, 3.0);
+            failsAfter(tapped.transform(gpu.select((x, i) -> x > 2)).map(kept -> kept.indexes().length), 0, 0, 1);
+            failsAfter(tapped.transform(gpu.statsOfEach()).map(Stats::sum), 1.0, 0.0, 5.0);
+            failsAfter(
+                    tapped.transform(gpu.stats(Window.count(2)))
+                            .map(w -> w.value().sum()),
+                    3.0,
+                    3.0);
+            failsAfter(tapped.transform(gpu.tap(gpu.statsOfEach(), sums(""))).transform(gpu.stats()));
+            assertThat(events).containsExactly("1.0", "0.0", "5.0");
+            events.clear();
+        }
+    }
+
+    @Test
+    void aConsumerThatThrowsOnAnOpenWindowDoesNotHideTheStreamsError() {
+        StepVerifier.create(arrays(1)
+                        .concatWith(Mono.error(new IllegalStateException("source")))
+                        .transform(jvm.tap(jvm.stats(Window.count(9)), open -> {
+                            throw new IllegalStateException("consumer");
+                        })))
+                .expectNextCount(1)
+                .verifyErrorSatisfies(error -> assertThat(error)
+                        .hasMessage("source")
+                        .hasSuppressedException(new IllegalStateException("consumer")));
+    }
+
+    @Test
+    void aConsumerHearsNothingAfterACancel() {
+        Sinks.Empty<Void> enough = Sinks.empty();
+        StepVerifier.create(arrays(1, 2, 3, 4)
+                        .transform(jvm.tap(jvm.statsOfEach(), sums("").andThen(stats -> enough.tryEmitEmpty())))
+                        .transform(jvm.stats())
+                        .takeUntilOther(enough.asMono()))
+                .expectComplete()
+                .verify(ofSeconds(30));
+
+        StepVerifier.create(Mono.delay(ofMillis(100))).expectNextCount(1).verifyComplete();
+        assertThat(events).containsExactly("1.0");
+    }
+
     @Test
     void aBranchThatCannotShareTheCrossingIsRefusedWithTheCause() {
         refused(branch -> branch.transform(jvm.statsOfEach()).map(Stats::rms), "map is not one of gpuflux's");
@@ -313,6 +371,14 @@ class TapTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> jvm.tap(branch, result -> {}))
                 .withMessageContainingAll("branch of tap", cause);
+    }
+
+    private static void failsAfter(Flux<?> results, Object... expected) {
+        StepVerifier.create(results.cast(Object.class))
+                .expectNext(expected)
+                .expectErrorSatisfies(error ->
+                        assertThat(error).isInstanceOf(AssertionError.class).hasMessageContaining("picky"))
+                .verify(ofSeconds(30));
     }
 
     private Consumer<Stats> sums(String label) {

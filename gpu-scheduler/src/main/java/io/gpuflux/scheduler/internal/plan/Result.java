@@ -1,7 +1,9 @@
 package io.gpuflux.scheduler.internal.plan;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a back end makes of a batch. */
 public sealed interface Result {
@@ -19,6 +21,26 @@ public sealed interface Result {
             arrays.add(column.element().resize(column.piece(piece), batch.wholeLength(piece)));
         }
         return new Outputs(List.of(new Output.Arrays(arrays)));
+    }
+
+    /** Returns that of the first of a batch's pieces, or null if some output is one sum over them all. */
+    default @Nullable Result head(int pieces, int all) {
+        List<Output> heads = new ArrayList<>();
+        for (Output output : ((Outputs) this).byTerminal()) {
+            if (output instanceof Output.Arrays values) {
+                heads.add(new Output.Arrays(values.arrays().subList(0, pieces)));
+            } else if (output instanceof Output.Selected kept) {
+                heads.add(new Output.Selected(
+                        kept.indexes().subList(0, pieces), kept.values().subList(0, pieces)));
+            } else if (output instanceof Output.Summarized stats && stats.moments().length == all) {
+                heads.add(new Output.Summarized(Arrays.copyOf(stats.moments(), pieces)));
+            } else if (output.isByRow()) {
+                heads.add(output);
+            } else {
+                return null;
+            }
+        }
+        return new Outputs(heads);
     }
 
     /** Returns a terminal's output, from a result that is not flagged. */
