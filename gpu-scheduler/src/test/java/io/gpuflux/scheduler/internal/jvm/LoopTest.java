@@ -100,6 +100,23 @@ class LoopTest {
     }
 
     @Test
+    void roundsThatDifferOnlyInConstantsMatchTheInterpreter() {
+        Nodes nodes = new Nodes();
+        int x = nodes.input(Type.FLOAT, 0);
+        int hash = nodes.input(Type.LONG, 1);
+        for (int round = 0; round < 60; round++) {
+            int shifted = nodes.apply(Op.SHIFT_RIGHT_UNSIGNED, hash, nodes.constant(round + 1));
+            hash = nodes.apply(Op.MULTIPLY, nodes.apply(Op.XOR, hash, shifted), nodes.constant(random.nextLong() | 1));
+            int low = nodes.apply(Op.LESS, x, nodes.constant((float) random.nextGaussian()));
+            hash = nodes.select(low, hash, nodes.apply(Op.ADD, hash, nodes.constant(random.nextLong())));
+        }
+        List<Element> inputs = List.of(Element.FLOAT, Element.LONG);
+        Plan plan = Fusion.fuse(inputs, List.of(new Stage.Map(nodes.build(hash, List.of()))));
+
+        Oracle.check(runner, plan, Batches.ofItems(columns(inputs, 1000), 1000, false));
+    }
+
+    @Test
     void aBodyWithMoreConstantsThanAClassCanHoldRuns() {
         Nodes nodes = new Nodes();
         int sum = nodes.input(Type.LONG, 0);

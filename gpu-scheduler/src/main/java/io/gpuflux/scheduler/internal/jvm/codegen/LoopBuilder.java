@@ -56,7 +56,8 @@ final class LoopBuilder {
                                 count.counters())
                         .renumbered(this::copied))
                 .toList();
-        return new LoopCut(code(counted, condition, flagged), reads, tables, Node.NONE, writes, arguments, flags);
+        return new LoopCut(
+                code(counted, condition, flagged), reads, tables, Node.NONE, writes, arguments, List.of(), flags);
     }
 
     /** Returns the loop that stores a node's rare arm in the rows where its condition is false. */
@@ -66,7 +67,7 @@ final class LoopBuilder {
         copy(List.of(rareArm, usual));
         store(rareArm, true);
         LoopCode code = code(List.of(), nodes.apply(Op.NOT, copied(usual)), List.of());
-        return new LoopCut(code, reads, tables, mended, List.of(), arguments, List.of());
+        return new LoopCut(code, reads, tables, mended, List.of(), arguments, List.of(), List.of());
     }
 
     private void copy(List<Integer> roots) {

@@ -57,6 +57,10 @@ public record LoopCode(
                 Kind.SCALAR);
     }
 
+    LoopCode with(List<Node> otherNodes, int otherScalars) {
+        return new LoopCode(List.copyOf(otherNodes), arrays, otherScalars, stores, counts, gate, flags, kind);
+    }
+
     public Loop generate() {
         return switch (kind) {
             case SCALAR, AUTO_VECTORISED ->

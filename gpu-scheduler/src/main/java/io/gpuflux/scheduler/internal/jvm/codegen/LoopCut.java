@@ -7,7 +7,8 @@ import java.util.List;
 
 /**
  * One loop, cut out of a computation: its code, and what its operands stand for. In the code's order, those are the
- * values that it reads, its tables, the value that it mends or those that it writes, its arguments and its flags.
+ * values that it reads, its tables, the value that it mends or those that it writes, its arguments, the
+ * constants that it is passed, and its flags.
  *
  * @param mended the node whose usual values it writes over, or {@link Node#NONE}
  */
@@ -18,6 +19,7 @@ record LoopCut(
         int mended,
         List<Integer> writes,
         List<Integer> arguments,
+        List<Node> constants,
         List<Integer> flags) {
 
     /** Returns the element of the register for a node. */

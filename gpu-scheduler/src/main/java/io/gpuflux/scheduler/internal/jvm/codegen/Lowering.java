@@ -23,7 +23,8 @@ import java.util.stream.IntStream;
  *   <li>for vectors, {@link Predication} takes the branches out;
  *   <li>{@link Dataflow} finds what is uniform and what is rare;
  *   <li>{@link VectorFission} or {@link ScalarFission} splits the rest into loops;
- *   <li>{@link LoopCutter} makes each loop's code, and the values that cross between them get registers.
+ *   <li>{@link LoopCutter} makes each loop's code, and the values that cross between them get registers;
+ *   <li>{@link Rerolling} gives one code to the loops that are rounds of one of the user's.
  * </ol>
  */
 public final class Lowering {
@@ -82,10 +83,13 @@ public final class Lowering {
             // The last loops count, and they must be scalar ones that always run.
             groups.addAll(Collections.nCopies(counting, new Group(List.of(), LoopCode.Kind.SCALAR)));
         }
-        return new Lowering(flow, columns, form, generator).schedule(LoopCutter.cut(flow, groups, columns));
+        return new Lowering(flow, columns, form, generator)
+                .schedule(Rerolling.of(LoopCutter.cut(flow, groups, columns)));
     }
 
     private Schedule schedule(List<LoopCut> cuts) {
+        // The flags are numbered after all the uniform nodes.
+        cuts.forEach(cut -> cut.constants().forEach(uniform::copyOnto));
         Map<Integer, Integer> lastReader = new HashMap<>();
         for (int index = 0; index < cuts.size(); index++) {
             for (int read : cuts.get(index).reads()) {
@@ -134,6 +138,7 @@ public final class Lowering {
         }
         cut.writes().forEach(written -> operands.add(allocate(written)));
         cut.arguments().forEach(argument -> operands.add(uniformNode(argument)));
+        cut.constants().forEach(constant -> operands.add(uniform.copyOnto(constant)));
         for (int flag : cut.flags()) {
             flagOf.put(flag, uniform.size() + flagOf.size());
             operands.add(flagOf.get(flag));

@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.internal.expr.Expression;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Nodes;
 import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Table;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.math.PortableMath;
 import java.util.ArrayList;
@@ -88,6 +89,36 @@ class LoweringTest {
         assertThat(loops(expression, LoopForm.SCALAR).stream().flatMap(LoweringTest::ops))
                 .filteredOn(op -> op == Op.USUALLY)
                 .hasSize(80);
+    }
+
+    @Test
+    void theRoundsOfAnUnrolledLoopShareShortLoops() {
+        int table = nodes.table(new Table(Element.DOUBLE, new double[1000]));
+        int sum = x;
+        for (int tree = 0; tree < 60; tree++) {
+            int node = nodes.constant(0);
+            for (int level = 0; level < 4; level++) {
+                int threshold = nodes.lookup(table, nodes.apply(Op.ADD, nodes.constant(100 + 15 * tree), node));
+                int side = nodes.select(nodes.apply(Op.LESS, x, threshold), nodes.constant(1), nodes.constant(2));
+                node = nodes.apply(Op.ADD, nodes.apply(Op.ADD, node, node), side);
+            }
+            sum = nodes.apply(Op.ADD, sum, nodes.lookup(table, node));
+        }
+        List<LoopCode> loops = loops(nodes.build(sum, List.of()), LoopForm.SCALAR);
+
+        assertThat(loops).hasSizeGreaterThan(30).allMatch(loop -> ops(loop).count() < 40);
+        assertThat(loops.stream().distinct().count()).isLessThanOrEqualTo(4);
+    }
+
+    @Test
+    void aLongBranchIsNotCutSinceEveryRowWouldThenTakeIt() {
+        int value = x;
+        for (int step = 0; step < 300; step++) {
+            value = nodes.apply(Op.MULTIPLY, value, x);
+        }
+        int result = nodes.select(nodes.apply(Op.LESS, x, nodes.constant(0.0)), value, x);
+
+        assertThat(loops(nodes.build(result, List.of()), LoopForm.SCALAR)).hasSize(1);
     }
 
     private static List<LoopCode> loops(Expression expression, LoopForm form) {
