@@ -197,6 +197,13 @@ final class Batcher implements Inlet.Feed {
         }
     }
 
+    /** Upstream is about to be asked for more after a pause, so its silence begins only now. */
+    void onResume() {
+        if (stamped) {
+            decide(effects -> wake(threads.epochMillis(), true, effects));
+        }
+    }
+
     /** Sends the open batch and then the end of the stream, unless it has ended already. */
     void end(@Nullable Throwable error) {
         try {
@@ -474,15 +481,17 @@ final class Batcher implements Inlet.Feed {
 
     private synchronized void onTick(long setFor, long millis, boolean paused, List<Runnable> effects) {
         tickTimers.remove(setFor);
+        wake(millis, paused, effects);
+    }
+
+    private synchronized void wake(long millis, boolean paused, List<Runnable> effects) {
         if (!ended) {
             tick(clock.wake(millis, paused), effects);
         }
     }
 
     private synchronized void want(long wanted, long millis, boolean paused, List<Runnable> effects) {
-        if (!ended) {
-            clock.want(wanted);
-            tick(clock.wake(millis, paused), effects);
-        }
+        clock.want(wanted);
+        wake(millis, paused, effects);
     }
 }

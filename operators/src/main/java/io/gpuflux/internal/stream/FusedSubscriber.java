@@ -129,7 +129,8 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
                             : 0,
                     kind == Inlet.Kind.ARRAYS || kind == Inlet.Kind.BLOCKS ? Prefetch.MOST_ARRAYS : Prefetch.MOST_ITEMS,
                     threads::request,
-                    System::nanoTime);
+                    System::nanoTime,
+                    batcher::onResume);
         } catch (Throwable thrown) {
             channel.close();
             throw thrown;

@@ -37,6 +37,7 @@ final class Prefetch {
     private final int cap;
     private final Executor executor;
     private final LongSupplier clock;
+    private final Runnable resuming;
     private final AtomicInteger wip = new AtomicInteger();
     private final AtomicBoolean outOfRoom = new AtomicBoolean();
     private final AtomicLong received = new AtomicLong();
@@ -50,7 +51,15 @@ final class Prefetch {
     private long subscribedAt;
     private boolean subscribingGaveWay;
 
-    Prefetch(Subscription upstream, LongSupplier room, int cap, Executor executor, LongSupplier clock) {
+    /** It runs {@code resuming} just before it restarts a source that had been left with no demand. */
+    Prefetch(
+            Subscription upstream,
+            LongSupplier room,
+            int cap,
+            Executor executor,
+            LongSupplier clock,
+            Runnable resuming) {
+        this.resuming = resuming;
         this.clock = clock;
         this.upstream = upstream;
         this.room = room;
@@ -130,6 +139,9 @@ final class Prefetch {
                 outOfRoom.compareAndSet(true, limit == 0);
             }
             long more = outstanding <= limit / 2 ? limit - outstanding : 0;
+            if (shared && more > 0 && outstanding <= 0 && count > 0) {
+                resuming.run();
+            }
             requested = count + outstanding + more;
             topUpAt = requested - limit / 2;
             if (more > 0) {

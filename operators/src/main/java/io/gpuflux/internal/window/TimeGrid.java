@@ -85,11 +85,17 @@ public record TimeGrid(long sizeMillis, long stepMillis, ZonedDateTime origin, b
         return pane;
     }
 
-    /** A day that its zone skipped, as Samoa did in 2011, begins when the next one does. */
+    /**
+     * A day that its zone skipped, as Samoa did in 2011, begins when the next one does. One whose first hour is
+     * repeated, as in Havana, begins with the first of the two.
+     */
     @Override
     public long firstMillis(long pane) {
-        return followsCalendar()
-                ? origin.plusDays(pane * (stepMillis / DAY_MILLIS)).toInstant().toEpochMilli()
+        return followsCalendar() && pane != 0
+                ? origin.plusDays(pane * (stepMillis / DAY_MILLIS))
+                        .withEarlierOffsetAtOverlap()
+                        .toInstant()
+                        .toEpochMilli()
                 : originMillis() + pane * stepMillis;
     }
 

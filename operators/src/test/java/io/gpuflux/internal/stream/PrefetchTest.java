@@ -18,7 +18,7 @@ class PrefetchTest implements Subscription {
     private LongSupplier room = () -> Long.MAX_VALUE;
     private long nanosForAnElement;
     private long nanos;
-    private final Prefetch prefetch = new Prefetch(this, () -> room.getAsLong(), 16, tasks::add, () -> nanos);
+    private final Prefetch prefetch = new Prefetch(this, () -> room.getAsLong(), 16, tasks::add, () -> nanos, () -> {});
     private long demand;
     private boolean synchronous;
 

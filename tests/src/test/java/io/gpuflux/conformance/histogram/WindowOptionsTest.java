@@ -24,8 +24,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -34,6 +38,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.FluxSink;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Signal;
 import reactor.test.StepVerifier;
@@ -64,6 +69,13 @@ class WindowOptionsTest {
                         "2024-10-25T22:00:00Z 49h: 3",
                         "2024-10-26T22:00:00Z 49h: 3",
                         "2024-10-27T23:00:00Z 48h: 1");
+    }
+
+    @Test
+    void aDayWithTwoMidnightsBeginsAtTheFirst() {
+        ZonedDateTime winter = ZonedDateTime.parse("2024-01-01T00:00-05:00[America/Havana]");
+        assertThat(dated(Window.eventTime(ofDays(1)).alignedTo(winter), "2024-11-03T04:30:00Z"))
+                .containsExactly("2024-11-03T04:00:00Z 25h: 1");
     }
 
     @Test
@@ -151,6 +163,42 @@ class WindowOptionsTest {
                 .expectNext("0..1000: 4")
                 .thenAwait(ofSeconds(5))
                 .verifyComplete();
+    }
+
+    @Test
+    void silenceCountsFromTheEndOfBackpressure() {
+        AtomicReference<FluxSink<Samples<String>>> sink = new AtomicReference<>();
+        Semaphore requests = new Semaphore(0);
+        Flux<Samples<String>> source = Flux.create(made -> sink.set(made.onRequest(n -> requests.release())));
+        AtomicLong time = new AtomicLong();
+        Runnable send =
+                () -> sink.get().next(Event.columns(Collections.nCopies(1000, new Event("a", time.addAndGet(500), 1))));
+        // The batches before the first result run on this thread, so the source then stalls for good.
+        SampleOperators inline = Target.JVM
+                .operators()
+                .batching(1000, NEVER)
+                .inlineSmallBatches()
+                .samples();
+
+        StepVerifier.withVirtualTime(
+                        () -> source.transform(inline.histogram(BINS, SECOND.advanceWhenIdle(ofSeconds(5))))
+                                .map(Windowed::late),
+                        0)
+                .then(() -> {
+                    while (sink.get().requestedFromDownstream() > 0) {
+                        send.run();
+                    }
+                    requests.drainPermits();
+                })
+                .thenAwait(ofMillis(4900))
+                .thenRequest(Long.MAX_VALUE)
+                .then(requests::acquireUninterruptibly)
+                .thenAwait(ofMillis(200))
+                .then(send)
+                .then(() -> sink.get().complete())
+                .thenConsumeWhile(late -> late == 0)
+                .expectComplete()
+                .verify(ofSeconds(30));
     }
 
     @Test
