@@ -109,18 +109,23 @@ public final class Lambdas {
     private static ItemFunction translate(Serializable lambda, Signature signature) {
         LiveView view = new LiveView();
         CaptureReader reader = new CaptureReader(view, UnaryOperator.identity());
-        Translation.Result verified = Verification.of(lambda, signature, () -> find(lambda, signature, reader), () -> {
-            ClassFiles.forget();
-            CACHE.remove(lambda.getClass());
-            return find(lambda, signature, reader);
-        });
+        Translation.Result verified = Verification.of(
+                lambda, signature, () -> find(lambda, signature, reader), () -> afresh(lambda, signature, reader));
         return view.isEmpty()
                 ? Rethrow.bind(verified.function(), lambda, signature, false)
                 : new LiveFunction(lambda, signature).at(view);
     }
 
     static ItemFunction translate(Serializable lambda, Signature signature, CaptureReader reader) {
-        return Rethrow.bind(find(lambda, signature, reader).function(), lambda, signature, true);
+        Translation.Result found = Verification.latest(
+                lambda, () -> find(lambda, signature, reader), () -> afresh(lambda, signature, reader));
+        return Rethrow.bind(found.function(), lambda, signature, true);
+    }
+
+    private static Translation.Result afresh(Serializable lambda, Signature signature, CaptureReader reader) {
+        ClassFiles.forget();
+        CACHE.remove(lambda.getClass());
+        return find(lambda, signature, reader);
     }
 
     private static Translation.Result find(Serializable lambda, Signature signature, CaptureReader reader) {

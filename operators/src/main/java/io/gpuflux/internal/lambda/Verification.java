@@ -37,11 +37,7 @@ final class Verification {
             Signature signature,
             Supplier<Translation.Result> cached,
             Supplier<Translation.Result> afresh) {
-        // In JShell, redefinition is the rule, and one that no row of the trial shows must count too.
-        Translation.Result found = Remedies.isJShells(lambda.getClass()) ? null : cached.get();
-        if (found == null || found.cached().usesJShells()) {
-            found = afresh.get();
-        }
+        Translation.Result found = latest(lambda, cached, afresh);
         Verification earlier = found.cached().verification;
         Verification verification = earlier == null ? new Verification(lambda, signature, found, false) : earlier;
         int rows = earlier == null ? TrialValues.ROWS : ROWS_ON_REUSE;
@@ -61,6 +57,13 @@ final class Verification {
         }
         found.cached().verification = verification;
         return found;
+    }
+
+    /** In JShell, redefinition is the rule, and one that no row of a trial shows must count too. */
+    static Translation.Result latest(
+            Object lambda, Supplier<Translation.Result> cached, Supplier<Translation.Result> afresh) {
+        Translation.Result found = Remedies.isJShells(lambda.getClass()) ? null : cached.get();
+        return found == null || found.cached().usesJShells() ? afresh.get() : found;
     }
 
     private @Nullable String difference(Object lambda, Translation.Result found, int rows) {

@@ -243,6 +243,12 @@ public class TrialTest {
                 double score(double x) { return x == 6 ? -1 : x * x * x; }
                 show("wrapped again", wrapped);
                 show("one value", f);
+                Live<DoubleMap> live = Live.of(x -> score(x));
+                DoubleMap following(Live<DoubleMap> live) { return x -> live.get().apply(x); }
+                var follower = reactor.core.publisher.Flux.just(new double[] {6}).transform(gpu.fusedMap(following(live)));
+                double score(double x) { return x + 1; }
+                live.set(x -> score(x));
+                System.out.println("live: " + follower.blockLast()[0]);
                 double wave(double x) { return StrictMath.sin(x); }
                 show("strict", x -> wave(x));
                 double wave(double x) { return Math.sin(x); }
@@ -272,7 +278,7 @@ public class TrialTest {
         assertThat(shell.waitFor()).isZero();
 
         assertThat(Files.readAllLines(output))
-                .contains("before: 36.0", "same lambda: 216.0", "new lambda: 216.0", "one value: -1.0")
+                .contains("before: 36.0", "same lambda: 216.0", "new lambda: 216.0", "one value: -1.0", "live: 7.0")
                 .contains("wrapped: -216.0", "wrapped again: 1.0")
                 .contains("parameter: 12.0", "mended: " + Math.sin(6))
                 .anyMatch(line -> line.matches("strict: .*Use Math.sin.*"))
