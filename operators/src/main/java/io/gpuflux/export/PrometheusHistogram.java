@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One Prometheus metric, to pass to {@code PrometheusRegistry.register}. It needs the optional dependency
- * {@code io.prometheus:prometheus-metrics-model}, 1.2 or later.
+ * {@code io.prometheus:prometheus-metrics-model}, 1.2 or later. With the clients of Spring Boot 3.3 to 4.0, register
+ * it from a bean, but do not make it a bean itself: Spring lists a bean's methods, and one names a class that they lack.
  *
  * <p>{@link Bins#upperBounds} become a classic histogram, and {@link Bins#exponential} a native one, whose scales run
  * from -4 to 8. A finer one is scaled down. Coarser bins are refused; a series that a bucket limit has pushed below -4

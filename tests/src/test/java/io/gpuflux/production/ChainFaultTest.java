@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.conformance.frames.RandomChain;
 import io.gpuflux.testing.Invariants;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -25,8 +27,12 @@ class ChainFaultTest {
     @Test
     void retriesAndTheLossOfADeviceChangeNoResult() {
         Random random = new Random(SEED);
-        for (int seed = 0; seed < CHAINS; seed++) {
-            RandomChain chain = new RandomChain(SEED + seed);
+        List<RandomChain> chains = LongStream.iterate(SEED, seed -> seed + 1)
+                .mapToObj(RandomChain::new)
+                .filter(RandomChain::hasScanAndSets)
+                .limit(CHAINS)
+                .toList();
+        for (RandomChain chain : chains) {
             try (TwoDevices rig = new TwoDevices(Pose.GPU)) {
                 AtomicInteger calls = new AtomicInteger();
                 for (int run = 0; run < RUNS; run++) {

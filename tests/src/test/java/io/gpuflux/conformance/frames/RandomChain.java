@@ -107,6 +107,11 @@ public final class RandomChain {
         assertThat(actual).as("%s in batches of %d", this, batch).isEqualTo(expected);
     }
 
+    /** Whether it has state, and a live value that changes in the middle of the stream. */
+    public boolean hasScanAndSets() {
+        return (names.contains("smooth") || names.contains("change")) && sets.size() > 1;
+    }
+
     @Override
     public String toString() {
         return "seed " + seed + ": " + names;
