@@ -197,18 +197,19 @@ class RaceTest {
     }
 
     /** Timers cut batches that items enter with no fence. After each burst the source is quiet until all has come. */
-    @Test
-    void timersRaceAFastStreamOfNumbers() {
-        LongOperators longs = Target.JVM
-                .operators()
-                .batching(1 << 16, Duration.ofNanos(100_000))
-                .longs();
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void timersRaceAFastStreamOfItems(boolean kept) {
+        GpuOperators gpu = Target.JVM.operators().batching(1 << 16, Duration.ofNanos(100_000));
+        LongOperators longs = gpu.longs();
         Sinks.Many<Flux<Integer>> bursts = Sinks.many().unicast().onBackpressureBuffer();
         AtomicInteger inOrder = new AtomicInteger();
         CompletableFuture<?> end = bursts.asFlux()
                 .concatMap(burst -> burst)
-                .transform(longs.pack(Integer::longValue))
-                .transform(longs.fusedMap(x -> x + 1))
+                .transform(items -> kept
+                        ? items.transform(
+                                gpu.items(Integer.class).fusedMap(i -> i + 1, (i, next) -> new long[] {(long) next}))
+                        : items.transform(longs.pack(Integer::longValue)).transform(longs.fusedMap(x -> x + 1)))
                 .doOnNext(array -> inOrder.addAndGet(requireCountingUp(array, inOrder.get() + 1)))
                 .then()
                 .toFuture();

@@ -42,6 +42,7 @@ final class Batcher implements Inlet.Feed {
     private final Inlet<?> inlet;
     private final long maxDelayNanos;
     private final boolean stamped;
+    private final boolean allowsStragglers;
     private final Backlog backlog;
     private final ReactorThreads threads;
     private final BooleanSupplier upstreamPaused;
@@ -94,7 +95,8 @@ final class Batcher implements Inlet.Feed {
             Chain.Prepared prepared,
             Backlog backlog,
             ReactorThreads threads,
-            BooleanSupplier upstreamPaused) {
+            BooleanSupplier upstreamPaused,
+            BooleanSupplier hasDiscardHook) {
         Trigger trigger = chain.outlet().trigger();
         this.prepared = prepared;
         this.lengths = new LengthRule(prepared.plan());
@@ -102,6 +104,11 @@ final class Batcher implements Inlet.Feed {
         this.limits = prepared.limits().get();
         this.maxDelayNanos = chain.settings().maxDelayNanos();
         this.stamped = !(trigger instanceof Trigger.None);
+        // A straggler would come after a tick that it was before, and a kept one could miss the discard hook.
+        this.allowsStragglers = inlet.kind() == Inlet.Kind.ITEMS
+                && !stamped
+                && (inlet.kept() == Inlet.Kept.NOTHING
+                        || (inlet.kept() == Inlet.Kept.ELEMENTS && !hasDiscardHook.getAsBoolean()));
         this.clock = new WindowClock(trigger);
         this.backlog = backlog;
         this.threads = threads;
@@ -294,9 +301,7 @@ final class Batcher implements Inlet.Feed {
             seal(effects);
             limits = prepared.limits().get();
             int slots = Math.min(expectedSlots, mostElements());
-            // A straggler would come after a tick that it was before, and a kept one would miss the discard hook.
-            boolean plainRows = inlet.kind() == Inlet.Kind.ITEMS && inlet.kept() == Inlet.Kept.NOTHING && !stamped;
-            batch = new OpenBatch(inlet, pool, slots, plainRows && slots >= FEWEST_UNFENCED_SLOTS, nanos);
+            batch = new OpenBatch(inlet, pool, slots, allowsStragglers && slots >= FEWEST_UNFENCED_SLOTS, nanos);
             open = batch;
         }
         batch.makeRoom(mostElements());
@@ -343,9 +348,14 @@ final class Batcher implements Inlet.Feed {
         open = null;
         overdue = false;
         int size = batch == null ? 0 : batch.seal();
-        if (batch == null || size == 0) {
-            return;
+        if (batch != null && size > 0) {
+            expectedSlots = Math.max(FEWEST_SLOTS, size + size / 4);
+            send(batch, size, effects);
         }
+    }
+
+    @GuardedBy("this")
+    private void send(OpenBatch batch, int size, List<Runnable> effects) {
         int grains = grains(batch, size);
         boolean large =
                 grains > limits.grains() || (grains > mostGrains() && grains >= WindowClock.SMALLEST_WINDOW_TO_CUT);
@@ -355,7 +365,6 @@ final class Batcher implements Inlet.Feed {
         long weight = Math.max(limits.weight(size, batch.rows(size)), revised ? limits.budget() / MOST_REVISIONS : 0);
         revised = false;
         sealed = new Intake(sealed.elements() + size, sealed.weight() + weight);
-        expectedSlots = Math.max(FEWEST_SLOTS, size + size / 4);
         effects.add(backlog.add(new PendingResult(
                 prepared.plan(), batches, weight, batch.elements(size), batch.labels(), batch.arrivals)));
     }
@@ -432,11 +441,9 @@ final class Batcher implements Inlet.Feed {
 
     @GuardedBy("this")
     private void sendStragglers(OpenBatch batch, List<Runnable> effects) {
-        Batch rows = batch.takeStragglers(prepared.captures());
-        if (rows != null) {
-            sealed = new Intake(sealed.elements() + rows.size(), sealed.weight() + rows.size());
-            effects.add(backlog.add(new PendingResult(
-                    prepared.plan(), List.of(rows), rows.size(), List.of(), batch.labels(), batch.arrivals)));
+        OpenBatch stragglers = batch.takeStragglers();
+        if (stragglers != null) {
+            send(stragglers, stragglers.seal(), effects);
         }
     }
 

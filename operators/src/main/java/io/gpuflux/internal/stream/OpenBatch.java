@@ -4,7 +4,6 @@ import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * meanwhile, the claim fails, the slot lies past the batch's end, and the element is added anew to the next batch. All
  * but the {@code tryAdd} methods need the batcher's lock.
  *
- * <p>For a fast stream of numbers, even the compare-and-set is half the cost. An <em>unfenced</em> batch only stores its
+ * <p>For a fast stream of items, even the compare-and-set is half the cost. An <em>unfenced</em> batch only stores its
  * size, so a thread that seals it may miss the last few rows. These <em>stragglers</em> stay in their slots, and their
  * size overwrites the seal, which is how the batcher finds them later. That needs no fence: all threads see the writes
  * to one field in one order, so upstream's either reads the seal and is refused, or overwrites it; and each store of the
@@ -176,20 +175,23 @@ final class OpenBatch {
         return sent;
     }
 
-    /** Returns a copy of the rows that have turned up since it was sealed, or since the last call; null if none has. */
+    /** Returns a batch of the rows that have turned up since it was sealed, or since the last call; null if none has. */
     @Nullable
-    Batch takeStragglers(Captures captures) {
+    OpenBatch takeStragglers() {
         int end = size;
         if (end == SEALED || end == sent) {
             return null;
         }
-        List<Column> copies = new ArrayList<>();
-        for (Column column : typedColumns()) {
-            Object copy = column.element().newArray(end - sent);
-            System.arraycopy(column.piece(0), sent, copy, 0, end - sent);
-            copies.add(Column.of(column.element(), copy));
+        int count = end - sent;
+        // The shared pool may hold this very batch's columns by now.
+        OpenBatch stragglers = new OpenBatch(inlet, new ColumnPool(), count, false, openedAtNanos);
+        for (int i = 0; i < columns.length; i++) {
+            System.arraycopy(columns[i], sent, stragglers.columns[i], 0, count);
         }
-        Batch stragglers = Batch.ofItems(copies, captures, end - sent, true);
+        if (elements.length > 0) {
+            System.arraycopy(elements, sent, stragglers.elements, 0, count);
+        }
+        stragglers.size = count;
         sent = end;
         return stragglers;
     }

@@ -51,6 +51,7 @@ class BatcherTest {
     private Backlog backlog;
     private Batcher batcher;
     private int preferredRows = 1000;
+    private boolean hasDiscardHook;
 
     @AfterEach
     void close() {
@@ -169,6 +170,39 @@ class BatcherTest {
     }
 
     @Test
+    void aStragglingItemIsKeptForItsResult() {
+        openFilterOfItems();
+        OpenBatch unfenced = batcher.fastPath();
+        time.advanceTimeBy(Duration.ofSeconds(1));
+        unfenced.elements(4).set(3, new Item(42));
+
+        assertThat(unfenced.claim(3)).isTrue();
+        batcher.end(null);
+
+        List<Object> held = new ArrayList<>();
+        backlog.discard(held::add);
+        assertThat(submitted).extracting(Batch::size).containsExactly(2000, 3, 1);
+        assertThat(held).hasSize(2004).endsWith(new Item(2002), new Item(42));
+    }
+
+    @Test
+    void itemsThatADiscardHookMustSeeNeverStraggle() {
+        hasDiscardHook = true;
+        openFilterOfItems();
+        OpenBatch fenced = batcher.fastPath();
+        time.advanceTimeBy(Duration.ofSeconds(1));
+
+        assertThat(fenced.claim(3)).isFalse();
+    }
+
+    record Item(int number) {}
+
+    private void openFilterOfItems() {
+        open(GpuOperators.on(scheduler).batching(2000, DELAY).items(Item.class).filter(item -> item.number() > 0));
+        IntStream.range(0, 2003).forEach(number -> batcher.addItem(new Item(number)));
+    }
+
+    @Test
     void aColumnIsFilledAgainOnlyAfterItsResultWasEmitted() {
         open(doubles(2).<Double, Double>mapItems(item -> item, x -> x + 1, (item, y) -> y));
         LongStream.range(0, 4).forEach(bits -> batcher.addRow(new long[] {bits}, 0.0));
@@ -208,10 +242,17 @@ class BatcherTest {
         ReactorThreads threads = new ReactorThreads(time, rejected -> {});
         batcher = new Batcher(
                 chain,
-                new Chain.Prepared(plan, chain.prepared().binding(), limits, plan.captures(), new LiveView(), null),
+                new Chain.Prepared(
+                        plan,
+                        chain.prepared().binding(),
+                        limits,
+                        plan.captures(),
+                        new LiveView(),
+                        chain.prepared().items()),
                 backlog,
                 threads,
-                () -> false);
+                () -> false,
+                () -> hasDiscardHook);
     }
 
     private void add(int... lengths) {
