@@ -27,10 +27,13 @@ final class Allocation implements Buffer {
     final long capacity;
     final @Nullable ResidentKey key;
 
-    // These three belong to the pool.
+    // These four belong to the pool.
     int runs;
     long lastUse;
     int idleTrims;
+
+    @Nullable
+    Allocation nextDoomed;
 
     private final DeviceContext context;
     private @Nullable Handle buffer;

@@ -29,8 +29,23 @@ public final class DeviceRuntime implements AutoCloseable {
 
     public DeviceRuntime(
             Driver driver, FoundDevice device, MemoryBudget budget, @Nullable DiskCache disk, Meters meters) {
+        this(
+                driver,
+                device,
+                budget,
+                disk,
+                meters,
+                Daemon.pool("opencl-" + device.info().id()));
+    }
+
+    DeviceRuntime(
+            Driver driver,
+            FoundDevice device,
+            MemoryBudget budget,
+            @Nullable DiskCache disk,
+            Meters meters,
+            Executor threads) {
         Driver safe = device.simulator() ? SerialDriver.around(driver) : driver;
-        Executor threads = Daemon.pool("opencl-" + device.info().id());
         this.newContext = () -> new DeviceContext(safe, device, budget, disk, meters, threads);
         this.current = newContext.get();
     }

@@ -59,6 +59,8 @@ final class Handles {
                 driver.release(owned.pop());
             } catch (RuntimeException e) {
                 LOG.log(Level.DEBUG, "The driver failed to release a handle", e);
+            } catch (VirtualMachineError full) {
+                // There is no room to log it, and the other handles must still go.
             }
         }
     }

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bounds the device and staging memory of all of a scheduler's contexts.
@@ -69,7 +70,8 @@ public final class MemoryBudget {
         try {
             return task.get();
         } finally {
-            free(pool, takeBack(pool, allocations, false));
+            takeBack(pool, allocations, false);
+            free(pool);
             synchronized (this) {
                 pool.borrowers--;
                 notifyAll();
@@ -122,17 +124,16 @@ public final class MemoryBudget {
      * @param failed whether the driver failed, perhaps for want of memory: then all that is idle goes too
      */
     void release(MemoryPool pool, List<Allocation> allocations, boolean failed) {
-        List<Allocation> doomed = takeBack(pool, allocations, failed);
+        takeBack(pool, allocations, failed);
         if (failed) {
-            free(pool, doomed);
+            free(pool);
         } else {
-            freeLater(pool, doomed);
+            freeLater(pool);
         }
     }
 
-    /** Returns the allocations that are not worth keeping, which the caller must free. */
-    private synchronized List<Allocation> takeBack(MemoryPool pool, List<Allocation> allocations, boolean failed) {
-        List<Allocation> doomed = new ArrayList<>(allocations.size());
+    /** Removes the allocations that are not worth keeping, which the caller must have freed. */
+    private synchronized void takeBack(MemoryPool pool, List<Allocation> allocations, boolean failed) {
         lastReturn = System.nanoTime();
         // In reverse, so that the next run gets each allocation in the same role, and kernels keep their arguments.
         for (int i = allocations.size() - 1; i >= 0; i--) {
@@ -141,28 +142,27 @@ public final class MemoryBudget {
             allocations.remove(i);
             if (unused && (pool.closed || !allocation.ready())) {
                 pool.remove(allocation);
-                doomed.add(allocation);
             }
         }
         if (failed) {
-            doomed.addAll(removeUnused(pool, allocation -> true));
+            removeUnused(pool, allocation -> true);
         }
         notifyAll();
-        return doomed;
     }
 
     synchronized void trim(MemoryPool pool) {
         pool.unused().forEach(allocation -> allocation.idleTrims++);
-        freeLater(pool, removeUnused(pool, MemoryBudget::stale));
+        removeUnused(pool, MemoryBudget::stale);
+        pools.forEach(this::freeLater);
     }
 
     /** Refuses further runs, and returns the task that frees what none is using. */
     synchronized Runnable close(MemoryPool pool) {
         pool.closed = true;
         notifyAll();
-        List<Allocation> unused = removeUnused(pool, allocation -> true);
+        removeUnused(pool, allocation -> true);
         return () -> {
-            free(pool, unused);
+            free(pool);
             awaitFrees(pool);
         };
     }
@@ -193,9 +193,11 @@ public final class MemoryBudget {
         if (reservation.fresh == 0) {
             return true;
         }
-        freeLater(pool, pool.removeSurplusResidents(reservation::uses));
-        return fits(List.of(pool), Math.max(pool.share, reservation.total), reservation)
+        pool.removeSurplusResidents(reservation::uses);
+        boolean room = fits(List.of(pool), Math.max(pool.share, reservation.total), reservation)
                 && fits(pools, limit, reservation);
+        pools.forEach(this::freeLater);
+        return room;
     }
 
     @GuardedBy("this")
@@ -227,38 +229,50 @@ public final class MemoryBudget {
         }
         if (found >= bytes) {
             for (MemoryPool pool : among) {
-                List<Allocation> own = victims.subList(0, count).stream()
+                victims.subList(0, count).stream()
                         .filter(victim -> victim.belongsTo(pool))
-                        .toList();
-                own.forEach(pool::remove);
-                freeLater(pool, own);
+                        .forEach(pool::remove);
             }
         }
     }
 
     @GuardedBy("this")
-    private List<Allocation> removeUnused(MemoryPool pool, Predicate<Allocation> which) {
-        List<Allocation> allocations = pool.unused().filter(which).toList();
-        allocations.forEach(pool::remove);
-        return allocations;
+    private void removeUnused(MemoryPool pool, Predicate<Allocation> which) {
+        pool.unused().filter(which).toList().forEach(pool::remove);
     }
 
-    private void freeLater(MemoryPool pool, List<Allocation> allocations) {
-        if (!allocations.isEmpty()) {
-            pool.context.threads.execute(() -> free(pool, allocations));
+    private synchronized void freeLater(MemoryPool pool) {
+        try {
+            if (pool.hasDoomed()) {
+                pool.context.threads.execute(() -> free(pool));
+            }
+        } catch (VirtualMachineError noThread) {
+            // The allocations stay listed, so the next trim, or run that needs memory, asks again.
         }
     }
 
-    private void free(MemoryPool pool, List<Allocation> allocations) {
-        for (Allocation allocation : allocations) {
-            allocation.free();
+    private void free(MemoryPool pool) {
+        Allocation allocation = takeDoomed(pool);
+        while (allocation != null) {
+            try {
+                allocation.free();
+            } catch (VirtualMachineError full) {
+                // A second release could crash the driver, and the other allocations must still be freed.
+            }
             synchronized (this) {
                 pool.freed(allocation);
                 if (pool.allocated == 0) {
                     pools.remove(pool);
                 }
                 notifyAll();
+                Allocation next = allocation.nextDoomed;
+                allocation.nextDoomed = null;
+                allocation = next;
             }
         }
+    }
+
+    private synchronized @Nullable Allocation takeDoomed(MemoryPool pool) {
+        return pool.takeDoomed();
     }
 }

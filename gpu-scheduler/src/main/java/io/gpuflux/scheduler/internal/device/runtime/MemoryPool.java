@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One context's allocations. It is not thread-safe: it is part of the {@link MemoryBudget}'s guarded state. */
 final class MemoryPool {
@@ -52,6 +53,9 @@ final class MemoryPool {
 
     boolean closed;
 
+    /** The first of those that were removed, and that no thread frees yet. They hold the links, so a full heap loses none. */
+    private @Nullable Allocation doomed;
+
     MemoryPool(DeviceContext context) {
         this.context = context;
         DeviceInfo info = context.device.info();
@@ -77,13 +81,11 @@ final class MemoryPool {
         return found;
     }
 
-    /** Removes and returns the unused residents that have lost their owners, and the oldest of too many. */
-    List<Allocation> removeSurplusResidents(Predicate<Allocation> spared) {
-        List<Allocation> removed = new ArrayList<>(0);
+    /** Removes the unused residents that have lost their owners, and the oldest of too many. */
+    void removeSurplusResidents(Predicate<Allocation> spared) {
         for (Reference<?> key = orphans.poll(); key instanceof ResidentKey orphan; key = orphans.poll()) {
             Allocation resident = residents.get(orphan);
             if (resident != null && resident.runs == 0) {
-                removed.add(resident);
                 remove(resident);
             }
         }
@@ -93,9 +95,7 @@ final class MemoryPool {
                         .filter(spared.negate())
                         .limit(EVICTED_TOGETHER)
                         .toList();
-        removed.addAll(oldest);
         oldest.forEach(this::remove);
-        return removed;
     }
 
     /** Marks an allocation as in use by one more run. One that is new to the pool counts from now on. */
@@ -128,7 +128,7 @@ final class MemoryPool {
         return true;
     }
 
-    /** Puts an unused allocation out of reach. The caller must free it, and then call {@link #freed}. */
+    /** Puts an unused allocation out of reach, until {@link #takeDoomed}. */
     void remove(Allocation allocation) {
         if (allocation.key == null) {
             idle.remove(allocation);
@@ -136,8 +136,22 @@ final class MemoryPool {
             residents.remove(allocation.key);
             unusedResidents.remove(allocation);
         }
+        allocation.nextDoomed = doomed;
+        doomed = allocation;
         leaving += allocation.capacity;
         leftAt = System.nanoTime();
+    }
+
+    boolean hasDoomed() {
+        return doomed != null;
+    }
+
+    /** Returns the first removed allocation, linked to the others. The caller must free each, and call {@link #freed}. */
+    @Nullable
+    Allocation takeDoomed() {
+        Allocation first = doomed;
+        doomed = null;
+        return first;
     }
 
     void freed(Allocation allocation) {

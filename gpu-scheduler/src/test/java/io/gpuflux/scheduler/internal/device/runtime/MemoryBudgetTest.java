@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.internal.backend.DeviceDescription;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,12 +19,15 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MemoryBudgetTest {
     /** An empty input and output take a byte each on the device, and one between them on the host. */
@@ -200,6 +204,54 @@ class MemoryBudgetTest {
             assertThat(events).contains("ran");
             assertThat(hung.meters.bytesAllocated).hasValueGreaterThan(110_000);
             answer.countDown();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatNoThreadCouldBeStartedToFreeGoesWithTheNextTrimOrRun(boolean byARun) {
+        AtomicBoolean noThreads = new AtomicBoolean(true);
+        Executor pool = Daemon.pool("test-free");
+        Executor threads = task -> {
+            if (noThreads.get()) {
+                throw new OutOfMemoryError("unable to create native thread");
+            }
+            pool.execute(task);
+        };
+        try (Rig rig = new Rig(new MemoryBudget(100_001), threads)) {
+            run(rig, scratch(100_001 - EMPTY_ENDS, "first"));
+            trim(rig, 2);
+            assertThat(rig.meters.bytesAllocated).hasValue(100_001);
+            noThreads.set(false);
+
+            if (byARun) {
+                run(rig, scratch(100_001 - EMPTY_ENDS, "second"));
+                assertThat(events).containsExactly("first", "second");
+                assertThat(rig.watched.bytes()).isEqualTo(100_001);
+            } else {
+                trim(rig, 1);
+                Rig.eventually("all is freed", () -> rig.meters.bytesAllocated.get() == 0);
+                assertThat(rig.watched.bytes()).isZero();
+            }
+        }
+    }
+
+    @Test
+    void aFullHeapWhileOneAllocationIsFreedLosesNoOther() {
+        AtomicBoolean full = new AtomicBoolean(true);
+        try (Rig rig = rig(new MemoryBudget(1 << 20))) {
+            run(rig, needs(List.of(10_000L, 20_000L), List.of(), ""));
+            rig.watched.disturb(call -> {
+                if (full.getAndSet(false)) {
+                    throw new OutOfMemoryError("Java heap space");
+                }
+            });
+
+            trim(rig, 2);
+
+            Rig.eventually("all is freed", () -> rig.meters.bytesAllocated.get() == 0);
+            assertThat(full).isFalse();
+            assertThat(rig.watched.bytes()).isZero();
         }
     }
 

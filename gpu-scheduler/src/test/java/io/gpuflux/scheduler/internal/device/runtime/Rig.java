@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -63,6 +64,12 @@ public final class Rig implements AutoCloseable {
     public Rig(FoundDevice device, MemoryBudget budget, DiskCache disk) {
         watched = new WatchedDriver(quickDriver());
         context = new DeviceRuntime(watched.driver(), device, budget, disk, meters);
+    }
+
+    Rig(MemoryBudget budget, Executor threads) {
+        watched = new WatchedDriver(quickDriver());
+        context = new DeviceRuntime(
+                watched.driver(), device().withTransfer(Transfer.PLAIN), budget, null, meters, threads);
     }
 
     /** Returns the device that tests use. Without one the test is skipped, or in CI fails. */
