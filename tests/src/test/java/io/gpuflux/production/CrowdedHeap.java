@@ -207,6 +207,11 @@ final class CrowdedHeap {
     }
 
     private static boolean isFromTheHeap(Throwable error) {
-        return error instanceof OutOfMemoryError || (error.getCause() != null && isFromTheHeap(error.getCause()));
+        return error instanceof IllegalStateException && isOutOfMemory(error.getCause());
+    }
+
+    /** The JDK wraps the error in another if it strikes while a lambda is linked. */
+    private static boolean isOutOfMemory(Throwable error) {
+        return error instanceof OutOfMemoryError || (error instanceof Error && isOutOfMemory(error.getCause()));
     }
 }

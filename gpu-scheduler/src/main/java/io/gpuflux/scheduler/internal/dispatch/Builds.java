@@ -110,7 +110,7 @@ final class Builds {
             return reason;
         }
         if (queue.builds.isCurrent(build)) {
-            queue.failures += thrown instanceof UnfitException ? 0 : 1;
+            queue.failures += thrown instanceof UnfitException || Errors.fullHeap(thrown) != null ? 0 : 1;
             monitor.log.warn(queue + " could not build a stream's kernels", reason);
         }
         return monitor.setup.mayFallBack() ? null : reason;

@@ -7,10 +7,14 @@ import io.gpuflux.scheduler.internal.backend.UnfitException;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Exceptions;
 
 /** Turns whatever was thrown into what a subscriber gets. Reactor would leave it hanging on a fatal error. */
 final class Errors {
+    /** A chain of causes may be a cycle. */
+    private static final int MOST_CAUSES = 16;
+
     private Errors() {}
 
     static RejectedExecutionException disposed() {
@@ -31,6 +35,24 @@ final class Errors {
                 : new IllegalStateException("A batch failed in the JVM: " + thrown, thrown);
     }
 
+    /**
+     * Returns the error of a full heap that is among the causes, or null. Only its message tells it from a want of native
+     * memory or of threads, which the JVM back end may not share.
+     */
+    static @Nullable OutOfMemoryError fullHeap(Throwable thrown) {
+        Throwable cause = thrown;
+        for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++) {
+            if (cause instanceof OutOfMemoryError error) {
+                String message = String.valueOf(error.getMessage());
+                if (message.startsWith("Java heap space") || message.startsWith("GC overhead limit")) {
+                    return error;
+                }
+            }
+            cause = cause.getCause();
+        }
+        return null;
+    }
+
     /** A {@link DeviceException} names a device that users see listed. */
     static RuntimeException onDevice(Traits device, Throwable thrown) {
         DeviceInfo info = device.info();
@@ -39,6 +61,10 @@ final class Errors {
         }
         if (info == null) {
             return inJava(thrown);
+        }
+        OutOfMemoryError full = fullHeap(thrown);
+        if (full != null) {
+            return inJava(full);
         }
         String what = thrown instanceof DeviceException ? String.valueOf(thrown.getMessage()) : thrown.toString();
         boolean named = thrown instanceof DeviceException && what.contains(info.name());

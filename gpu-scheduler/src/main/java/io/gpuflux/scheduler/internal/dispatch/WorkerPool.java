@@ -191,11 +191,16 @@ final class WorkerPool {
         Status status = workers.get(worker);
         if (status != null && status.job != null) {
             Job job = status.job;
-            // A heap with no room for the answer is no fault of the device's, and no other would fare better.
-            boolean heapIsFull = status.phase == Phase.UNTIMED && thrown instanceof OutOfMemoryError;
+            // A full heap, or an answer that is too large for one, is no fault of the device's, and no other would fare
+            // better.
+            OutOfMemoryError full = status.phase == Phase.UNTIMED && thrown instanceof OutOfMemoryError error
+                    ? error
+                    : Errors.fullHeap(thrown);
             putDown(worker, status, job);
-            if (heapIsFull || queue.isFallback) {
+            if (queue.isFallback) {
                 coordinator.fail(job, Errors.inJava(thrown));
+            } else if (full != null) {
+                coordinator.fail(job, Errors.inJava(full));
             } else {
                 coordinator.retry(job, queue, thrown, status.reachedDriver, false);
             }

@@ -21,6 +21,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FaultTest {
     private final FakeDevice gpu = new FakeDevice(0, Kind.GPU);
@@ -337,6 +339,61 @@ class FaultTest {
             assertThat(rig.open().run(Plans.one(1)).error()).hasCauseInstanceOf(OutOfMemoryError.class);
             assertThat(rig.stats().deviceFailures()).isZero();
             rig.open().expectDoubled(2);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, false", "false, true", "true, false", "true, true"})
+    void norIsAFullHeapBeforeOrInTheDriver(boolean inDriver, boolean wrapped) {
+        OutOfMemoryError full = new OutOfMemoryError("Java heap space");
+        gpu.behaviour = (run, batch, watch) -> {
+            if (inDriver) {
+                watch.started();
+            }
+            if (wrapped) {
+                throw new DeviceException("fake-0", new DeviceException("clFinish failed", full));
+            }
+            throw full;
+        };
+        try (Rig rig = new Rig(Backend.GPU, gpu)) {
+            assertThat(rig.open().run(Plans.one(1)).error())
+                    .isInstanceOf(IllegalStateException.class)
+                    .cause()
+                    .isSameAs(full);
+
+            gpu.behaviour = FakeDevice.HEALTHY;
+            rig.open().expectDoubled(2);
+            assertThat(rig.stats())
+                    .extracting("deviceFailures", "retries", "setAsides")
+                    .containsExactly(0L, 0L, 0L);
+            assertThat(gpu.builds).hasValue(1);
+        }
+    }
+
+    @Test
+    void norIsAFullHeapInABuild() {
+        OutOfMemoryError full = new OutOfMemoryError("Java heap space");
+        gpu.build = () -> CompletableFuture.failedFuture(new DeviceException("fake-0", full));
+        try (Rig rig = new Rig(Backend.GPU, gpu)) {
+            assertThat(rig.open().run(Plans.one(1)).error())
+                    .isInstanceOf(IllegalStateException.class)
+                    .cause()
+                    .isSameAs(full);
+            assertThat(rig.stats().deviceFailures()).isZero();
+        }
+    }
+
+    @Test
+    void aDriverThatHasNoNativeMemoryIsTriedAgain() {
+        gpu.behaviour = (run, batch, watch) -> {
+            watch.started();
+            if (run == 0) {
+                throw new DeviceException("clFinish failed", new OutOfMemoryError("Out of memory in JOCL"));
+            }
+        };
+        try (Rig rig = new Rig(Backend.GPU, gpu)) {
+            rig.open().expectDoubled(1);
+            assertThat(rig.stats().deviceFailures()).isOne();
         }
     }
 
