@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -199,7 +200,7 @@ public final class Dispatcher implements GpuScheduler, Engine {
             this.tuning = tuning;
             profile = profiles.of(plan, tuning);
             grainNanos = InlineRunners.grainNanos(plan);
-            int mostGrains = Integer.MAX_VALUE;
+            OptionalInt mostGrains = OptionalInt.empty();
             boolean refused = false;
             try {
                 mostGrains = sizing.largestBatch(plan, tuning, profile);

@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.Traits;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.plan.Plan;
+import java.util.OptionalInt;
 
 /** The facts that size batches: what keeps a scheduler's devices busy, and what fits them. It is immutable. */
 final class Sizing {
@@ -26,10 +27,11 @@ final class Sizing {
     /**
      * Returns the sizes for a plan's batches.
      *
+     * @param mostGrains what {@link #largestBatch} returned
      * @param gpusLead whether most of them are expected to run on GPUs. Otherwise they suit the host's cores, and a GPU
      *     takes some as they are
      */
-    Engine.Sizes sizes(Profile profile, Tuning tuning, int mostGrains, boolean gpusLead) {
+    Engine.Sizes sizes(Profile profile, Tuning tuning, OptionalInt mostGrains, boolean gpusLead) {
         int gpuWorkers = 0;
         int cpuWorkers = 0;
         int cores = 0;
@@ -50,22 +52,25 @@ final class Sizing {
             }
         }
         boolean forGpus = gpuRows > 0 && (gpusLead || hostRows == 0);
-        long fitting = Long.highestOneBit(setup.memoryLimit() / BYTES_PER_ROW / Math.max(1, gpuWorkers + cpuWorkers));
+        // The limit is on the devices' memory, so it says nothing of batches that only the JVM will see.
+        long memory = mostGrains.isPresent() ? setup.memoryLimit() : Long.MAX_VALUE;
+        long fitting = Long.highestOneBit(memory / BYTES_PER_ROW / Math.max(1, gpuWorkers + cpuWorkers));
         int rows = (int) Math.max(1, Math.min(forGpus ? gpuRows : hostRows, fitting));
         // A GPU's workers copy on the host's cores, so those are not counted twice.
         int busy = forGpus ? gpuWorkers : Math.max(gpuWorkers, Math.max(cpuWorkers, cores));
-        return new Engine.Sizes(rows, mostGrains, busy + SPARE_BATCHES);
+        return new Engine.Sizes(rows, mostGrains.orElse(Integer.MAX_VALUE), busy + SPARE_BATCHES);
     }
 
     /**
-     * Returns the most grains that fit every device which can take the plan at all, and at least 1.
+     * Returns the most grains that fit every device which can take the plan at all, and at least 1; or nothing, if no
+     * device in use can.
      *
      * @throws UnfitException if the plan is to be refused before anything is built: it fits nowhere, or its tuning is bad,
      *     which must be reported even if no batch would have reached the device
      */
-    int largestBatch(Plan plan, Tuning tuning, Profile profile) {
+    OptionalInt largestBatch(Plan plan, Tuning tuning, Profile profile) {
         int largest = Integer.MAX_VALUE;
-        boolean fitsSomewhere = setup.mayFallBack();
+        boolean fitsADevice = false;
         UnfitException refusal = null;
         for (Device device : setup.devices()) {
             boolean used = setup.uses(device);
@@ -75,7 +80,7 @@ final class Sizing {
             try {
                 int fitting = device.largestBatch(plan, tuning);
                 largest = used ? Math.min(largest, fitting) : largest;
-                fitsSomewhere |= used;
+                fitsADevice |= used;
             } catch (UnfitException unfit) {
                 if (Errors.isBadTuning(unfit)) {
                     throw unfit;
@@ -83,9 +88,9 @@ final class Sizing {
                 refusal = unfit;
             }
         }
-        if (refusal != null && !fitsSomewhere) {
+        if (refusal != null && !fitsADevice && !setup.mayFallBack()) {
             throw refusal;
         }
-        return largest;
+        return fitsADevice ? OptionalInt.of(largest) : OptionalInt.empty();
     }
 }

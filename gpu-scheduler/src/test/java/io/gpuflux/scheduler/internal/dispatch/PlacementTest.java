@@ -9,11 +9,14 @@ import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.Tuning;
 import io.gpuflux.scheduler.internal.backend.FallbackDevice;
 import io.gpuflux.scheduler.internal.backend.FallbackDevice.DirectRunner;
+import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.jvm.JvmDevice;
+import io.gpuflux.scheduler.internal.math.MathLibrary;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -33,6 +36,37 @@ class PlacementTest {
                 Rig beside = new Rig(Backend.AUTO, new JvmDevice(16), Long.MAX_VALUE, null, gpu)) {
             assertThat(beside.sizes()).isEqualTo(alone.sizes());
             assertThat(beside.sizes().concurrency()).isGreaterThan(16);
+        }
+    }
+
+    @Test
+    void theMemoryLimitLeavesBatchesAloneThatNoDeviceCanRun() {
+        FakeDevice inexact = new FakeDevice(0, Kind.GPU);
+        inexact.inexact = "it has no doubles";
+        gpu.refusal = new UnfitException(new DeviceException("one batch needs more than the limit"));
+        try (Rig jvm = new Rig(Backend.JVM, Rig.JVM, 4096, null);
+                Rig besideInexact = new Rig(Backend.AUTO, Rig.JVM, 4096, null, inexact);
+                Rig besideTooSmall = new Rig(Backend.AUTO, Rig.JVM, 4096, null, gpu)) {
+            assertThat(List.of(jvm, besideInexact, besideTooSmall))
+                    .extracting(rig -> rig.sizes().preferredRows())
+                    .containsExactly(1 << 17, 1 << 17, 1 << 17);
+        }
+    }
+
+    @Test
+    void norDoesItShrinkThemBesideADormantCpu() {
+        FakeDevice cpu = new FakeDevice(0, Kind.CPU);
+        try (Dispatcher scheduler = new Dispatcher(new Setup(
+                Backend.AUTO,
+                MathLibrary.PORTABLE,
+                List.of(cpu),
+                Map.of(cpu.info(), "it is dormant"),
+                List.of(),
+                Rig.JVM,
+                4096,
+                Setup.Timing.of(Rig.TIMEOUT)))) {
+            assertThat(scheduler.bind(Plans.DOUBLING, Tuning.defaults()).sizes().preferredRows())
+                    .isEqualTo(1 << 17);
         }
     }
 
