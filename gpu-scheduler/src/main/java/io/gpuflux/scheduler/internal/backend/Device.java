@@ -33,7 +33,10 @@ public interface Device extends AutoCloseable {
     /** Says what a plan would run as. It builds nothing and never blocks. */
     Description describe(Plan plan, Tuning tuning);
 
-    /** Starts building a plan's code on a thread of the device's, unless it is cached. It never blocks. */
+    /**
+     * Starts building a plan's code on a thread of the device's, unless it is cached. It never blocks. If dispatch must
+     * know when the device drops that code, the future's value is a {@link Code}.
+     */
     CompletableFuture<?> prepare(Plan plan, Tuning tuning);
 
     /**
@@ -69,6 +72,12 @@ public interface Device extends AutoCloseable {
 
         @Override
         default void close() {}
+    }
+
+    /** Stands for one build's result, and does not keep it alive. */
+    interface Code {
+        /** Returns whether the device has let it go, so that a run would have to build it again. It never blocks. */
+        boolean isDropped();
     }
 
     /** Lets dispatch time the driver alone, and give up on it. Only a device that {@link Traits#canHang} calls it. */

@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.dispatch;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -12,8 +13,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one device has built, is building and has failed to build, for all channels. The device keeps the code itself:
- * if it drops some that is listed here, the next worker that needs it builds it again.
+ * What one device has built, is building and has failed to build, for all channels. The device keeps the code itself.
+ * What it drops counts as never built, so only a batch that was queued by then has its worker wait for the new build.
  */
 final class BuildTable {
     /** The most builds that may be under way. Each holds its source until one of the device's few threads is free. */
@@ -39,8 +40,26 @@ final class BuildTable {
 
         private long retryAt;
 
+        /** Null unless the device has built it, and may drop it. */
+        private Device.@Nullable Code code;
+
         boolean needsBuild(long now) {
             return !built && buildsRunning == 0 && (failures < ATTEMPTS || now - retryAt >= 0);
+        }
+
+        private void succeeded(Device.@Nullable Code made) {
+            built = true;
+            // A run of the code that was dropped may have ended since.
+            warm &= made == null || made.equals(code);
+            code = made;
+        }
+
+        private void forgetIfDropped() {
+            if (code != null && code.isDropped()) {
+                code = null;
+                built = false;
+                warm = false;
+            }
         }
 
         /** The first failures are tried again at once; later and hopeless ones after a pause that doubles. */
@@ -85,7 +104,9 @@ final class BuildTable {
     private int running;
 
     Entry entry(Profile profile) {
-        return entries.computeIfAbsent(profile, absent -> new Entry());
+        Entry entry = entries.computeIfAbsent(profile, absent -> new Entry());
+        entry.forgetIfDropped();
+        return entry;
     }
 
     boolean isFull() {
@@ -111,13 +132,13 @@ final class BuildTable {
     }
 
     /** Records a build's success, or with what it failed. Returns false if it had already been given up. */
-    boolean end(Build build, @Nullable Throwable thrown, long now) {
+    boolean end(Build build, Device.@Nullable Code code, @Nullable Throwable thrown, long now) {
         if (!forget(build)) {
             return false;
         }
         boolean timedOut = thrown instanceof TimeoutException;
         if (thrown == null) {
-            build.entry.built = true;
+            build.entry.succeeded(code);
         } else {
             build.entry.failed(thrown, thrown instanceof UnfitException || timedOut, now);
         }

@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.backend.UnfitException;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.support.TaskQueue;
@@ -40,7 +41,8 @@ final class Builds {
                             return device.prepare(plan, tuning);
                         },
                         asker)
-                .whenComplete((ignored, thrown) -> report(queue, build, thrown)));
+                .whenComplete((value, thrown) ->
+                        report(queue, build, value instanceof Device.Code code ? code : null, thrown)));
         return build.end;
     }
 
@@ -53,7 +55,11 @@ final class Builds {
         for (DeviceQueue queue : coordinator.queues) {
             for (BuildTable.Build build : queue.builds.running()) {
                 if (coordinator.isDisposed() || coordinator.now() - build.timedFrom > limit.toNanos()) {
-                    end(queue, build, new TimeoutException("a build did not end within " + limit.toMillis() + " ms"));
+                    end(
+                            queue,
+                            build,
+                            null,
+                            new TimeoutException("a build did not end within " + limit.toMillis() + " ms"));
                 }
             }
         }
@@ -73,16 +79,18 @@ final class Builds {
     }
 
     /** Runs on whichever thread the device answered on, where a future would swallow what it threw. */
-    private void report(DeviceQueue queue, BuildTable.Build build, @Nullable Throwable thrown) {
+    private void report(
+            DeviceQueue queue, BuildTable.Build build, Device.@Nullable Code code, @Nullable Throwable thrown) {
         try {
-            monitor.update(locked -> end(queue, build, thrown == null ? null : Errors.ofBuild(thrown)));
+            monitor.update(locked -> end(queue, build, code, thrown == null ? null : Errors.ofBuild(thrown)));
         } catch (VirtualMachineError full) {
             monitor.dropWork(full, false);
         }
     }
 
-    private void end(DeviceQueue queue, BuildTable.Build build, @Nullable Throwable thrown) {
-        if (!queue.builds.end(build, thrown, coordinator.now())) {
+    private void end(
+            DeviceQueue queue, BuildTable.Build build, Device.@Nullable Code code, @Nullable Throwable thrown) {
+        if (!queue.builds.end(build, code, thrown, coordinator.now())) {
             return;
         }
         if (queue.isFallback && thrown == null) {

@@ -394,7 +394,7 @@ final class Coordinator {
         route(job);
     }
 
-    /** Asks every device again, even if its table lists the code, since it may have dropped that since. */
+    /** Asks every device again, even if its table lists the code, since the JVM does not say what it has dropped. */
     void warmUp(Plan plan, Tuning tuning, Profile profile, Consumer<CompletableFuture<?>> ends) {
         if (shuttingDown) {
             ends.accept(CompletableFuture.failedFuture(Errors.disposed()));

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.DeviceInfo.Kind;
 import io.gpuflux.scheduler.Tuning;
+import io.gpuflux.scheduler.internal.backend.Device;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -21,7 +23,7 @@ import org.junit.jupiter.api.Test;
 class CompilingTest {
     private final FakeDevice cpu = new FakeDevice(0, Kind.CPU);
     private final AtomicInteger held = new AtomicInteger();
-    private final Queue<CompletableFuture<Void>> builds = new ConcurrentLinkedQueue<>();
+    private final Queue<CompletableFuture<Device.Code>> builds = new ConcurrentLinkedQueue<>();
 
     @AutoClose
     private final LogCapture log = new LogCapture();
@@ -75,13 +77,7 @@ class CompilingTest {
         try (Rig rig = new Rig(Backend.OPENCL, cpu)) {
             Rig.Client warm = rig.open();
             warm.expectDoubled(1);
-            CompletableFuture<Void> gate = new CompletableFuture<>();
-            cpu.behaviour = (run, batch, watch) -> {
-                if (batch.size() > 1) {
-                    held.incrementAndGet();
-                    gate.join();
-                }
-            };
+            CompletableFuture<Void> gate = holdLargeBatches();
             List<CompletableFuture<Engine.Outcome>> cold = IntStream.range(1, 6)
                     .mapToObj(kind -> rig.open(Plans.DOUBLING, distinct(kind)).submit(Plans.large()))
                     .toList();
@@ -91,6 +87,52 @@ class CompilingTest {
 
             gate.complete(null);
             cold.forEach(outcome -> assertThat(Rig.get(outcome).error()).isNull());
+        }
+    }
+
+    @Test
+    void codeThatTheDeviceDroppedIsBuiltAgainWithNoWorkerWaitingAndIsColdAgain() {
+        AtomicBoolean dropped = new AtomicBoolean();
+        cpu.build = () -> CompletableFuture.<Device.Code>completedFuture(dropped::get);
+        try (Rig rig = new Rig(Backend.OPENCL, cpu)) {
+            Rig.Client client = rig.open();
+            client.expectDoubled(1);
+            cpu.build = () -> CompletableFuture.completedFuture(null);
+            Rig.Client warm = rig.open(Plans.DOUBLING, distinct(1));
+            warm.expectDoubled(2);
+            holdBuilds();
+            dropped.set(true);
+
+            List<CompletableFuture<Engine.Outcome>> outcomes =
+                    List.of(client.submit(Plans.large()), client.submit(Plans.large()));
+            assertThat(builds).hasSize(1);
+            assertThat(rig.stats().queuedBatches()).isEqualTo(2);
+            assertThat(cpu.runs).hasValue(2);
+
+            CompletableFuture<Void> gate = holdLargeBatches();
+            builds.remove().complete(() -> false);
+            Rig.await(() -> held.get() > 0);
+            warm.expectDoubled(3);
+            assertThat(held).hasValue(1);
+
+            gate.complete(null);
+            outcomes.forEach(outcome -> assertThat(Rig.get(outcome).error()).isNull());
+        }
+    }
+
+    @Test
+    void underAutoTheJvmRunsWhatTheDeviceDropped() {
+        AtomicBoolean dropped = new AtomicBoolean();
+        cpu.build = () -> CompletableFuture.<Device.Code>completedFuture(dropped::get);
+        try (Rig rig = new Rig(Backend.AUTO, cpu)) {
+            Rig.get(rig.scheduler.warmUp(Plans.DOUBLING, Tuning.defaults()));
+            holdBuilds();
+            dropped.set(true);
+
+            assertThat(rig.open().run(Plans.large()).error()).isNull();
+
+            assertThat(rig.stats()).extracting("jvmBatches", "deviceBatches").containsExactly(1L, 0L);
+            assertThat(builds).hasSize(1);
         }
     }
 
@@ -130,9 +172,20 @@ class CompilingTest {
         }
     }
 
+    private CompletableFuture<Void> holdLargeBatches() {
+        CompletableFuture<Void> gate = new CompletableFuture<>();
+        cpu.behaviour = (run, batch, watch) -> {
+            if (batch.size() > 1) {
+                held.incrementAndGet();
+                gate.join();
+            }
+        };
+        return gate;
+    }
+
     private void holdBuilds() {
         cpu.build = () -> {
-            CompletableFuture<Void> build = new CompletableFuture<>();
+            CompletableFuture<Device.Code> build = new CompletableFuture<>();
             builds.add(build);
             return build;
         };

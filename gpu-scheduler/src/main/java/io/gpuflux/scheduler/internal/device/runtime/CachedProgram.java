@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -35,9 +36,12 @@ final class CachedProgram {
 
     private final AtomicBoolean unsaved = new AtomicBoolean();
     private final AtomicBoolean begun = new AtomicBoolean();
+    private final AtomicBoolean evicted = new AtomicBoolean();
     private volatile @Nullable Handle handle;
     private volatile boolean inFirstRun;
-    private volatile boolean evicted;
+
+    /** The same for all who ask, so that they can tell this build from a later one of the same source. */
+    final Device.Code code = evicted::get;
 
     CachedProgram(DeviceContext context, String source) {
         this.context = context;
@@ -99,11 +103,11 @@ final class CachedProgram {
 
     /** Returns whether the cache has let go, so that workers should too. */
     boolean evicted() {
-        return evicted;
+        return evicted.get();
     }
 
     void evict() {
-        evicted = true;
+        evicted.set(true);
     }
 
     /** Writes the binary to the disk cache, if that is still to do. */

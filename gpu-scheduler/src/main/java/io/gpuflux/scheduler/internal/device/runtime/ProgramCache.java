@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.support.Daemon;
 import io.gpuflux.scheduler.internal.support.FullHeap;
 import io.gpuflux.scheduler.internal.support.TaskQueue;
@@ -39,8 +40,9 @@ final class ProgramCache {
     }
 
     /** Returns a future of the caller's own, whose cancellation harms nobody else. */
-    synchronized CompletableFuture<?> prepare(String source) {
-        return find(source, false).built.copy();
+    synchronized CompletableFuture<Device.Code> prepare(String source) {
+        CachedProgram program = find(source, false);
+        return program.built.thenApply(done -> program.code);
     }
 
     /** Returns a program, built or not, with a reference for the caller. A worker waits for it, so its build goes first. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.scheduler.DeviceException;
+import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.device.opencl.OpenCl;
 import java.nio.file.Path;
 import java.util.List;
@@ -105,6 +106,20 @@ class ProgramCacheTest {
                     "the oldest are freed", () -> rig.watched.liveHandles().size() == before + ProgramCache.CAPACITY);
 
             Rig.compute(run, this, 4, 1);
+        }
+    }
+
+    @Test
+    void whoeverAskedForAProgramCanTellThatItWasEvicted() {
+        try (Rig rig = new Rig(Transfer.PLAIN)) {
+            List<Device.Code> codes = IntStream.rangeClosed(0, ProgramCache.CAPACITY)
+                    .mapToObj(i ->
+                            (Device.Code) rig.context.prepare(Rig.variant(i)).join())
+                    .toList();
+            Rig.eventually("the oldest is dropped", codes.get(0)::isDropped);
+
+            assertThat(codes).filteredOn(Device.Code::isDropped).containsExactly(codes.get(0));
+            assertThat(rig.context.prepare(Rig.variant(1)).join()).isSameAs(codes.get(1));
         }
     }
 
