@@ -172,6 +172,23 @@ class CompilingTest {
         }
     }
 
+    @Test
+    void behindABuildThatHangsEachWaitsForItsOwnTimeAndNoLonger() {
+        holdBuilds();
+        try (Rig rig = new Rig(Backend.OPENCL, cpu)) {
+            CompletableFuture<?> hung = rig.scheduler.warmUp(Plans.DOUBLING, distinct(1));
+            rig.pass(Rig.BUILD_TIMEOUT.dividedBy(2));
+            CompletableFuture<?> behind = rig.scheduler.warmUp(Plans.DOUBLING, distinct(2));
+
+            rig.pass(Rig.BUILD_TIMEOUT.dividedBy(2));
+            assertThatThrownBy(() -> Rig.get(hung)).hasMessageContaining("did not end");
+            assertThat(rig.stats().deviceFailures()).isOne();
+
+            rig.pass(Rig.BUILD_TIMEOUT.dividedBy(2));
+            assertThatThrownBy(() -> Rig.get(behind)).hasMessageContaining("did not end");
+        }
+    }
+
     private CompletableFuture<Void> holdLargeBatches() {
         CompletableFuture<Void> gate = new CompletableFuture<>();
         cpu.behaviour = (run, batch, watch) -> {

@@ -23,6 +23,12 @@ final class ProgramCache {
     /** Two, so that one long build holds up no other. More would only take the application's cores. */
     static final int BUILD_THREADS = 2;
 
+    /**
+     * A build that dispatch has given up still waits here, so behind a compiler that hangs they would pile up. This is twice
+     * what dispatch has under way, so that nothing else reaches it.
+     */
+    static final int MOST_UNBUILT = 1024;
+
     private final DeviceContext context;
     private final TaskQueue compiler;
     private final ScheduledExecutorService timer;
@@ -75,6 +81,9 @@ final class ProgramCache {
         CachedProgram found = programs.get(source);
         if (found != null) {
             return found;
+        }
+        if (programs.size() - countBuilt() >= MOST_UNBUILT) {
+            throw context.device.failure(MOST_UNBUILT + " builds are waiting for its compiler already");
         }
         CachedProgram program = new CachedProgram(context, source);
         program.handles.retain();
@@ -129,12 +138,15 @@ final class ProgramCache {
         return programs.remove(program.source, program);
     }
 
+    private synchronized long countBuilt() {
+        return programs.values().stream()
+                .filter(program -> program.built.isDone())
+                .count();
+    }
+
     /** Programs that wait to be built do not count, or a burst of them would push out those that are in use. */
     private synchronized void evictSurplus() {
-        long surplus = programs.values().stream()
-                        .filter(program -> program.built.isDone())
-                        .count()
-                - CAPACITY;
+        long surplus = countBuilt() - CAPACITY;
         Iterator<CachedProgram> oldestFirst = programs.values().iterator();
         while (surplus > 0 && oldestFirst.hasNext()) {
             CachedProgram program = oldestFirst.next();

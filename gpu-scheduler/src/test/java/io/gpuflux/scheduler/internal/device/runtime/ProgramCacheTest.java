@@ -80,6 +80,35 @@ class ProgramCacheTest {
     }
 
     @Test
+    void buildsDoNotPileUpBehindACompilerThatHangs() {
+        CountDownLatch answer = new CountDownLatch(1);
+        try (Rig rig = new Rig(Transfer.PLAIN)) {
+            rig.job(Rig.SOURCE);
+            rig.watched.interceptor = (method, arguments, real) -> {
+                if (method.equals("buildProgram") && !arguments[2].equals(Rig.variant("later"))) {
+                    answer.await();
+                    throw new DeviceException("CL_BUILD_PROGRAM_FAILURE");
+                }
+                return real.call();
+            };
+            List<CompletableFuture<?>> builds = IntStream.range(0, ProgramCache.MOST_UNBUILT)
+                    .<CompletableFuture<?>>mapToObj(i -> rig.context.prepare(Rig.variant(i)))
+                    .toList();
+
+            assertThat(builds).noneMatch(CompletableFuture::isDone);
+            assertThatThrownBy(rig.context.prepare(Rig.variant("later"))::join)
+                    .cause()
+                    .isInstanceOf(DeviceException.class)
+                    .hasMessageContaining("1024 builds are waiting");
+            rig.job(Rig.SOURCE);
+
+            answer.countDown();
+            Rig.eventually("the builds end", () -> builds.stream().allMatch(CompletableFuture::isDone));
+            rig.job(Rig.variant("later"));
+        }
+    }
+
+    @Test
     void aFailedBuildCarriesTheLogAndTheSourceAndIsTriedAgain() {
         String source = "kernel void k(global int *out) { out[0] = missing; }";
         try (Rig rig = new Rig(Transfer.PLAIN)) {
