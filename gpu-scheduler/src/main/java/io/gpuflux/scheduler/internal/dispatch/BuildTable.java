@@ -109,6 +109,10 @@ final class BuildTable {
         return entry;
     }
 
+    boolean anyWarm() {
+        return entries.values().stream().anyMatch(entry -> entry.warm);
+    }
+
     boolean isFull() {
         return running >= MOST_BUILDS;
     }

@@ -2,7 +2,6 @@ package io.gpuflux.scheduler.internal.dispatch;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The channels whose streams have not ended, oldest first. They hold the links, so a full heap cannot stop a walk. */
@@ -27,15 +26,6 @@ final class OpenChannels {
             all.add(state);
         }
         return all;
-    }
-
-    boolean anyMatch(Predicate<ChannelState> test) {
-        for (ChannelState state = first; state != null; state = state.next) {
-            if (test.test(state)) {
-                return true;
-            }
-        }
-        return false;
     }
 
     void add(ChannelState state) {

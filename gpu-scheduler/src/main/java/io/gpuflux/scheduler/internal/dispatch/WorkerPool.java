@@ -123,13 +123,15 @@ final class WorkerPool {
         return new Worker.Task(job.channel.plan, job.channel.tuning, job.batch);
     }
 
-    /** A first run may compile. While one does, warm streams go first, and the last worker is kept for them. */
-    private @Nullable Job nextJob() {
+    /**
+     * A first run may compile. While one does, warm streams go first, and the last worker is kept for them, even if none is
+     * open: a stream that serves one request is there only for a moment.
+     */
+    @Nullable
+    Job nextJob() {
         Job warm = coldRuns == 0 ? null : queue.jobs.poll(channel -> isWarm(channel) && mayRunAnother(channel));
         boolean kept = coldRuns >= Math.max(1, queue.traits.workers() - 1);
-        return warm != null || (kept && coordinator.channels.anyMatch(this::isWarm))
-                ? warm
-                : queue.jobs.poll(this::mayRunAnother);
+        return warm != null || (kept && queue.builds.anyWarm()) ? warm : queue.jobs.poll(this::mayRunAnother);
     }
 
     private boolean isWarm(ChannelState channel) {

@@ -91,6 +91,30 @@ class CompilingTest {
     }
 
     @Test
+    void theyLeaveItEvenWhileNoWarmStreamIsOpen() {
+        try (Rig rig = new Rig(Backend.OPENCL, cpu)) {
+            Rig.Client request = rig.open();
+            request.expectDoubled(1);
+            request.channel.close();
+            CompletableFuture<Void> gate = holdLargeBatches();
+            List<CompletableFuture<Engine.Outcome>> cold = IntStream.range(1, 6)
+                    .mapToObj(kind -> rig.open(Plans.DOUBLING, distinct(kind)).submit(Plans.large()))
+                    .toList();
+            Rig.await(() -> held.get() > 0);
+            // The test asks for a batch as the other worker would, so that it need not wait for that one to look.
+            Job taken = rig.scheduler.monitor.call(
+                    coordinator -> coordinator.pool(cpu).nextJob());
+            assertThat(taken).isNull();
+            assertThat(rig.stats().queuedBatches()).isEqualTo(4);
+
+            rig.open().expectDoubled(2);
+
+            gate.complete(null);
+            cold.forEach(outcome -> assertThat(Rig.get(outcome).error()).isNull());
+        }
+    }
+
+    @Test
     void codeThatTheDeviceDroppedIsBuiltAgainWithNoWorkerWaitingAndIsColdAgain() {
         AtomicBoolean dropped = new AtomicBoolean();
         cpu.build = () -> CompletableFuture.<Device.Code>completedFuture(dropped::get);
