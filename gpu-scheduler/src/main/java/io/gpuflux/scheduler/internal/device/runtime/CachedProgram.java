@@ -1,5 +1,6 @@
 package io.gpuflux.scheduler.internal.device.runtime;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.backend.Device;
 import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
@@ -40,6 +41,9 @@ final class CachedProgram {
     private volatile @Nullable Handle handle;
     private volatile boolean inFirstRun;
 
+    @GuardedBy("this")
+    private @Nullable Thread compiling;
+
     /** The same for all who ask, so that they can tell this build from a later one of the same source. */
     final Device.Code code = evicted::get;
 
@@ -61,10 +65,13 @@ final class CachedProgram {
             saved.complete(true);
             return;
         }
+        beginCompiling();
         try {
             handle = handles.own(context.driver.buildProgram(clContext, context.device.device(), source, options()));
         } catch (DeviceException e) {
             throw new DeviceException(e.getMessage() + "\nThe source:\n" + source, e);
+        } finally {
+            endCompiling();
         }
         context.meters.kernelCompilations.incrementAndGet();
         if (context.disk == null) {
@@ -74,6 +81,18 @@ final class CachedProgram {
             unsaved.set(true);
             saveSoon();
         }
+    }
+
+    private synchronized void beginCompiling() {
+        if (evicted()) {
+            throw context.device.failure("its context was closed");
+        }
+        compiling = Thread.currentThread();
+    }
+
+    private synchronized void endCompiling() {
+        compiling = null;
+        Thread.interrupted();
     }
 
     /** Waits for the build, on behalf of a run. */
@@ -106,22 +125,33 @@ final class CachedProgram {
         return evicted.get();
     }
 
-    void evict() {
+    /** Ends a build's wait for its turn at a {@link SharedCompiler}. Nothing ends one that is in the driver. */
+    synchronized void evict() {
         evicted.set(true);
+        if (compiling != null) {
+            compiling.interrupt();
+        }
     }
 
-    /** Writes the binary to the disk cache, if that is still to do. */
+    /** Writes the binary to the disk cache, if that is still to do and the runtime has not finished closing. */
     void save() {
         if (context.disk == null || !unsaved.getAndSet(false)) {
             return;
         }
         try {
-            if (context.disk.usable()) {
+            if (!context.closingEnded.getAsBoolean() && context.disk.usable()) {
                 context.disk.write(key(), context.driver.binary(handle()));
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             LOG.log(Level.DEBUG, "A program's binary could not be fetched for the kernel cache", e);
         } finally {
+            handles.release();
+            saved.complete(true);
+        }
+    }
+
+    void skipSave() {
+        if (unsaved.getAndSet(false)) {
             handles.release();
             saved.complete(true);
         }

@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.internal.device.runtime.Driver.Handle;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The life of one {@code cl_context}. Each program, allocation and queue made in it holds a reference to it. */
@@ -22,6 +23,9 @@ final class DeviceContext {
     final MemoryPool pool;
     final ProgramCache programs;
 
+    /** Whether the runtime's {@code close} has returned. No save may start then, since fetching a binary may compile. */
+    final BooleanSupplier closingEnded;
+
     private volatile @Nullable Opened opened;
 
     /**
@@ -37,13 +41,15 @@ final class DeviceContext {
             MemoryBudget budget,
             @Nullable DiskCache disk,
             Meters meters,
-            Executor threads) {
+            Executor threads,
+            BooleanSupplier closingEnded) {
         this.driver = driver;
         this.device = device;
         this.budget = budget;
         this.disk = disk;
         this.meters = meters;
         this.threads = threads;
+        this.closingEnded = closingEnded;
         this.handles = new Handles(driver, null);
         this.pool = new MemoryPool(this);
         this.programs = new ProgramCache(this);

@@ -23,6 +23,7 @@ public final class DeviceRuntime implements AutoCloseable {
     private final Supplier<DeviceContext> newContext;
     private volatile DeviceContext current;
     private volatile CompletableFuture<?> lastReset = CompletableFuture.completedFuture(true);
+    private volatile boolean closingEnded;
 
     @GuardedBy("this")
     private boolean closed;
@@ -46,7 +47,7 @@ public final class DeviceRuntime implements AutoCloseable {
             Meters meters,
             Executor threads) {
         Driver safe = device.simulator() ? SerialDriver.around(driver) : driver;
-        this.newContext = () -> new DeviceContext(safe, device, budget, disk, meters, threads);
+        this.newContext = () -> new DeviceContext(safe, device, budget, disk, meters, threads, () -> closingEnded);
         this.current = newContext.get();
     }
 
@@ -94,7 +95,8 @@ public final class DeviceRuntime implements AutoCloseable {
 
     /**
      * Fails the runs that are waiting to begin, writes new programs to the disk cache, and frees everything. It waits for
-     * that, but not for ever. What a build, a run or a queue still uses is freed when that ends.
+     * that, but not for ever. What a build, a run or a queue still uses is freed when that ends. No build or
+     * save starts afterwards.
      */
     @Override
     public void close() {
@@ -108,6 +110,7 @@ public final class DeviceRuntime implements AutoCloseable {
         if (await(retirement.saved(), SAVE_WAIT_SECONDS)) {
             await(CompletableFuture.allOf(retirement.freed(), lastReset), FREE_WAIT_SECONDS);
         }
+        closingEnded = true;
     }
 
     private record Retirement(CompletableFuture<?> saved, CompletableFuture<?> freed) {}

@@ -118,8 +118,8 @@ final class ProgramCache {
         if (failure != null) {
             fail(program, failure);
         } else if (!program.built.complete(true)) {
-            // The context was closed meanwhile, so saving at once can stall no stream.
-            program.save();
+            // The context was closed meanwhile, and nobody would wait for a save, which may compile again.
+            program.skipSave();
         }
         evictSurplus();
     }

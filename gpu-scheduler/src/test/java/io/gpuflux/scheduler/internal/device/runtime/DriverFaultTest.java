@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.gpuflux.scheduler.DeviceException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -79,8 +81,8 @@ class DriverFaultTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"createContext", "buildProgram"})
-    void closingWakesAWorkerThatWaitsForABuild(String stuckIn) throws InterruptedException {
+    @CsvSource({"createContext, 0", "buildProgram, 1"})
+    void closingWakesAWorkerThatWaitsForABuild(String stuckIn, int compilations) throws InterruptedException {
         try (Rig rig = new Rig(Transfer.PINNED)) {
             CountDownLatch answer = new CountDownLatch(1);
             CompletableFuture<?> worker = stick(rig, stuckIn, answer);
@@ -92,7 +94,12 @@ class DriverFaultTest {
                     .isInstanceOf(DeviceException.class)
                     .hasMessageContaining("closed");
             answer.countDown();
-            Rig.eventually("the build ends", () -> rig.meters.kernelCompilations.get() == 1);
+            Rig.eventually(
+                    "the build ends",
+                    () -> rig.watched.count("release") > 0
+                            && rig.watched.liveHandles().isEmpty());
+            assertThat(rig.meters.kernelCompilations).hasValue(compilations);
+            assertThat(rig.watched.count("buildProgram")).isEqualTo(compilations);
         }
     }
 
@@ -140,7 +147,9 @@ class DriverFaultTest {
         rig.watched.interceptor = (method, arguments, real) -> {
             if (method.equals(stuckIn) && stuck.getCount() == 1) {
                 stuck.countDown();
-                answer.await();
+                // Native code is deaf to interrupts.
+                Rig.async(() -> answer.await(1, TimeUnit.HOURS)).join();
+                Thread.interrupted();
             }
             return real.call();
         };

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -166,6 +167,92 @@ class ProgramCacheTest {
 
             assertThat(second.meters.diskCacheHits).hasValue(1);
             assertThat(second.watched.calls).doesNotContain("buildProgram", "binary");
+        }
+    }
+
+    @Test
+    void aBuildThatOutlastsClosingIsNotSaved() {
+        CompletableFuture<Void> started = new CompletableFuture<>();
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        try (Rig rig = withDisk()) {
+            rig.watched.interceptor = (method, arguments, real) -> {
+                Object result = real.call();
+                if (method.equals("buildProgram")) {
+                    started.complete(null);
+                    answer.join();
+                }
+                return result;
+            };
+            CompletableFuture<?> build = rig.context.prepare(Rig.SOURCE);
+            started.join();
+
+            rig.context.close();
+            answer.complete(null);
+
+            assertThat(build).isCompletedExceptionally();
+            Rig.eventually(
+                    "all is released",
+                    () -> rig.meters.kernelCompilations.get() == 1
+                            && rig.watched.liveHandles().isEmpty());
+            assertThat(rig.watched.calls).doesNotContain("binary");
+        }
+    }
+
+    @Test
+    void aBuildThatWaitsForASharedCompilerAtClosingNeverStarts() {
+        CompletableFuture<Void> waiting = new CompletableFuture<>();
+        AtomicBoolean compiled = new AtomicBoolean();
+        try (Rig rig = new Rig(Transfer.PLAIN)) {
+            rig.watched.interceptor = (method, arguments, real) -> {
+                if (method.equals("buildProgram")) {
+                    waiting.complete(null);
+                    SharedCompiler.call(() -> compiled.getAndSet(true));
+                }
+                return real.call();
+            };
+
+            SharedCompiler.call(() -> {
+                CompletableFuture<?> build = rig.context.prepare(Rig.SOURCE);
+                waiting.join();
+                rig.context.close();
+                return build;
+            });
+
+            Rig.eventually("all is released", () -> rig.watched.liveHandles().isEmpty());
+            assertThat(compiled).isFalse();
+        }
+    }
+
+    @Test
+    void theSavesThatClosingDidNotWaitForNeverStart() {
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        try (Rig rig = withDisk()) {
+            AtomicBoolean closing = new AtomicBoolean();
+            AtomicInteger late = new AtomicInteger();
+            rig.watched.interceptor = (method, arguments, real) -> {
+                if (method.equals("binary")) {
+                    if (closing.get()) {
+                        late.incrementAndGet();
+                        answer.join();
+                    }
+                    throw new DeviceException("CL_OUT_OF_RESOURCES");
+                }
+                return real.call();
+            };
+            // The build threads and the closing one can each be in a save, which leaves one that has not begun.
+            int programs = ProgramCache.BUILD_THREADS + 2;
+            IntStream.range(0, programs)
+                    .forEach(i -> rig.context.prepare(Rig.variant(i)).join());
+            closing.set(true);
+
+            // An interrupt ends the wait as its time limit would.
+            Thread.currentThread().interrupt();
+            rig.context.close();
+            assertThat(Thread.interrupted()).isTrue();
+            answer.complete(null);
+
+            Rig.eventually("all is released", () -> rig.watched.liveHandles().isEmpty());
+            assertThat(late).hasValueLessThan(programs);
         }
     }
 
