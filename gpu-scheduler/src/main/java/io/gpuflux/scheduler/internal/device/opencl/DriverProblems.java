@@ -25,9 +25,9 @@ final class DriverProblems {
     /** Returns the likely remedy when JOCL's or JNA's own native library does not load. */
     static String ofUnpacking() {
         Path folder = Path.of(System.getProperty("java.io.tmpdir"));
-        return "Native code is unpacked into " + folder
+        return "JOCL's native code is unpacked into " + folder
                 + (isWritable(folder) ? ", which must not be mounted noexec" : ", which is not writable")
-                + ". Set -Djava.io.tmpdir to a folder where files can be written and run.";
+                + ". Set -Djava.io.tmpdir, and for JNA's -Djna.tmpdir, to a folder where files can be written and run.";
     }
 
     private static Optional<String> ofNvidia() {

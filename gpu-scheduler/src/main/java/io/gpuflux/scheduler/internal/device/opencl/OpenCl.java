@@ -5,39 +5,28 @@ import com.sun.jna.Platform;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
 import java.io.File;
-import java.lang.System.Logger.Level;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
-import java.util.Objects;
-import java.util.Optional;
 import org.jocl.CL;
-import org.jspecify.annotations.Nullable;
 
 /** Loads the native code, once for the process. */
 public final class OpenCl {
-    private static final System.Logger LOG = System.getLogger(OpenCl.class.getName());
     private static final String LOADER_REMEDY =
             "Install the package ocl-icd-libopencl1, or ocl-icd; in a container, in the image.";
     private static final String UNIQUE_NAMES = "uniqueLibraryNames";
 
     @GuardedBy("OpenCl.class")
-    private static @Nullable Driver driver;
+    private static final LoadedOnce<Driver> DRIVER = new LoadedOnce<>(OpenCl::findDriver);
 
     @GuardedBy("OpenCl.class")
-    private static @Nullable String failure;
-
-    @GuardedBy("OpenCl.class")
-    private static boolean joclTried;
-
-    @GuardedBy("OpenCl.class")
-    private static @Nullable String joclFailure;
+    private static final LoadedOnce<String> JOCL = new LoadedOnce<>(() -> apartFromTheCaller(OpenCl::unpackJocl));
 
     private OpenCl() {}
 
     /**
      * Returns the real driver.
      *
-     * @throws DeviceException if OpenCL cannot be loaded, with the same reason each time
+     * @throws DeviceException if OpenCL cannot be loaded, with the same reason each time, unless memory ran out
      */
     public static Driver load() {
         Driver loaded = loadForListing();
@@ -48,46 +37,19 @@ public final class OpenCl {
     /**
      * Returns the same driver, which can list and describe devices even before {@link #loadJocl}.
      *
-     * @throws DeviceException if OpenCL cannot be loaded, with the same reason each time
+     * @throws DeviceException if OpenCL cannot be loaded, with the same reason each time, unless memory ran out
      */
     public static synchronized Driver loadForListing() {
-        if (driver == null && failure == null) {
-            try {
-                ProcessGuard guard = new ProcessGuard();
-                Optional<IcdLoader> loader = guard.call(IcdLoader::find);
-                if (loader.isPresent()) {
-                    driver = new JoclDriver(guard, loader.get());
-                } else {
-                    failure = "No OpenCL loader (" + System.mapLibraryName("OpenCL") + ") is installed. "
-                            + (Platform.isLinux() ? LOADER_REMEDY : "A GPU's driver brings one.");
-                }
-            } catch (LinkageError | RuntimeException | OutOfMemoryError e) {
-                failure = notLoaded(e);
-            }
-        }
-        if (driver == null) {
-            throw new DeviceException(Objects.requireNonNull(failure));
-        }
-        return driver;
+        return DRIVER.get();
     }
 
     /**
      * Loads JOCL's native code, which all but listing devices needs. From then on JOCL's class loader is never collected.
      *
-     * @throws DeviceException if that fails, with the same reason each time
+     * @throws DeviceException if that fails, with the same reason each time, unless memory ran out
      */
     public static synchronized void loadJocl() {
-        if (!joclTried) {
-            joclTried = true;
-            try {
-                apartFromTheCaller(OpenCl::unpackJocl);
-            } catch (LinkageError | RuntimeException | OutOfMemoryError e) {
-                joclFailure = notLoaded(e);
-            }
-        }
-        if (joclFailure != null) {
-            throw new DeviceException(joclFailure);
-        }
+        JOCL.get();
     }
 
     /** Returns whether the JDK's libjsig is loaded, which keeps other libraries from replacing the JVM's handlers. */
@@ -100,10 +62,12 @@ public final class OpenCl {
         return Posix.userId();
     }
 
-    private static String notLoaded(Throwable cause) {
-        LOG.log(Level.DEBUG, "OpenCL could not be loaded", cause);
-        return "OpenCL could not be loaded: "
-                + cause.toString().lines().findFirst().orElse("") + ". " + DriverProblems.ofUnpacking();
+    private static Driver findDriver() {
+        ProcessGuard guard = new ProcessGuard();
+        IcdLoader loader = guard.call(IcdLoader::find)
+                .orElseThrow(() -> new DeviceException("No OpenCL loader (" + System.mapLibraryName("OpenCL")
+                        + ") is installed. " + (Platform.isLinux() ? LOADER_REMEDY : "A GPU's driver brings one.")));
+        return new JoclDriver(guard, loader);
     }
 
     /**
@@ -111,16 +75,12 @@ public final class OpenCl {
      * the loader of each class on its maker's stack, which would be the application's.
      */
     @SuppressWarnings("removal")
-    private static void apartFromTheCaller(PrivilegedAction<String> loading) {
+    private static String apartFromTheCaller(PrivilegedAction<String> loading) {
         Thread thread = Thread.currentThread();
         ClassLoader callers = thread.getContextClassLoader();
         thread.setContextClassLoader(OpenCl.class.getClassLoader());
         try {
-            if (Runtime.version().feature() < 24) {
-                AccessController.doPrivileged(loading);
-            } else {
-                loading.run();
-            }
+            return Runtime.version().feature() < 24 ? AccessController.doPrivileged(loading) : loading.run();
         } finally {
             thread.setContextClassLoader(callers);
         }

@@ -103,7 +103,8 @@ class DriverWaysTest {
     void aTempFolderThatCannotBeWrittenIsNamed() throws Exception {
         temp = Path.of("/proc");
 
-        assertThat(host(Map.of(), "build", "")).contains("/proc, which is not writable. Set -Djava.io.tmpdir");
+        assertThat(host(Map.of(), "build", ""))
+                .contains("/proc, which is not writable. Set -Djava.io.tmpdir", "-Djna.tmpdir");
     }
 
     @Test
