@@ -35,11 +35,18 @@ class HostTest {
     }
 
     @Test
+    void theDefaultSchedulerStartsBesideThemAndBuildsNothingOnACpu() throws Exception {
+        Map<String, String> compiling = Map.of("POCL_KERNEL_CACHE", "0");
+
+        String output = Fork.start(folder, compiling, Tenant.class, "beside-throwing-threads", "AUTO")
+                .output();
+
+        assertThat(output).contains(hasOnlyCpus() ? "total 1000, launched false, built false" : "total 1000");
+    }
+
+    @Test
     void aClosedSchedulerLetsItsClassLoaderGo() throws Exception {
-        assumeTrue(
-                Target.CPU_SHAPE.scheduler().devices().stream()
-                        .allMatch(device -> device.kind() == DeviceInfo.Kind.CPU),
-                "AUTO would put a GPU to use, and JOCL then keeps the loader that it came from");
+        assumeTrue(hasOnlyCpus(), "AUTO would put a GPU to use, and JOCL then keeps the loader that it came from");
         assertThat(Fork.start(folder, Map.of(), Tenant.class, "redeploy", "AUTO")
                         .output())
                 .contains("total 1000", "unloaded true");
@@ -50,5 +57,9 @@ class HostTest {
         assertThat(Fork.start(folder, Map.of(), Tenant.class, "redeploy-on-shared-libraries", "OPENCL")
                         .output())
                 .contains("total 1000, launched true", "unloaded true");
+    }
+
+    private static boolean hasOnlyCpus() {
+        return Target.CPU_SHAPE.scheduler().devices().stream().allMatch(device -> device.kind() == DeviceInfo.Kind.CPU);
     }
 }

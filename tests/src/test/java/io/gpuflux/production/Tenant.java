@@ -4,6 +4,7 @@ import io.gpuflux.GpuOperators;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.scheduler.Backend;
 import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.scheduler.SchedulerStats;
 import java.io.File;
 import java.lang.ref.WeakReference;
 import java.net.URL;
@@ -37,8 +38,9 @@ public final class Tenant implements Consumer<String> {
                     .transform(doubles.histogram(Bins.even(0, 2, 4)))
                     .map(histogram -> histogram.total());
             long total = GpuOperators.warmUp(totals).thenMany(totals).blockLast();
-            System.out.println(
-                    "total " + total + ", launched " + (scheduler.stats().kernelLaunches() > 0));
+            SchedulerStats stats = scheduler.stats();
+            System.out.println("total " + total + ", launched " + (stats.kernelLaunches() > 0) + ", built "
+                    + (stats.kernelCompilations() + stats.diskCacheHits() > 0));
         }
         Schedulers.shutdownNow();
     }
