@@ -65,7 +65,8 @@ public sealed interface GpuScheduler extends Disposable, AutoCloseable permits D
 
     /**
      * Calls {@link #dispose}, and then waits until new kernels are on disk and everything is freed. It stops waiting if
-     * a batch is still running after five seconds, and on one of Reactor's non-blocking threads it does not wait.
+     * a batch is still running after five seconds, and on one of Reactor's non-blocking threads it does not wait. A build
+     * that is in a driver's compiler cannot be stopped, and is freed when it ends.
      */
     @Override
     void close();

@@ -10,7 +10,6 @@ import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ final class Block implements AutoCloseable {
 
     private final Batch batch;
     private final int pieceBase;
-    private final List<Integer> resultNodes;
+    private final int[] resultNodes;
     private final Counters[] counters;
     private final Scratch scratch;
 
@@ -34,6 +33,11 @@ final class Block implements AutoCloseable {
     private boolean spansPieces = true;
 
     private @Nullable Schedule schedule;
+
+    // Lists would cost an iterator or a call through an interface for each step of each block.
+    private Schedule.Step[] steps = {};
+    private int[] results = {};
+
     private Object[] arrays = {};
     private Object[] gathered = {};
     private long[] scalars = {};
@@ -53,7 +57,7 @@ final class Block implements AutoCloseable {
     Block(Batch batch, int pieceBase, List<Integer> resultNodes, Counters[] counters, Scratch scratch) {
         this.batch = batch;
         this.pieceBase = pieceBase;
-        this.resultNodes = resultNodes;
+        this.resultNodes = unboxed(resultNodes);
         this.counters = counters;
         this.scratch = scratch;
         int shared = batch.columns().isEmpty() ? 0 : batch.columns().get(0).origin();
@@ -88,8 +92,8 @@ final class Block implements AutoCloseable {
         for (int left = wanted; left > 0 && hasNext(); left -= rows) {
             advance(stores ? MOST_ROWS : left);
             compute(next);
-            for (Collector collector : collectors) {
-                collector.add(this);
+            for (int i = 0; i < collectors.size(); i++) {
+                collectors.get(i).add(this);
             }
         }
         return start + rows - from;
@@ -101,7 +105,11 @@ final class Block implements AutoCloseable {
 
     /** Returns the register of one of the nodes that the terminals read. */
     Object values(int node) {
-        return arrays[Objects.requireNonNull(schedule).results().get(resultNodes.indexOf(node))];
+        int result = 0;
+        while (resultNodes[result] != node) {
+            result++;
+        }
+        return arrays[results[result]];
     }
 
     /** Returns the first piece that may have rows in the block. */
@@ -161,13 +169,15 @@ final class Block implements AutoCloseable {
         for (int node = 0; node < next.uniform().size(); node++) {
             scalars[node] = uniform.value(node);
         }
+        steps = next.steps().toArray(new Schedule.Step[0]);
+        results = unboxed(next.results());
         // This comes last, so that after a failure above no register is given back twice.
         schedule = next;
     }
 
     /** Loops that only count store nothing for each row, and are faster for going through an array in one call. */
     private boolean stores(Schedule loops) {
-        boolean stores = !resultNodes.isEmpty() || !loops.registers().isEmpty() || loops.rowMultiple() > 1;
+        boolean stores = resultNodes.length > 0 || !loops.registers().isEmpty() || loops.rowMultiple() > 1;
         for (Counters histogram : counters) {
             stores |= histogram.strays.length > 0;
         }
@@ -200,7 +210,7 @@ final class Block implements AutoCloseable {
         }
         int offset = inPlace ? indexIn(firstPiece()) - origin : 0;
 
-        for (Schedule.Step step : loops.steps()) {
+        for (Schedule.Step step : steps) {
             if (step.guard() == Node.NONE || scalars[step.guard()] < 0) {
                 step.loop().run(arrays, scalars, step.operands(), offset, step.counts() ? rows : padded);
             }
@@ -240,5 +250,11 @@ final class Block implements AutoCloseable {
         for (int row = rows; row < padded; row++) {
             element.set(array, row, element.get(array, rows - 1));
         }
+    }
+
+    private static int[] unboxed(List<Integer> numbers) {
+        int[] array = new int[numbers.size()];
+        Arrays.setAll(array, numbers::get);
+        return array;
     }
 }
