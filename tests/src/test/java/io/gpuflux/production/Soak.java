@@ -115,8 +115,10 @@ final class Soak {
             CompletableFuture<Void> churn = Mono.when(streams(openCl), streams(auto), passingSchedulers())
                     .toFuture();
             // A subscriber may cancel just as its disposal's error is on the way, and Reactor then drops that error.
+            // So it does with a source's error that comes just after a disposal has ended the stream.
             Hooks.onErrorDropped(error -> {
-                if (!isDisposal(error)) {
+                if (!isDisposal(error)
+                        && !(error instanceof SoakStream.SourceFailure late && late.scheduler.isDisposed())) {
                     churn.completeExceptionally(error);
                 }
             });

@@ -29,12 +29,25 @@ final class SoakStream {
 
     record Level(double sum) {}
 
+    /** The error that some sources end with. */
+    static final class SourceFailure extends ArithmeticException {
+        private static final long serialVersionUID = 1;
+
+        final transient GpuScheduler scheduler;
+
+        SourceFailure(GpuScheduler scheduler) {
+            this.scheduler = scheduler;
+        }
+    }
+
+    private final GpuScheduler scheduler;
     private final Random random;
     private final GpuOperators gpu;
     private final int arrays;
     private final int length;
 
     SoakStream(GpuScheduler scheduler, long seed) {
+        this.scheduler = scheduler;
         random = new Random(seed);
         gpu = GpuOperators.on(scheduler).batching(1 << random.nextInt(11, 18), Duration.ofMillis(random.nextInt(3)));
         arrays = random.nextInt(1, 12);
@@ -56,7 +69,7 @@ final class SoakStream {
                         .take(moment)
                         .then();
             case 4 ->
-                counted(pipeline(source.concatWith(Mono.error(new ArithmeticException())))
+                counted(pipeline(source.concatWith(Mono.error(new SourceFailure(scheduler))))
                         .onErrorComplete(ArithmeticException.class));
             default ->
                 Flux.just(new int[] {1, 2}, new int[length])
