@@ -14,6 +14,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
@@ -62,8 +64,15 @@ final class Soak {
 
     record Reading(long residentMib, long heapMib, long threads) {
         /** Takes the kernel's figures, which include the driver's memory and threads. */
-        static Reading now() throws IOException {
+        static Reading now() throws IOException, JMException {
             System.gc();
+            // As with the heap, only what is in use counts. Untrimmed, malloc's free pages hide a leak or mimic one.
+            ManagementFactory.getPlatformMBeanServer()
+                    .invoke(
+                            new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                            "systemTrimNativeHeap",
+                            null,
+                            null);
             long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
                     .filter(pool -> pool.getCollectionUsage() != null)
                     .mapToLong(pool -> pool.getCollectionUsage().getUsed())
