@@ -5,11 +5,9 @@ import io.gpuflux.scheduler.internal.support.FullHeap;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -118,7 +116,13 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
                     chain.outlet().grouper(),
                     turns::signal,
                     chain.settings().inline() ? turns::signalHere : null);
-            batcher = new Batcher(chain, prepared, backlog, threads, this::isUpstreamPaused, this::hasDiscardHook);
+            batcher = new Batcher(
+                    chain,
+                    prepared,
+                    backlog,
+                    threads,
+                    this::isUpstreamPaused,
+                    () -> DiscardHook.isIn(currentContext()));
             Inlet<T> inlet = chain.inlet();
             reader = inlet.readers().apply(batcher);
             PrefetchBudget budget = new PrefetchBudget(() -> batcher.limits().budget());
@@ -404,13 +408,6 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
 
     private void discard(@Nullable Object held) {
         Operators.onDiscard(held instanceof Carried<?> carried ? carried.item() : held, currentContext());
-    }
-
-    /** Reactor does not say, but it runs a stream of discarded elements only if there is a hook. */
-    private boolean hasDiscardHook() {
-        AtomicBoolean ran = new AtomicBoolean();
-        Operators.onDiscardMultiple(Stream.of(ran).filter(flag -> flag.getAndSet(true)), currentContext());
-        return ran.get();
     }
 
     private void drain() {
