@@ -49,6 +49,7 @@ final class ScalarFission {
     static List<Group> of(Dataflow flow) {
         List<Integer> left = new ArrayList<>(flow.scheduled());
         if (left.size() > MOST_NODES) {
+            // So long a body must be cut somewhere, even inside a branch.
             ScalarFission fission = new ScalarFission(flow, id -> true);
             fission.add(left);
             return fission.groups;
@@ -108,7 +109,7 @@ final class ScalarFission {
         return crossing;
     }
 
-    /** Returns the first of the best cuts, which is the same one in each round of a loop. A branch is never cut. */
+    /** Returns the first of the best cuts, which is the same one in each round of a loop. Only eager values cross. */
     private static int endOfPiece(int[] crossing, int first) {
         int best = crossing.length;
         if (crossing.length - first > LONGEST_PIECE) {
