@@ -8,8 +8,8 @@ import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
 import io.gpuflux.scheduler.internal.support.Rounding;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,27 +19,24 @@ import org.jspecify.annotations.Nullable;
 final class Block implements AutoCloseable {
     static final int MOST_ROWS = 512;
 
-    private static final int MIXED = -1;
+    private static final Node POSITION = new Node.Position();
 
     private final Batch batch;
+    private final Column[] columns;
     private final int pieceBase;
     private final int[] resultNodes;
     private final Counters[] counters;
     private final Scratch scratch;
 
-    /** The origin that the columns share, or {@link #MIXED} if they must be gathered for want of one. */
-    private final int origin;
-
     private boolean spansPieces = true;
 
     private @Nullable Schedule schedule;
 
-    // Lists would cost an iterator or a call through an interface for each step of each block.
-    private Schedule.Step[] steps = {};
-    private int[] results = {};
+    /** The uniform nodes, if they have to be evaluated again for each piece. */
+    private @Nullable Interpreter byPosition;
 
     private Object[] arrays = {};
-    private Object[] gathered = {};
+    private @Nullable Object[] gathered = {};
     private long[] scalars = {};
 
     private int start;
@@ -54,17 +51,13 @@ final class Block implements AutoCloseable {
      * @param pieceBase the number by which the collectors know the batch's first piece
      * @param resultNodes the nodes whose registers are a schedule's results
      */
-    Block(Batch batch, int pieceBase, List<Integer> resultNodes, Counters[] counters, Scratch scratch) {
+    Block(Batch batch, int pieceBase, int[] resultNodes, Counters[] counters, Scratch scratch) {
         this.batch = batch;
+        this.columns = batch.columns().toArray(new Column[0]);
         this.pieceBase = pieceBase;
-        this.resultNodes = unboxed(resultNodes);
+        this.resultNodes = resultNodes;
         this.counters = counters;
         this.scratch = scratch;
-        int shared = batch.columns().isEmpty() ? 0 : batch.columns().get(0).origin();
-        for (Column column : batch.columns()) {
-            shared = column.origin() == shared ? shared : MIXED;
-        }
-        this.origin = shared;
     }
 
     /** Keeps each block within one piece, so that a piece may read what was collected of the piece before it. */
@@ -109,7 +102,7 @@ final class Block implements AutoCloseable {
         while (resultNodes[result] != node) {
             result++;
         }
-        return arrays[results[result]];
+        return arrays[Objects.requireNonNull(schedule).results()[result]];
     }
 
     /** Returns the first piece that may have rows in the block. */
@@ -141,14 +134,16 @@ final class Block implements AutoCloseable {
                 scratch.giveBackRegister(registers.get(register), arrays[arrays.length - registers.size() + register]);
             }
             for (int column = 0; column < gathered.length; column++) {
-                scratch.giveBackRegister(batch.columns().get(column).element(), gathered[column]);
+                if (gathered[column] != null) {
+                    scratch.giveBackRegister(columns[column].element(), gathered[column]);
+                }
             }
         }
     }
 
     private void bind(Schedule next) {
         close();
-        int firstTable = Schedule.FIRST_COLUMN + batch.columns().size();
+        int firstTable = Schedule.FIRST_COLUMN + columns.length;
         arrays = new Object[firstTable + next.tables() + next.registers().size()];
         arrays[Schedule.BIT_COPY] = scratch.bitCopy;
         arrays[Schedule.COUNTERS] = counters;
@@ -159,25 +154,28 @@ final class Block implements AutoCloseable {
             arrays[firstTable + next.tables() + register] =
                     scratch.borrowRegister(next.registers().get(register));
         }
-        gathered = new Object[batch.columns().size()];
-        Arrays.setAll(
-                gathered,
-                column -> scratch.borrowRegister(batch.columns().get(column).element()));
-        Interpreter uniform = new Interpreter(next.uniform(), batch.captures());
-        uniform.run(0);
+        gathered = new Object[columns.length];
         scalars = new long[next.scalars()];
-        for (int node = 0; node < next.uniform().size(); node++) {
-            scalars[node] = uniform.value(node);
-        }
-        steps = next.steps().toArray(new Schedule.Step[0]);
-        results = unboxed(next.results());
+        Interpreter uniform = new Interpreter(next.uniform(), batch.captures());
+        evaluate(uniform, next, 0);
+        byPosition = next.uniform().contains(POSITION) ? uniform : null;
         // This comes last, so that after a failure above no register is given back twice.
         schedule = next;
     }
 
+    private void evaluate(Interpreter uniform, Schedule loops, int position) {
+        uniform.run(position);
+        for (int node = 0; node < loops.uniform().size(); node++) {
+            scalars[node] = uniform.value(node);
+        }
+    }
+
     /** Loops that only count store nothing for each row, and are faster for going through an array in one call. */
     private boolean stores(Schedule loops) {
-        boolean stores = resultNodes.length > 0 || !loops.registers().isEmpty() || loops.rowMultiple() > 1;
+        boolean stores = resultNodes.length > 0
+                || !loops.registers().isEmpty()
+                || loops.rowMultiple() > 1
+                || !loops.takesOffset();
         for (Counters histogram : counters) {
             stores |= histogram.strays.length > 0;
         }
@@ -200,17 +198,13 @@ final class Block implements AutoCloseable {
 
     private void compute(Schedule loops) {
         int padded = (int) Rounding.roundUp(rows, loops.rowMultiple());
-        boolean inPlace = firstPiece == lastPiece && padded == rows && origin != MIXED;
-        for (int column = 0; column < batch.columns().size(); column++) {
-            arrays[Schedule.FIRST_COLUMN + column] =
-                    inPlace ? batch.columns().get(column).piece(firstPiece) : gather(column, padded);
-        }
+        int offset = placeColumns(loops, padded);
         if (loops.position() != Node.NONE) {
             number((int[]) arrays[loops.position()], padded);
+        } else if (byPosition != null) {
+            evaluate(byPosition, loops, firstPiece);
         }
-        int offset = inPlace ? indexIn(firstPiece()) - origin : 0;
-
-        for (Schedule.Step step : steps) {
+        for (Schedule.Step step : loops.steps()) {
             if (step.guard() == Node.NONE || scalars[step.guard()] < 0) {
                 step.loop().run(arrays, scalars, step.operands(), offset, step.counts() ? rows : padded);
             }
@@ -218,21 +212,37 @@ final class Block implements AutoCloseable {
         failed |= loops.failed() != Node.NONE && scalars[loops.failed()] < 0;
     }
 
-    private Object gather(int index, int padded) {
-        Column column = batch.columns().get(index);
+    /** Gives the loops each column, in place if they can read it there, and returns where the block begins in those. */
+    private int placeColumns(Schedule loops, int padded) {
+        boolean contiguous = firstPiece == lastPiece && padded == rows;
+        int index = indexIn(firstPiece());
+        int offset = contiguous && loops.takesOffset() && columns.length > 0 ? index - columns[0].origin() : 0;
+        for (Column column : columns) {
+            offset = index - column.origin() == offset ? offset : 0;
+        }
+        for (int column = 0; column < columns.length; column++) {
+            boolean inPlace = contiguous && index - columns[column].origin() == offset;
+            arrays[Schedule.FIRST_COLUMN + column] =
+                    inPlace ? columns[column].piece(firstPiece) : gather(column, padded);
+        }
+        return offset;
+    }
 
+    private Object gather(int index, int padded) {
+        Column column = columns[index];
+        Element element = column.element();
+        Object register = gathered[index];
+        if (register == null) {
+            register = scratch.borrowRegister(element);
+            gathered[index] = register;
+        }
         for (int piece = firstPiece(); piece <= lastPiece(); piece++) {
             int row = rowOf(piece);
-            column.element()
-                    .copy(
-                            column.piece(piece - pieceBase),
-                            indexIn(piece) - column.origin(),
-                            gathered[index],
-                            row,
-                            rowOf(piece + 1) - row);
+            Object array = column.piece(piece - pieceBase);
+            element.copy(array, indexIn(piece) - column.origin(), register, row, rowOf(piece + 1) - row);
         }
-        pad(column.element(), gathered[index], padded);
-        return gathered[index];
+        pad(element, register, padded);
+        return register;
     }
 
     private void number(int[] positions, int padded) {
@@ -250,11 +260,5 @@ final class Block implements AutoCloseable {
         for (int row = rows; row < padded; row++) {
             element.set(array, row, element.get(array, rows - 1));
         }
-    }
-
-    private static int[] unboxed(List<Integer> numbers) {
-        int[] array = new int[numbers.size()];
-        Arrays.setAll(array, numbers::get);
-        return array;
     }
 }

@@ -40,13 +40,24 @@ final class CompiledBody {
 
     private static final Executor GENERATOR = new TaskQueue("jvm-compiler", 1);
 
+    /** What a body's loops are for. */
+    private enum Variant {
+        ROWS,
+        /** They count the histograms, where the others give each row's bucket. */
+        COUNTING,
+        /** Each piece holds one position of many vectors. */
+        TRANSPOSED
+    }
+
     final Body body;
 
     private final List<Element> columns;
     private final Computation computation;
+    private final int[] resultNodes;
     private final Lazy<Schedule> plain;
     private final @Nullable Lazy<Schedule> vector;
     private final Lazy<CompiledBody> counting;
+    private final Lazy<CompiledBody> transposed;
     private final Race race = new Race();
 
     /** Generates nothing yet. With no vector form, the plain one always runs. */
@@ -56,7 +67,7 @@ final class CompiledBody {
             LoopForm plain,
             @Nullable LoopForm vector,
             Function<LoopCode, Loop> generator) {
-        this(body, columns, plain, vector, generator, false);
+        this(body, columns, plain, vector, generator, Variant.ROWS);
     }
 
     private CompiledBody(
@@ -65,25 +76,27 @@ final class CompiledBody {
             LoopForm plain,
             @Nullable LoopForm vector,
             Function<LoopCode, Loop> generator,
-            boolean counts) {
+            Variant variant) {
         this.body = body;
         this.columns = columns;
-        computation = computation(body, counts);
+        computation = computation(body, variant);
+        resultNodes = computation.results().stream().mapToInt(Integer::intValue).toArray();
         LoopForm first = isWorthVectors(body) ? plain : LoopForm.SCALAR;
         this.plain = new Lazy<>(() -> Lowering.of(computation, columns, first, generator));
         this.vector = vector == null || !isWorthVectors(body)
                 ? null
                 : new Lazy<>(() -> Lowering.of(computation, columns, vector, generator));
-        counting = new Lazy<>(() -> new CompiledBody(body, columns, plain, vector, generator, true));
+        counting = new Lazy<>(() -> new CompiledBody(body, columns, plain, vector, generator, Variant.COUNTING));
+        transposed = new Lazy<>(() -> new CompiledBody(body, columns, plain, vector, generator, Variant.TRANSPOSED));
     }
 
-    private static Computation computation(Body body, boolean counts) {
+    private static Computation computation(Body body, Variant variant) {
         Set<Integer> masks = new HashSet<>();
         Set<Integer> results = new LinkedHashSet<>();
         List<Computation.Count> counted = new ArrayList<>();
         for (Terminal terminal : body.terminals()) {
             masks.add(terminal.mask());
-            if (counts && terminal instanceof Terminal.Histogram histogram) {
+            if (variant == Variant.COUNTING && terminal instanceof Terminal.Histogram histogram) {
                 counted.add(new Computation.Count(
                         histogram.mask(), histogram.bucket(), histogram.sample(), counted.size()));
             } else {
@@ -92,12 +105,23 @@ final class CompiledBody {
         }
         results.remove(Node.NONE);
         int gate = masks.size() == 1 ? masks.iterator().next() : Node.NONE;
-        return new Computation(body.nodes(), List.copyOf(results), List.copyOf(counted), gate, body.failed());
+        return new Computation(
+                body.nodes(),
+                List.copyOf(results),
+                List.copyOf(counted),
+                gate,
+                body.failed(),
+                variant == Variant.TRANSPOSED);
     }
 
     /** Returns the same body with loops that count its histograms. This one's loops give each row's bucket. */
     CompiledBody counting() {
         return counting.get();
+    }
+
+    /** Returns the same body with loops for {@link Transposed} vectors, where a row's position is its piece's number. */
+    CompiledBody transposed() {
+        return transposed.get();
     }
 
     static boolean isWorthVectors(Body body) {
@@ -127,7 +151,7 @@ final class CompiledBody {
     /** Whether it gives its input back, so that it need not run. */
     boolean isIdentity() {
         return body.failed() == Node.NONE
-                && body.terminals().size() == 1
+                && body.endsInValues()
                 && body.terminals().get(0) instanceof Terminal.Values values
                 && body.nodes().get(values.value()) instanceof Node.Input input
                 && input.column() == 0
@@ -144,13 +168,13 @@ final class CompiledBody {
         return run(batch, firstPiece, collectors, scratch, false);
     }
 
-    /** Does the same with no block that spans two pieces, as a recurrence needs. */
-    boolean runFrameByFrame(Batch frames, List<? extends Collector> collectors, Scratch scratch) {
-        return run(frames, 0, collectors, scratch, true);
+    /** Does the same with no block that spans two pieces, as a recurrence and transposed vectors need. */
+    boolean runPieceByPiece(Batch batch, List<? extends Collector> collectors, Scratch scratch) {
+        return run(batch, 0, collectors, scratch, true);
     }
 
     private boolean run(
-            Batch batch, int firstPiece, List<? extends Collector> collectors, Scratch scratch, boolean byFrame) {
+            Batch batch, int firstPiece, List<? extends Collector> collectors, Scratch scratch, boolean byPiece) {
         Counters[] counters = new Counters[computation.counts().size()];
         int next = 0;
         for (Collector collector : collectors) {
@@ -158,11 +182,12 @@ final class CompiledBody {
                 counters[next++] = counts.counters;
             }
         }
-        try (Block block = new Block(batch, firstPiece, computation.results(), counters, scratch)) {
-            if (byFrame) {
+        try (Block block = new Block(batch, firstPiece, resultNodes, counters, scratch)) {
+            if (byPiece) {
                 block.stayWithinPieces();
             }
-            if (vector == null || (byFrame ? batch.length(0) : batch.size()) < FEWEST_VECTOR_ROWS) {
+            if (vector == null
+                    || (byPiece && batch.pieces() > 0 ? batch.length(0) : batch.size()) < FEWEST_VECTOR_ROWS) {
                 block.run(plain(), Integer.MAX_VALUE, collectors);
             } else {
                 race(block, vector, collectors);

@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.plan.Output;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Terminal;
+import io.gpuflux.scheduler.internal.support.Rounding;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -22,12 +23,15 @@ final class Execution {
     /** A group of long vectors is cut down to about this many values, to bound the memory in use. */
     private static final int MOST_GROUP_VALUES = 1 << 22;
 
+    private static final int MOST_LANES = 16;
+
     private final Plan plan;
     private final Batch batch;
     private final List<CompiledBody> bodies;
     private final JvmCompiler compiler;
     private final Scratch scratch;
     private final Scans scans;
+    private final boolean transposes;
     private boolean failed;
 
     Execution(Plan plan, Batch batch, CompiledPlan compiled, JvmCompiler compiler, Scratch scratch) {
@@ -37,6 +41,7 @@ final class Execution {
         this.compiler = compiler;
         this.scratch = scratch;
         this.scans = new Scans(batch, compiled.recurrences(), scratch);
+        transposes = batch.pieces() >= Transposed.FEWEST_VECTORS && Transposed.suits(plan);
     }
 
     /** Returns an output for each terminal, whether or not Java would have thrown. */
@@ -54,10 +59,10 @@ final class Execution {
         CompiledBody last = counts ? bodies.get(bodies.size() - 1).counting() : bodies.get(bodies.size() - 1);
         int number = bodies.size() - 1;
         scans.rewind();
-        if (plan.grain().vector()
-                && last.isIdentity()
-                && !plan.code().recurrences().containsKey(number)) {
-            // The last product writes straight to the arrays that are emitted.
+        boolean needsNoCollector = transposes
+                ? last.body.endsInValues()
+                : last.isIdentity() && !plan.code().recurrences().containsKey(number);
+        if (plan.grain().vector() && needsNoCollector) {
             List<Object> products = new ArrayList<>(batch.pieces());
             forEachGroup((first, count) ->
                     Collections.addAll(products, products(first, count, true).pieces()));
@@ -94,18 +99,51 @@ final class Execution {
     }
 
     private void forEachGroup(GroupAction action) {
-        int widest = plan.grain().widest();
-        int abreast = plan.matrices().stream().mapToInt(Products::abreast).max().orElseThrow();
-        int cached = Math.max(1, GROUP_VALUES / widest / abreast) * abreast;
-        // The next batch waits for this one's scans, so they all come before any of its results.
-        int group = Math.max(1, Math.min(plan.hasState() ? batch.pieces() : cached, MOST_GROUP_VALUES / widest));
+        int group = transposes ? transposedGroup() : group();
         for (int first = 0; first < batch.pieces(); first += group) {
             action.run(first, Math.min(group, batch.pieces() - first));
         }
     }
 
-    /** Returns the last matrix's products for some of the batch's vectors, in new arrays if they are to be emitted. */
+    private int group() {
+        int widest = plan.grain().widest();
+        int abreast = plan.matrices().stream().mapToInt(Products::abreast).max().orElseThrow();
+        int cached = Math.max(1, GROUP_VALUES / widest / abreast) * abreast;
+        // The next batch waits for this one's scans, so they all come before any of its results.
+        return Math.max(1, Math.min(plan.hasState() ? batch.pieces() : cached, MOST_GROUP_VALUES / widest));
+    }
+
+    /** Groups of about one size leave no short one at the end, and whole SIMD vectors need no padding. */
+    private int transposedGroup() {
+        long groups = Rounding.divideUp(batch.pieces(), Block.MOST_ROWS);
+        return (int) Rounding.roundUp(Rounding.divideUp(batch.pieces(), groups), MOST_LANES);
+    }
+
+    /**
+     * Returns the last matrix's products for some of the batch's vectors. If they are to be emitted, it returns the
+     * last body's values, in new arrays.
+     */
     private Column products(int first, int count, boolean emitted) {
+        return transposes ? transposedProducts(first, count, emitted) : productsInPlace(first, count, emitted);
+    }
+
+    private Column transposedProducts(int first, int count, boolean emitted) {
+        Transposed vectors = new Transposed(
+                batch.columns().get(0), first, count, plan.grain().inputs(), scratch);
+        int stages = plan.matrices().size();
+        for (int stage = 0; stage < stages; stage++) {
+            failed |= vectors.map(bodies.get(stage), batch.captures());
+            vectors.multiply(plan.matrices().get(stage));
+        }
+        failed |= emitted && vectors.map(bodies.get(stages), batch.captures());
+        Element element = plan.bodies().get(emitted ? stages : stages - 1).vectorElement();
+        int length = plan.grain().outputs();
+        Object[] ys = emitted ? fresh(element, count, length) : workspace(0, element, count, length);
+        vectors.moveTo(ys);
+        return new Column(element, ys);
+    }
+
+    private Column productsInPlace(int first, int count, boolean emitted) {
         List<Column> vectors = batch.columns().stream()
                 .map(column -> new Column(column.element(), Arrays.copyOfRange(column.pieces(), first, first + count)))
                 .toList();

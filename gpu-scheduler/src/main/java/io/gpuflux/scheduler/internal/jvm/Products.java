@@ -1,14 +1,14 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.jvm.codegen.AxpyWriter;
-import io.gpuflux.scheduler.internal.jvm.codegen.AxpyWriter.AxpyLoops;
 import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
 import io.gpuflux.scheduler.internal.jvm.codegen.ProductWriter;
 import io.gpuflux.scheduler.internal.jvm.codegen.ProductWriter.Access;
 import io.gpuflux.scheduler.internal.jvm.codegen.ProductWriter.Interleave;
 import io.gpuflux.scheduler.internal.jvm.codegen.ProductWriter.Product;
 import io.gpuflux.scheduler.internal.jvm.codegen.ProductWriter.Shape;
+import io.gpuflux.scheduler.internal.jvm.codegen.TransposeWriter;
+import io.gpuflux.scheduler.internal.jvm.codegen.TransposeWriter.Transfers;
 import io.gpuflux.scheduler.internal.plan.Csr;
 import io.gpuflux.scheduler.internal.support.Rounding;
 import java.util.Arrays;
@@ -65,7 +65,6 @@ final class Products {
     // Loops hold no data, and there are only a few dozen, so all schedulers share what the JIT has made of them.
     private static final Map<Shape, Product> ROW_LOOPS = new ConcurrentHashMap<>();
     private static final Map<Shape, Interleave> INTERLEAVES = new ConcurrentHashMap<>();
-    private static final Map<Element, AxpyLoops> AXPY_LOOPS = new ConcurrentHashMap<>();
 
     private final LoopForm plain;
     private final @Nullable LoopForm vector;
@@ -117,7 +116,7 @@ final class Products {
         return matrix.entries() >= (long) LONG_ROW_ENTRIES * Math.max(1, (matrix.rows() + matrix.columns()) / 2);
     }
 
-    private static Object entries(Csr matrix, Element element) {
+    static Object entries(Csr matrix, Element element) {
         return element == Element.DOUBLE ? matrix.values() : matrix.floatValues();
     }
 
@@ -225,21 +224,18 @@ final class Products {
         }
 
         private int transposed(int first, int end) {
-            AxpyLoops loops = AXPY_LOOPS.computeIfAbsent(element, AxpyWriter::write);
-            int[] offsets = matrix.rowOffsets();
+            Axpy axpy = new Axpy(matrix, element);
             int lanes = end - first;
             Object[] columns = scratch.table(element, matrix.columns(), lanes);
-            loops.gather().run(xs, first, lanes, 0, columns, matrix.columns());
-            Object[] sums = new Object[AxpyWriter.COPIED];
+            TransposeWriter.gather(element).run(xs, first, lanes, 0, columns, matrix.columns());
+            Transfers scatter = TransposeWriter.scatter(element);
+            Object[] sums = new Object[TransposeWriter.COPIED];
             Arrays.setAll(sums, index -> element.newArray(lanes));
             for (int row = 0; row < matrix.rows(); row++) {
                 int held = row % sums.length;
-                int last = offsets[row + 1];
-                int rest = last - (last - offsets[row]) % AxpyWriter.FUSED;
-                loops.fused().run(matrix.columnIndexes(), entries, offsets[row], rest, columns, sums[held], lanes);
-                loops.single().run(matrix.columnIndexes(), entries, rest, last, columns, sums[held], lanes);
+                axpy.sum(row, columns, sums[held], lanes);
                 if (held + 1 == sums.length || row + 1 == matrix.rows()) {
-                    loops.scatter().run(ys, first, lanes, row - held, sums, held + 1);
+                    scatter.run(ys, first, lanes, row - held, sums, held + 1);
                 }
             }
             return end;

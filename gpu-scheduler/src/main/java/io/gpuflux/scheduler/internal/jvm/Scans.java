@@ -54,7 +54,7 @@ final class Scans {
         List<Column> written = new ArrayList<>(results);
         written.addAll(state);
         CompiledBody step = compiled.perFrame();
-        failed |= step.runFrameByFrame(frames.withColumns(read), collectors(step, written), scratch);
+        failed |= step.runPieceByPiece(frames.withColumns(read), collectors(step, written), scratch);
         stepsLeft -= frames.pieces();
         if (stepsLeft == 0) {
             batch.transition().leave(batch, fields);

@@ -53,7 +53,12 @@ public record Body(List<Node> nodes, List<Terminal> terminals, int failed) {
         return Element.of(nodes.get(node).type());
     }
 
-    /** Returns the element of the vectors that a body before a matrix makes. */
+    /** Whether it gives a value for each row and nothing else, as a body before a matrix does. */
+    public boolean endsInValues() {
+        return terminals.size() == 1 && terminals.get(0) instanceof Terminal.Values;
+    }
+
+    /** Returns the element of the vectors that such a body makes. */
     public Element vectorElement() {
         return element(((Terminal.Values) terminals.get(0)).value());
     }

@@ -106,9 +106,18 @@ class JvmCompilerTest {
         Batch batch = Batches.bound(plan, Oracle.batchOf((Object) new int[] {3}));
         Schedule good = compiler.compile(plan).bodies().get(0).plain();
         Schedule tooLarge = new Schedule(
-                List.of(), 0, Integer.MAX_VALUE - 4, good.registers(), Node.NONE, List.of(), List.of(), Node.NONE, 1);
+                List.of(),
+                0,
+                Integer.MAX_VALUE - 4,
+                good.registers(),
+                Node.NONE,
+                good.steps(),
+                good.results(),
+                Node.NONE,
+                1,
+                true);
         Scratch scratch = new Scratch();
-        try (Block block = new Block(batch, 0, List.of(), new Counters[0], scratch)) {
+        try (Block block = new Block(batch, 0, new int[0], new Counters[0], scratch)) {
             block.run(good, 1, List.of());
             assertThatThrownBy(() -> block.run(tooLarge, 1, List.of())).isInstanceOf(OutOfMemoryError.class);
         }
@@ -149,7 +158,7 @@ class JvmCompilerTest {
     }
 
     private Loop loop(Plan plan) {
-        return compiler.compile(plan).bodies().get(0).plain().steps().get(0).loop();
+        return compiler.compile(plan).bodies().get(0).plain().steps()[0].loop();
     }
 
     private static Plan affine(int constantFactor, int capturedTerm) {

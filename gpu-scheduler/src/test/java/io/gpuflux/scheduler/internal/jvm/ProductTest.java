@@ -3,7 +3,11 @@ package io.gpuflux.scheduler.internal.jvm;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuflux.scheduler.internal.expr.Arithmetic;
+import io.gpuflux.scheduler.internal.expr.Check;
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.expr.Nodes;
+import io.gpuflux.scheduler.internal.expr.Op;
+import io.gpuflux.scheduler.internal.expr.Table;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.jvm.codegen.LoopForm;
 import io.gpuflux.scheduler.internal.plan.Batches;
@@ -25,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
 @EnumSource(LoopForm.class)
@@ -79,7 +84,7 @@ class ProductTest {
     @Test
     void matricesOfOtherShapesAndMoreVectorsThanAPassHoldsShareOneRunner() {
         for (int count : new int[] {17, 300, 40, 129}) {
-            check(matrix(24, 20 + random.nextInt(40), 0.9), Element.DOUBLE, count);
+            check(matrix(24, 130 + random.nextInt(40), 0.9), Element.DOUBLE, count);
         }
     }
 
@@ -123,8 +128,31 @@ class ProductTest {
         Reference.reachabilityFence(List.of(products, scratch));
     }
 
+    /** The groups are of 352, 352 and 329 vectors, and the last is padded. */
+    @ParameterizedTest
+    @ValueSource(ints = {47, 48})
+    void aTransposedModelReadsATableAtEachPositionAndFailsPastItsEnd(int biases) {
+        Nodes nodes = new Nodes();
+        int position = nodes.position();
+        int outside = nodes.apply(Op.LESS_OR_EQUAL, nodes.argument(Type.INT, biases), position);
+        int table = nodes.table(new Table(Element.DOUBLE, random.doubles(biases).toArray()));
+        int bias = nodes.lookup(table, nodes.select(outside, nodes.constant(0), position));
+        int unit = nodes.apply(Op.MAX, nodes.constant(0.0), nodes.apply(Op.ADD, nodes.input(Type.DOUBLE, 0), bias));
+        Check check = new Check(outside, details -> new ArrayIndexOutOfBoundsException(), List.of(), List.of());
+        Stage rectify = new Stage.Map(nodes.build(unit, List.of(check)));
+        Plan plan = Fusion.fuse(
+                List.of(Element.DOUBLE),
+                List.of(new Stage.Spmv(matrix(48, 24, 1)), rectify, new Stage.Spmv(matrix(2, 48, 0.8)), rectify));
+        assertThat(Transposed.suits(plan)).isTrue();
+
+        Result result = Oracle.check(runner, plan, Oracle.batchOf(vectors(Element.DOUBLE, 1033, 24)));
+
+        assertThat(result instanceof Result.Flagged).isEqualTo(biases < 48);
+    }
+
     @Test
     void randomChainsOfMatricesMatchTheReference() {
+        int transposed = 0;
         for (int trial = 0; trial < 120; trial++) {
             Element input = random.nextBoolean() ? Element.FLOAT : Element.DOUBLE;
             int columns = random.nextInt(12);
@@ -151,9 +179,13 @@ class ProductTest {
             if (random.nextBoolean()) {
                 stages.add(new Stage.Bin(List.of(new UnitBins(trial % 3 == 0 ? 100_000 : 6))));
             }
-            Object[] vectors = vectors(input, 1 + random.nextInt(20), columns);
-            Oracle.check(runner, Fusion.fuse(List.of(input), stages), Oracle.batchOf(vectors));
+            Plan plan = Fusion.fuse(List.of(input), stages);
+            boolean many = trial % 2 == 1 && Transposed.suits(plan);
+            transposed += many ? 1 : 0;
+            Object[] vectors = vectors(input, (many ? Transposed.FEWEST_VECTORS : 1) + random.nextInt(20), columns);
+            Oracle.check(runner, plan, Oracle.batchOf(vectors));
         }
+        assertThat(transposed).isGreaterThan(30);
     }
 
     @Test

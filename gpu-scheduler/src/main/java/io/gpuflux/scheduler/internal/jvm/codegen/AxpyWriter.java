@@ -4,6 +4,8 @@ import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.objectweb.asm.Opcodes;
 
 /**
@@ -15,50 +17,25 @@ public final class AxpyWriter {
     /** The entries that share a loop, and so its start and its loads and stores of the sums. With six, C2 gives up. */
     public static final int FUSED = 4;
 
-    /** The positions that are copied at once. Finding a vector's array and checking it costs more than one copy. */
-    public static final int COPIED = 4;
+    // Loops hold no data, so all schedulers share what the JIT has made of them.
+    private static final Map<Element, Loops> LOOPS = new ConcurrentHashMap<>();
 
-    public interface Axpy {
+    public interface Entries {
         /** Adds some entries' products, in order, to the first {@code count} sums. */
         void run(int[] indexes, Object entries, int from, int to, Object[] columns, Object sums, int count);
     }
 
-    public interface Transfer {
-        /** Copies between {@code vectors[first + v][position + p]} and {@code lanes[at + p][v]}, for each v below the count. */
-        void run(Object[] vectors, int first, int count, int position, Object[] lanes, int at);
-    }
-
-    /** The loops that copy one position, and {@link #COPIED} of them. */
-    public record Transfers(Transfer single, Transfer several) {
-        /** Does what a {@link Transfer} does, for some positions and the first so many arrays of lanes. */
-        public void run(Object[] vectors, int first, int count, int position, Object[] lanes, int positions) {
-            int at = 0;
-            for (; at + COPIED <= positions; at += COPIED) {
-                several.run(vectors, first, count, position + at, lanes, at);
-            }
-            for (; at < positions; at++) {
-                single.run(vectors, first, count, position + at, lanes, at);
-            }
-        }
-    }
-
-    /**
-     * The loops for one element.
-     *
-     * @param fused takes a multiple of {@link #FUSED} entries
-     * @param scatter leaves zeros behind, for the next rows' sums
-     */
-    public record AxpyLoops(Transfers gather, Axpy fused, Axpy single, Transfers scatter) {}
+    /** The loops for one element. {@code fused} takes a multiple of {@link #FUSED} entries. */
+    public record Loops(Entries fused, Entries single) {}
 
     private AxpyWriter() {}
 
-    public static AxpyLoops write(Element element) {
-        return new AxpyLoops(
-                transfers(element, true), axpy(element, FUSED), axpy(element, 1), transfers(element, false));
+    public static Loops loops(Element element) {
+        return LOOPS.computeIfAbsent(element, first -> new Loops(axpy(element, FUSED), axpy(element, 1)));
     }
 
-    private static Axpy axpy(Element element, int fused) {
-        Assembler<Axpy> code = new Assembler<>(Axpy.class);
+    private static Entries axpy(Element element, int fused) {
+        Assembler<Entries> code = new Assembler<>(Entries.class);
         code.load(code.parameter(1));
         Local entries = code.declareArray(element);
         code.load(code.parameter(5));
@@ -88,43 +65,6 @@ public final class AxpyWriter {
                             code.op(element.primitive(), Opcodes.IADD);
                         }
                     }));
-        });
-        return code.define();
-    }
-
-    private static Transfers transfers(Element element, boolean gathers) {
-        return new Transfers(transfer(element, gathers, 1), transfer(element, gathers, COPIED));
-    }
-
-    private static Transfer transfer(Element element, boolean gathers, int width) {
-        Assembler<Transfer> code = new Assembler<>(Transfer.class);
-        List<Local> positions = new ArrayList<>();
-        List<Local> arrays = new ArrayList<>();
-        for (int p = 0; p < width; p++) {
-            ProductWriter.plus(code, code.parameter(3), p);
-            positions.add(code.declare(int.class));
-            code.load(code.parameter(4));
-            ProductWriter.plus(code, code.parameter(5), p);
-            code.op(Opcodes.AALOAD);
-            arrays.add(code.declareArray(element));
-        }
-        code.push(0);
-        Local lane = code.declare(int.class);
-        code.loop(lane, code.parameter(2), () -> {
-            code.load(code.parameter(0), code.parameter(1), lane);
-            code.op(Opcodes.IADD);
-            code.op(Opcodes.AALOAD);
-            Local vector = code.declareArray(element);
-            for (int p = 0; p < width; p++) {
-                Local position = positions.get(p);
-                Local lanes = arrays.get(p);
-                if (gathers) {
-                    code.setEntry(lanes, lane, () -> code.entry(vector, position));
-                } else {
-                    code.setEntry(vector, position, () -> code.entry(lanes, lane));
-                    code.setEntry(lanes, lane, () -> code.push(element.type(), 0));
-                }
-            }
         });
         return code.define();
     }

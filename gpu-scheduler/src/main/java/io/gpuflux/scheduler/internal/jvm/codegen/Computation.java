@@ -13,8 +13,10 @@ import java.util.stream.Stream;
  * @param counts the histograms, each of which has its own {@link Counters}
  * @param gate the boolean without which nothing else of a row is wanted but {@code failed}, or {@link Node#NONE}
  * @param failed the node that says whether Java would have thrown, or {@link Node#NONE}
+ * @param transposed whether all the rows of a block have one position, so that it is uniform
  */
-public record Computation(List<Node> nodes, List<Integer> results, List<Count> counts, int gate, int failed) {
+public record Computation(
+        List<Node> nodes, List<Integer> results, List<Count> counts, int gate, int failed, boolean transposed) {
     /**
      * The nodes of a histogram: whether a row counts ({@link Node#NONE} if all do), its code, and its sample.
      *

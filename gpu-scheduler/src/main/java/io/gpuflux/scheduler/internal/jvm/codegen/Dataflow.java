@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 
 /**
  * Sorts a computation's nodes by how often they are needed. A <em>uniform</em> node is the same in every row, and is
- * computed once for a batch. A <em>scheduled</em> one is computed by just one loop. The rest serve only the rare arms of
+ * computed once for a batch, or if transposed for a block. A <em>scheduled</em> one is computed by just one loop. The rest serve only the rare arms of
  * {@link Op#USUALLY}, and each loop that has such an arm computes what that needs.
  */
 final class Dataflow {
@@ -48,7 +48,7 @@ final class Dataflow {
         uses = new int[nodes.size()];
         for (int id = 0; id < nodes.size(); id++) {
             Node node = nodes.get(id);
-            uniform[id] = !(node instanceof Node.Input || node instanceof Node.Position);
+            uniform[id] = !(node instanceof Node.Input || (node instanceof Node.Position && !computation.transposed()));
             for (int operand : node.operands()) {
                 uniform[id] &= uniform[operand];
                 uses[operand]++;

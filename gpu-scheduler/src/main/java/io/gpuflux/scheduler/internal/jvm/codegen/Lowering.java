@@ -46,6 +46,7 @@ public final class Lowering {
     private final Map<Integer, Integer> flagOf = new HashMap<>();
     private final Nodes uniform = new Nodes();
     private final List<Schedule.Step> steps = new ArrayList<>();
+    private boolean takesOffset = true;
 
     private Lowering(Dataflow flow, List<Element> columns, LoopForm form, Function<LoopCode, Loop> generator) {
         this.flow = flow;
@@ -97,31 +98,33 @@ public final class Lowering {
             }
         }
         int positionNode = flow.nodes.indexOf(new Node.Position());
-        int position = positionNode < 0 ? Node.NONE : allocate(positionNode);
+        int position = positionNode < 0 || flow.isUniform(positionNode) ? Node.NONE : allocate(positionNode);
         for (int index = 0; index < cuts.size(); index++) {
             int current = index;
             add(cuts.get(index), read -> lastReader.getOrDefault(read, 0) == current);
         }
-        List<Integer> results =
-                flow.computation.results().stream().map(this::register).toList();
+        int[] results =
+                flow.computation.results().stream().mapToInt(this::register).toArray();
         return new Schedule(
                 IntStream.range(0, uniform.size()).mapToObj(uniform::get).toList(),
                 uniform.size() + flagOf.size(),
                 tables,
                 List.copyOf(registers),
                 position,
-                List.copyOf(steps),
+                steps.toArray(Schedule.Step[]::new),
                 results,
                 flagOf.getOrDefault(flow.computation.failed(), Node.NONE),
-                form == LoopForm.VECTOR_API ? VectorApi.MOST_BYTES / Float.BYTES : 1);
+                form == LoopForm.VECTOR_API ? VectorApi.MOST_BYTES / Float.BYTES : 1,
+                takesOffset);
     }
 
     /** Adds a loop's step. What it writes takes the registers of what it is the last to read, as they are in the cache. */
     private void add(LoopCut cut, IntPredicate dies) {
         List<Integer> operands = new ArrayList<>();
         for (int read : cut.reads()) {
-            boolean inPlace = cut.code().arrays().get(operands.size()).column();
-            operands.add(inPlace ? column(read) : register(read));
+            boolean isColumn = flow.nodes.get(read) instanceof Node.Input;
+            takesOffset &= !isColumn || cut.code().arrays().get(operands.size()).column();
+            operands.add(isColumn ? column(read) : register(read));
         }
         cut.tables().forEach(table -> operands.add(Schedule.FIRST_COLUMN + columns.size() + table));
         int guard = Node.NONE;
@@ -148,7 +151,7 @@ public final class Lowering {
                 generator.apply(cut.code()), places, guard, !cut.code().counts().isEmpty()));
     }
 
-    /** Returns the register that holds a value. A column is copied into one when that is first needed. */
+    /** Returns the register that holds a value. A column that is a result is copied, since a collector may write over it. */
     private int register(int value) {
         if (!arrayOf.containsKey(value)) {
             int[] operands = {column(value), allocate(value)};

@@ -50,7 +50,8 @@ final class Predication {
                         .map(count -> count.renumbered(wanted))
                         .toList(),
                 Node.NONE,
-                computation.failed() == Node.NONE ? Node.NONE : predicated[computation.failed()]);
+                computation.failed() == Node.NONE ? Node.NONE : predicated[computation.failed()],
+                computation.transposed());
         Nodes.Live live = nodes.live(whole.roots());
         return new Computation(
                 live.nodes(),
@@ -59,7 +60,8 @@ final class Predication {
                         .map(count -> count.renumbered(live::position))
                         .toList(),
                 Node.NONE,
-                live.position(whole.failed()));
+                live.position(whole.failed()),
+                whole.transposed());
     }
 
     private int predicate(Node node, int[] operands, int[] branching) {

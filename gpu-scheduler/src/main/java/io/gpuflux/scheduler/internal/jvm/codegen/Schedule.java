@@ -11,22 +11,25 @@ import java.util.List;
  * <p>The arrays that the loops are given are a {@link BitCopy}, the {@link Counters}, the columns, the tables,
  * and then the registers.
  *
- * @param uniform the nodes that are the same in every row. Scalar i is node i's value, and the flags come after them
+ * @param uniform the nodes that are the same in every row of a block. Scalar i is node i's value, and the flags come after them
  * @param position the array that must hold the rows' positions, or {@link Node#NONE}
  * @param results the array of each of the computation's results
  * @param failed the flag that is negative if Java would have thrown, or {@link Node#NONE}
  * @param rowMultiple what a block's rows must be padded to a multiple of
+ * @param takesOffset whether a block may begin anywhere in its columns. C2 vectorises only loops that have one index
  */
+@SuppressWarnings("ArrayRecordComponent") // Lists would cost a call through an interface for each step of each block.
 public record Schedule(
         List<Node> uniform,
         int scalars,
         int tables,
         List<Element> registers,
         int position,
-        List<Step> steps,
-        List<Integer> results,
+        Step[] steps,
+        int[] results,
         int failed,
-        int rowMultiple) {
+        int rowMultiple,
+        boolean takesOffset) {
     public static final int BIT_COPY = 0;
     public static final int COUNTERS = 1;
 
