@@ -6,7 +6,10 @@ import io.gpuflux.internal.lambda.ItemPath;
 import io.gpuflux.internal.stream.Inlet;
 import io.gpuflux.internal.stream.ItemSource;
 import io.gpuflux.scheduler.internal.expr.Check;
+import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Fusion;
+import io.gpuflux.scheduler.internal.plan.ItemAccess;
 import io.gpuflux.scheduler.internal.plan.Loader;
 import io.gpuflux.scheduler.internal.plan.Plan;
 import java.util.Collections;
@@ -24,11 +27,15 @@ public final class ItemColumns implements ItemSource {
     /** The columns that say whether a call threw, of those that once did. These calls are made only where Java would. */
     final Set<Integer> guarded = ConcurrentHashMap.newKeySet();
 
+    private final List<Element> elements;
     private final Map<Plan, Map<Integer, Plan>> guards = Collections.synchronizedMap(new WeakHashMap<>());
     private volatile @Nullable ItemReader reader;
 
     public ItemColumns(List<ItemColumn> columns) {
         this.columns = columns;
+        elements = columns.isEmpty()
+                ? List.of(Element.BYTE)
+                : columns.stream().map(ItemColumn::element).toList();
     }
 
     public <T> Inlet<T> inlet() {
@@ -37,12 +44,28 @@ public final class ItemColumns implements ItemSource {
 
     @Override
     public Loader loader(Object[] items) {
-        return (plan, batch, workspace) -> new ItemLoad(this, items, batch, workspace).run(plan);
+        return new Loader() {
+            @Override
+            public Loaded load(Plan plan, Batch batch, Workspace workspace) {
+                return new ItemLoad(ItemColumns.this, items, batch, workspace).run(plan);
+            }
+
+            @Override
+            public ItemAccess.@Nullable Items items() {
+                ItemAccess access = reader().access;
+                return access == null ? null : new ItemAccess.Items(items, access);
+            }
+        };
     }
 
     @Override
     public List<ItemColumn> columns() {
         return columns;
+    }
+
+    @Override
+    public List<Element> elements() {
+        return elements;
     }
 
     @Override

@@ -1,13 +1,16 @@
 package io.gpuflux.internal.io;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.gpuflux.internal.lambda.ItemColumn;
 import io.gpuflux.internal.lambda.Members;
+import io.gpuflux.scheduler.internal.plan.ItemAccess;
 import io.gpuflux.scheduler.internal.support.LruCache;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The generated loops that copy some columns out of items. Any thread may use it. */
+/** The generated code that reads some columns of items. Any thread may use it. */
 final class ItemReader {
     /** The JIT neither compiles a longer method well nor inlines all that it calls. */
     private static final int COLUMNS_IN_A_LOOP = 32;
@@ -30,12 +33,17 @@ final class ItemReader {
         void read(Object[] items, int from, int to, Object[] columns, ItemLoad load);
     }
 
-    private final List<ColumnLoop> loops = new ArrayList<>();
+    /** Null if a back end cannot read the items itself. */
+    final @Nullable ItemAccess access;
+
+    private final List<ItemColumn> columns;
+
+    @GuardedBy("this")
+    private @Nullable List<ColumnLoop> loops;
 
     private ItemReader(List<ItemColumn> columns) {
-        for (int first = 0; first < columns.size(); first += COLUMNS_IN_A_LOOP) {
-            loops.add(ColumnLoopWriter.write(columns, first, Math.min(columns.size(), first + COLUMNS_IN_A_LOOP)));
-        }
+        this.columns = columns;
+        access = PathAccess.of(columns);
     }
 
     /** A reader is cached with the class that is unloaded first of all those that it holds, if there is such a class. */
@@ -50,11 +58,24 @@ final class ItemReader {
                 .orElseGet(() -> new ItemReader(columns));
     }
 
-    void read(Object[] items, int rows, Object[] columns, ItemLoad load) {
+    void read(Object[] items, int rows, Object[] arrays, ItemLoad load) {
+        List<ColumnLoop> all = loops();
         for (int from = 0; from < rows; from += ROWS_IN_A_CALL) {
-            for (ColumnLoop loop : loops) {
-                loop.read(items, from, Math.min(rows, from + ROWS_IN_A_CALL), columns, load);
+            for (ColumnLoop loop : all) {
+                loop.read(items, from, Math.min(rows, from + ROWS_IN_A_CALL), arrays, load);
             }
         }
+    }
+
+    private synchronized List<ColumnLoop> loops() {
+        if (loops == null) {
+            List<ColumnLoop> written = new ArrayList<>();
+            for (int first = 0; first < columns.size(); first += COLUMNS_IN_A_LOOP) {
+                written.add(
+                        ColumnLoopWriter.write(columns, first, Math.min(columns.size(), first + COLUMNS_IN_A_LOOP)));
+            }
+            loops = written;
+        }
+        return loops;
     }
 }

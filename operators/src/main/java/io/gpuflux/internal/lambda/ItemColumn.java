@@ -43,10 +43,14 @@ public record ItemColumn(Kind kind, ItemPath path, @Nullable ItemPath other) {
         return Primitive.of(path.type().getComponentType()).element();
     }
 
+    /** Returns the paths that reading it follows. */
+    public Stream<ItemPath> steps() {
+        return Stream.concat(path.steps(), other == null ? Stream.empty() : other.steps());
+    }
+
     /** Returns the classes that it keeps loaded. */
     public Stream<Class<?>> classes() {
-        return Stream.concat(path.steps(), other == null ? Stream.empty() : other.steps())
-                .map(ItemPath::type);
+        return steps().map(ItemPath::type);
     }
 
     @Override

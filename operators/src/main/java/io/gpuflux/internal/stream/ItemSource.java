@@ -10,11 +10,7 @@ public interface ItemSource {
     List<ItemColumn> columns();
 
     /** Returns the elements of a plan's inputs. A plan needs one, so with no column there is one that nothing reads. */
-    default List<Element> elements() {
-        return columns().isEmpty()
-                ? List.of(Element.BYTE)
-                : columns().stream().map(ItemColumn::element).toList();
-    }
+    List<Element> elements();
 
     /** Returns the source of other columns, which a new live value may need. */
     ItemSource over(List<ItemColumn> others);

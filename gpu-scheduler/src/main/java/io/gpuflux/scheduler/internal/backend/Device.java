@@ -7,6 +7,7 @@ import io.gpuflux.scheduler.internal.plan.Result;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something that runs plans: an OpenCL device, or the JVM. Any thread may call any method. A fault of a driver is a
@@ -69,6 +70,14 @@ public interface Device extends AutoCloseable {
          * @return {@link Result.Flagged} if Java would have thrown for some row
          */
         Result run(Plan plan, Tuning tuning, Batch batch, Watch watch);
+
+        /**
+         * Runs a batch that has not been loaded, if it is quicker to read its items in passing. It returns null if it is
+         * not, or if anything is wrong with an item. The caller must then load the batch, and run that.
+         */
+        default @Nullable Result runUnread(Plan plan, Batch batch) {
+            return null;
+        }
 
         @Override
         default void close() {}

@@ -8,6 +8,7 @@ import io.gpuflux.scheduler.internal.plan.Plan;
 import io.gpuflux.scheduler.internal.plan.Result;
 import io.gpuflux.scheduler.internal.support.Daemon;
 import io.gpuflux.scheduler.internal.support.FullHeap;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -120,16 +121,11 @@ final class Worker implements Device.Watch {
             if (runner == null) {
                 runner = device.newRunner();
             }
-            Loader.Loaded loaded = load(task);
-            if (loaded == null) {
-                return true;
-            }
-            Result result = runner.run(task.plan, task.tuning, loaded.batch(), this);
-            if (!(result instanceof Result.Flagged)) {
-                update(pool -> pool.succeeded(this, new Engine.Outcome(task.batch, result, null), false));
-            } else if (answered()) {
-                Engine.Outcome outcome = search(task, loaded);
-                update(pool -> pool.succeeded(this, outcome, true));
+            Result result = runner.runUnread(task.plan, task.batch);
+            if (result == null) {
+                loadAndRun(task, runner);
+            } else {
+                succeed(new Engine.Outcome(task.batch, result, null), false);
             }
         } catch (Throwable thrown) {
             update(pool -> pool.failed(this, thrown));
@@ -137,15 +133,46 @@ final class Worker implements Device.Watch {
         return true;
     }
 
+    private void loadAndRun(Task task, Device.Runner on) {
+        Loader.Loaded loaded = load(task);
+        if (loaded == null) {
+            return;
+        }
+        Result result = on.run(task.plan, task.tuning, loaded.batch(), this);
+        if (!(result instanceof Result.Flagged)) {
+            succeed(new Engine.Outcome(task.batch, result, null), false);
+        } else if (answered()) {
+            succeed(search(task, loaded), true);
+        }
+    }
+
+    private void succeed(Engine.Outcome outcome, boolean searched) {
+        update(pool -> pool.succeeded(this, outcome, searched));
+    }
+
     /** Returns null if the batch has ended with an error. That is no fault of the device, and no other would do better. */
     private Loader.@Nullable Loaded load(Task task) {
         try {
             return loading.load(task.plan, task.batch);
         } catch (Throwable thrown) {
-            Engine.Outcome outcome = new Engine.Outcome(task.batch.head(0), null, Errors.inJava(thrown));
-            update(pool -> pool.succeeded(this, outcome, true));
+            succeed(thrown instanceof Loader.BadItem bad ? upTo(bad, task) : unrun(task, Errors.inJava(thrown)), true);
             return null;
         }
+    }
+
+    /** Runs the items before one that cannot be read, on the JVM. */
+    private Engine.Outcome upTo(Loader.BadItem bad, Task task) {
+        Throwable cause = Objects.requireNonNull(bad.getCause());
+        if (bad.row == 0) {
+            return unrun(task, cause);
+        }
+        Task head = new Task(task.plan, task.tuning, task.batch.head(bad.row));
+        Engine.Outcome before = search(head, loading.load(head.plan, head.batch));
+        return before.error() != null ? before : new Engine.Outcome(head.batch, before.result(), cause);
+    }
+
+    private static Engine.Outcome unrun(Task task, Throwable error) {
+        return new Engine.Outcome(task.batch.head(0), null, error);
     }
 
     /** A loaded batch's columns are this worker's, so the outcome names the batch as it was submitted. */

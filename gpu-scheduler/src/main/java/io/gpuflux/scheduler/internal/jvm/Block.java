@@ -7,7 +7,10 @@ import io.gpuflux.scheduler.internal.jvm.codegen.Counters;
 import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
+import io.gpuflux.scheduler.internal.plan.ItemAccess;
+import io.gpuflux.scheduler.internal.plan.Loader;
 import io.gpuflux.scheduler.internal.support.Rounding;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,7 @@ final class Block implements AutoCloseable {
 
     private final Batch batch;
     private final Column[] columns;
+    private final ItemAccess.@Nullable Items items;
     private final int pieceBase;
     private final int[] resultNodes;
     private final Counters[] counters;
@@ -54,6 +58,8 @@ final class Block implements AutoCloseable {
     Block(Batch batch, int pieceBase, int[] resultNodes, Counters[] counters, Scratch scratch) {
         this.batch = batch;
         this.columns = batch.columns().toArray(new Column[0]);
+        Loader loader = batch.loader();
+        this.items = loader == null ? null : loader.items();
         this.pieceBase = pieceBase;
         this.resultNodes = resultNodes;
         this.counters = counters;
@@ -198,7 +204,7 @@ final class Block implements AutoCloseable {
 
     private void compute(Schedule loops) {
         int padded = (int) Rounding.roundUp(rows, loops.rowMultiple());
-        int offset = placeColumns(loops, padded);
+        int offset = items == null ? placeColumns(loops, padded) : placeItems(items, padded);
         if (loops.position() != Node.NONE) {
             number((int[]) arrays[loops.position()], padded);
         } else if (byPosition != null) {
@@ -226,6 +232,18 @@ final class Block implements AutoCloseable {
                     inPlace ? columns[column].piece(firstPiece) : gather(column, padded);
         }
         return offset;
+    }
+
+    private int placeItems(ItemAccess.Items all, int padded) {
+        arrays[Schedule.ITEM_ACCESS] = all.access();
+        if (padded == rows) {
+            arrays[Schedule.ITEMS] = all.items();
+            return start;
+        }
+        Object[] some = Arrays.copyOfRange(all.items(), start, start + padded);
+        Arrays.fill(some, rows, padded, some[rows - 1]);
+        arrays[Schedule.ITEMS] = some;
+        return 0;
     }
 
     private Object gather(int index, int padded) {

@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.jvm;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.jvm.codegen.Computation;
+import io.gpuflux.scheduler.internal.jvm.codegen.Computation.Source;
 import io.gpuflux.scheduler.internal.jvm.codegen.Counters;
 import io.gpuflux.scheduler.internal.jvm.codegen.Loop;
 import io.gpuflux.scheduler.internal.jvm.codegen.LoopCode;
@@ -34,20 +35,14 @@ final class CompiledBody {
     /** With fewer rows, starting many small loops costs more than vectors save. */
     private static final int FEWEST_VECTOR_ROWS = 64;
 
+    /** With more work for each column, copying it out of the items costs little, and lets vectors load it. */
+    private static final int MOST_WORK_FOR_A_COLUMN = 16;
+
     // A race is timed over stretches of so many rows, so that the clock and the lock cost nothing.
     private static final int LEADER_ROWS = 32 * Block.MOST_ROWS;
     private static final int TRIAL_ROWS = 4 * Block.MOST_ROWS;
 
     private static final Executor GENERATOR = new TaskQueue("jvm-compiler", 1);
-
-    /** What a body's loops are for. */
-    private enum Variant {
-        ROWS,
-        /** They count the histograms, where the others give each row's bucket. */
-        COUNTING,
-        /** Each piece holds one position of many vectors. */
-        TRANSPOSED
-    }
 
     final Body body;
 
@@ -58,6 +53,8 @@ final class CompiledBody {
     private final @Nullable Lazy<Schedule> vector;
     private final Lazy<CompiledBody> counting;
     private final Lazy<CompiledBody> transposed;
+    private final Lazy<CompiledBody> overItems;
+    private final boolean readsMostly;
     private final Race race = new Race();
 
     /** Generates nothing yet. With no vector form, the plain one always runs. */
@@ -67,7 +64,7 @@ final class CompiledBody {
             LoopForm plain,
             @Nullable LoopForm vector,
             Function<LoopCode, Loop> generator) {
-        this(body, columns, plain, vector, generator, Variant.ROWS);
+        this(body, columns, plain, vector, generator, Source.COLUMNS, false);
     }
 
     private CompiledBody(
@@ -76,27 +73,31 @@ final class CompiledBody {
             LoopForm plain,
             @Nullable LoopForm vector,
             Function<LoopCode, Loop> generator,
-            Variant variant) {
+            Source source,
+            boolean counts) {
         this.body = body;
         this.columns = columns;
-        computation = computation(body, variant);
+        computation = computation(body, source, counts);
         resultNodes = computation.results().stream().mapToInt(Integer::intValue).toArray();
         LoopForm first = isWorthVectors(body) ? plain : LoopForm.SCALAR;
         this.plain = new Lazy<>(() -> Lowering.of(computation, columns, first, generator));
         this.vector = vector == null || !isWorthVectors(body)
                 ? null
                 : new Lazy<>(() -> Lowering.of(computation, columns, vector, generator));
-        counting = new Lazy<>(() -> new CompiledBody(body, columns, plain, vector, generator, Variant.COUNTING));
-        transposed = new Lazy<>(() -> new CompiledBody(body, columns, plain, vector, generator, Variant.TRANSPOSED));
+        counting = new Lazy<>(() -> new CompiledBody(body, columns, plain, vector, generator, source, true));
+        transposed =
+                new Lazy<>(() -> new CompiledBody(body, columns, plain, vector, generator, Source.TRANSPOSED, counts));
+        overItems = new Lazy<>(() -> new CompiledBody(body, columns, plain, vector, generator, Source.ITEMS, counts));
+        readsMostly = body.usualWork().size() <= MOST_WORK_FOR_A_COLUMN * columns.size();
     }
 
-    private static Computation computation(Body body, Variant variant) {
+    private static Computation computation(Body body, Source source, boolean counts) {
         Set<Integer> masks = new HashSet<>();
         Set<Integer> results = new LinkedHashSet<>();
         List<Computation.Count> counted = new ArrayList<>();
         for (Terminal terminal : body.terminals()) {
             masks.add(terminal.mask());
-            if (variant == Variant.COUNTING && terminal instanceof Terminal.Histogram histogram) {
+            if (counts && terminal instanceof Terminal.Histogram histogram) {
                 counted.add(new Computation.Count(
                         histogram.mask(), histogram.bucket(), histogram.sample(), counted.size()));
             } else {
@@ -105,13 +106,7 @@ final class CompiledBody {
         }
         results.remove(Node.NONE);
         int gate = masks.size() == 1 ? masks.iterator().next() : Node.NONE;
-        return new Computation(
-                body.nodes(),
-                List.copyOf(results),
-                List.copyOf(counted),
-                gate,
-                body.failed(),
-                variant == Variant.TRANSPOSED);
+        return new Computation(body.nodes(), List.copyOf(results), List.copyOf(counted), gate, body.failed(), source);
     }
 
     /** Returns the same body with loops that count its histograms. This one's loops give each row's bucket. */
@@ -122,6 +117,16 @@ final class CompiledBody {
     /** Returns the same body with loops for {@link Transposed} vectors, where a row's position is its piece's number. */
     CompiledBody transposed() {
         return transposed.get();
+    }
+
+    /** Returns the same body with loops that read the items themselves. */
+    CompiledBody overItems() {
+        return overItems.get();
+    }
+
+    /** Whether reading is so much of its work that its loops should read the items themselves. */
+    boolean readsMostly() {
+        return readsMostly;
     }
 
     static boolean isWorthVectors(Body body) {

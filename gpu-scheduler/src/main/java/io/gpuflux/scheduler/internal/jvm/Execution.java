@@ -56,8 +56,10 @@ final class Execution {
     }
 
     private @Nullable List<Output> run(boolean counts) {
-        CompiledBody last = counts ? bodies.get(bodies.size() - 1).counting() : bodies.get(bodies.size() - 1);
         int number = bodies.size() - 1;
+        CompiledBody reading =
+                batch.loader() == null ? bodies.get(number) : bodies.get(number).overItems();
+        CompiledBody last = counts ? reading.counting() : reading;
         scans.rewind();
         boolean needsNoCollector = transposes
                 ? last.body.endsInValues()

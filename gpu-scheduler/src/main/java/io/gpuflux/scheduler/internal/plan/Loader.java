@@ -1,13 +1,30 @@
 package io.gpuflux.scheduler.internal.plan;
 
 import io.gpuflux.scheduler.internal.expr.Element;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a batch's columns from the objects that it holds. The worker that runs the batch calls it, so that many batches
  * are read at once. Each attempt reads again, into its own worker's arrays.
  */
 public interface Loader {
+    /** Reads all of a batch, or throws {@link BadItem}. */
     Loaded load(Plan plan, Batch batch, Workspace workspace);
+
+    /** Returns the items, if a back end that generates bytecode may read them itself. */
+    ItemAccess.@Nullable Items items();
+
+    /** Says that an item cannot be read. Those before it can. */
+    final class BadItem extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        public final int row;
+
+        public BadItem(int row, RuntimeException cause) {
+            super(null, cause, false, false);
+            this.row = row;
+        }
+    }
 
     /** What a worker lends. */
     interface Workspace {

@@ -108,7 +108,7 @@ class JvmCompilerTest {
         Schedule tooLarge = new Schedule(
                 List.of(),
                 0,
-                Integer.MAX_VALUE - 4,
+                Integer.MAX_VALUE - Schedule.FIRST_COLUMN - 2,
                 good.registers(),
                 Node.NONE,
                 good.steps(),

@@ -2,20 +2,17 @@ package io.gpuflux.scheduler.internal.jvm.codegen;
 
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.support.HiddenClass;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
-import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
-/**
- * Writes the one method of an interface of this package, and loads it as a hidden class, which is unloaded once its
- * instance is unreachable.
- */
+/** Writes the one method of a {@link HiddenClass} of this package. */
 final class Assembler<T> {
     /** HotSpot only ever interprets a method that is longer. */
     private static final int LONGEST_COMPILED_METHOD = 8000;
@@ -23,41 +20,31 @@ final class Assembler<T> {
     /** To compute frames, ASM takes some bytes for each slot in each basic block, and it gives up at 10 MiB. */
     private static final long MOST_FRAME_SLOTS = 500_000;
 
-    private static final String OBJECT = name(Object.class);
-
     record Local(int slot, Class<?> type) {}
 
-    private final Class<T> contract;
-    private final ClassWriter writer;
+    final HiddenClass<T> into;
+
     private final MethodVisitor code;
     private final List<Local> parameters = new ArrayList<>();
-    private int nextSlot = 1;
     private int basicBlocks = 1;
 
     Assembler(Class<T> contract) {
-        this(contract, new ClassWriter(ClassWriter.COMPUTE_FRAMES));
+        this(new HiddenClass<>(contract, true));
     }
 
-    private Assembler(Class<T> contract, ClassWriter writer) {
-        this.contract = contract;
-        this.writer = writer;
-        String[] interfaces = {name(contract)};
-        writer.visit(Opcodes.V17, Opcodes.ACC_FINAL, name(contract) + "$Generated", null, OBJECT, interfaces);
-        MethodVisitor constructor = writer.visitMethod(0, "<init>", "()V", null, null);
-        constructor.visitVarInsn(Opcodes.ALOAD, 0);
-        constructor.visitMethodInsn(Opcodes.INVOKESPECIAL, OBJECT, "<init>", "()V", false);
-        constructor.visitInsn(Opcodes.RETURN);
-        constructor.visitMaxs(0, 0);
-        Method method = contract.getMethods()[0];
-        code = writer.visitMethod(Opcodes.ACC_PUBLIC, method.getName(), descriptor(method), null, null);
-        for (Class<?> type : method.getParameterTypes()) {
-            parameters.add(allocate(type));
+    private Assembler(HiddenClass<T> into) {
+        this.into = into;
+        code = into.code();
+        int slot = 1;
+        for (Class<?> type : into.method().getParameterTypes()) {
+            parameters.add(new Local(slot, type));
+            slot += asm(type).getSize();
         }
     }
 
     /** Returns an assembler that takes a method of any size, only to say whether it is {@link #compilable}. */
     static <T> Assembler<T> measuring(Class<T> contract) {
-        return new Assembler<>(contract, new ClassWriter(0));
+        return new Assembler<>(new HiddenClass<>(contract, false));
     }
 
     /** Returns the class that holds a type on the operand stack. */
@@ -216,31 +203,21 @@ final class Assembler<T> {
         });
     }
 
-    /** Whether ASM can write the method, and HotSpot will compile it, if it ends here. */
-    boolean compilable() {
+    /** Whether ASM can write the method, and HotSpot will compile it, if it ends so many bytes from here. */
+    boolean compilable(int moreBytes) {
         Label end = new Label();
         mark(end);
-        return end.getOffset() < LONGEST_COMPILED_METHOD && (long) basicBlocks * nextSlot <= MOST_FRAME_SLOTS;
+        return end.getOffset() + moreBytes < LONGEST_COMPILED_METHOD
+                && (long) basicBlocks * into.slots() <= MOST_FRAME_SLOTS;
     }
 
     /** Ends the method, and returns an instance of its class. */
     T define() {
-        code.visitInsn(Opcodes.RETURN);
-        code.visitMaxs(0, 0);
-        try {
-            Class<?> hidden = MethodHandles.lookup()
-                    .defineHiddenClass(writer.toByteArray(), true)
-                    .lookupClass();
-            return contract.cast(hidden.getDeclaredConstructor().newInstance());
-        } catch (ReflectiveOperationException | VerifyError e) {
-            throw new IllegalStateException("Could not load a generated " + contract.getSimpleName(), e);
-        }
+        return into.define(MethodHandles.lookup());
     }
 
     Local allocate(Class<?> type) {
-        Local local = new Local(nextSlot, type);
-        nextSlot += asm(type).getSize();
-        return local;
+        return new Local(into.newLocal(asm(type)), type);
     }
 
     private static org.objectweb.asm.Type asm(Class<?> type) {

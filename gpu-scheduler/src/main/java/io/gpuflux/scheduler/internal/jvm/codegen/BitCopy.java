@@ -26,8 +26,13 @@ public final class BitCopy {
 
     /** Returns the loop that reads its first operand, a column or a register, and writes its second. */
     static Loop loop(Type from, boolean column) {
-        return (arrays, scalars, operands, offset, rows) -> ((BitCopy) arrays[Schedule.BIT_COPY])
-                .copy(from, arrays[operands[0]], column ? offset : 0, arrays[operands[1]], rows);
+        return new Loop() {
+            @Override
+            public void run(Object[] arrays, long[] scalars, int[] operands, int offset, int rows) {
+                BitCopy buffer = (BitCopy) arrays[Schedule.BIT_COPY];
+                buffer.copy(from, arrays[operands[0]], column ? offset : 0, arrays[operands[1]], rows);
+            }
+        };
     }
 
     private void copy(Type type, Object from, int offset, Object to, int rows) {

@@ -13,10 +13,18 @@ import java.util.stream.Stream;
  * @param counts the histograms, each of which has its own {@link Counters}
  * @param gate the boolean without which nothing else of a row is wanted but {@code failed}, or {@link Node#NONE}
  * @param failed the node that says whether Java would have thrown, or {@link Node#NONE}
- * @param transposed whether all the rows of a block have one position, so that it is uniform
  */
 public record Computation(
-        List<Node> nodes, List<Integer> results, List<Count> counts, int gate, int failed, boolean transposed) {
+        List<Node> nodes, List<Integer> results, List<Count> counts, int gate, int failed, Source source) {
+    /** Where the rows come from. */
+    public enum Source {
+        COLUMNS,
+        /** Columns in which all the rows of a block have one position, so that it is uniform. */
+        TRANSPOSED,
+        /** The user's objects. Only scalar loops can read those. */
+        ITEMS
+    }
+
     /**
      * The nodes of a histogram: whether a row counts ({@link Node#NONE} if all do), its code, and its sample.
      *

@@ -48,7 +48,8 @@ final class Dataflow {
         uses = new int[nodes.size()];
         for (int id = 0; id < nodes.size(); id++) {
             Node node = nodes.get(id);
-            uniform[id] = !(node instanceof Node.Input || (node instanceof Node.Position && !computation.transposed()));
+            uniform[id] = !(node instanceof Node.Input
+                    || (node instanceof Node.Position && computation.source() != Computation.Source.TRANSPOSED));
             for (int operand : node.operands()) {
                 uniform[id] &= uniform[operand];
                 uses[operand]++;
@@ -130,6 +131,11 @@ final class Dataflow {
 
     boolean isScheduled(int id) {
         return scheduled[id];
+    }
+
+    /** Whether a node is read from the row's item. */
+    boolean isOfItem(int id) {
+        return computation.source() == Computation.Source.ITEMS && nodes.get(id) instanceof Node.Input;
     }
 
     boolean isUniform(int id) {

@@ -1,7 +1,12 @@
 package io.gpuflux.scheduler.internal.jvm.codegen;
 
-/** Generated code that does the same to each row of a block. It has no state, so plans and threads share it. */
-public interface Loop {
+/**
+ * Generated code that does the same to each row of a block. It has no state, so plans and threads share it. It is a class,
+ * since a call through an interface with so many implementations takes twice as long.
+ */
+public abstract class Loop {
+    Loop() {}
+
     /**
      * Runs over a block.
      *
@@ -9,5 +14,5 @@ public interface Loop {
      *     {@code scalars}
      * @param offset where the block starts in the arrays that are columns. It starts at 0 in all others
      */
-    void run(Object[] arrays, long[] scalars, int[] operands, int offset, int rows);
+    public abstract void run(Object[] arrays, long[] scalars, int[] operands, int offset, int rows);
 }

@@ -75,7 +75,7 @@ final class LoopBuilder {
         for (int id : needed) {
             if (isRead(id)) {
                 reads.add(id);
-                arrays.add(source(flow.nodes.get(id)));
+                arrays.add(source(id));
             }
         }
         for (int id : needed) {
@@ -92,7 +92,12 @@ final class LoopBuilder {
                 && (earlier.test(id) || flow.nodes.get(id).operands().isEmpty());
     }
 
-    private LoopCode.Operand source(Node read) {
+    private LoopCode.Operand source(int id) {
+        Node read = flow.nodes.get(id);
+        if (flow.isOfItem(id)) {
+            int column = ((Node.Input) read).column();
+            return new LoopCode.Operand(columns.get(column), true, column);
+        }
         // C2 does not vectorise a loop that reads at one offset and writes at another, in case the arrays overlap.
         return kind != LoopCode.Kind.AUTO_VECTORISED && read instanceof Node.Input input
                 ? new LoopCode.Operand(columns.get(input.column()), true)

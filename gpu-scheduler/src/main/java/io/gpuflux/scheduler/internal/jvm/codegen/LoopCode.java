@@ -3,6 +3,7 @@ package io.gpuflux.scheduler.internal.jvm.codegen;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Type;
+import io.gpuflux.scheduler.internal.plan.ItemAccess;
 import java.util.List;
 
 /**
@@ -37,8 +38,20 @@ public record LoopCode(
         }
     }
 
-    /** An array. A column is read from the block's offset on. */
-    record Operand(Element element, boolean column) {}
+    /**
+     * An array. A column is read from the block's offset on.
+     *
+     * @param ofItem the number of the column, if the array is that of the items; otherwise {@link Node#NONE}
+     */
+    record Operand(Element element, boolean column, int ofItem) {
+        Operand(Element element, boolean column) {
+            this(element, column, Node.NONE);
+        }
+
+        boolean isItems() {
+            return ofItem != Node.NONE;
+        }
+    }
 
     /** Writes a node to an array, which may be one that the loop reads: all of a row is read first. */
     record Store(int node, int array, boolean gated) {}
@@ -64,7 +77,11 @@ public record LoopCode(
     public Loop generate() {
         return switch (kind) {
             case SCALAR, AUTO_VECTORISED ->
-                new ScalarLoopWriter(this, new Assembler<>(Loop.class)).write().define();
+                readsItems()
+                        ? new ItemLoop(this)
+                        : new ScalarLoopWriter(this, new Assembler<>(Loop.class), ScalarLoopWriter.NO_ITEMS)
+                                .write()
+                                .define();
             case VECTOR_API -> new VectorLoopWriter(this).write().define();
             case BIT_COPY -> BitCopy.loop(nodes.get(0).type(), arrays.get(0).column());
         };
@@ -73,9 +90,14 @@ public record LoopCode(
     /** Whether HotSpot will compile it, and not only interpret it. */
     boolean isCompilable() {
         // A short loop need not be measured: a node takes at most 40 bytes, and a count as much as eight nodes.
-        return nodes.size() + stores.size() + 8 * counts.size() < 150
-                || new ScalarLoopWriter(this, Assembler.measuring(Loop.class))
+        int forItems = readsItems() ? ItemAccess.MOST_BYTES : 0;
+        return nodes.size() + stores.size() + 8 * counts.size() + forItems / 40 < 150
+                || new ScalarLoopWriter(this, Assembler.measuring(Loop.class), ScalarLoopWriter.NO_ITEMS)
                         .write()
-                        .compilable();
+                        .compilable(forItems);
+    }
+
+    boolean readsItems() {
+        return arrays.stream().anyMatch(Operand::isItems);
     }
 }

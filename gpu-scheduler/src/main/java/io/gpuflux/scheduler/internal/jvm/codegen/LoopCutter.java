@@ -111,6 +111,7 @@ final class LoopCutter {
     private Optional<LoopCut> unscheduledRoots() {
         List<Integer> writes = flow.computation.results().stream()
                 .filter(id -> flow.isUniform(id)
+                        || flow.isOfItem(id)
                         || (flow.nodes.get(id) instanceof Node.Input input
                                 && columns.get(input.column()) != LoopCut.element(input)))
                 .distinct()

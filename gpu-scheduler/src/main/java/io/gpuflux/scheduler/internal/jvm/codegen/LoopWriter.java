@@ -65,7 +65,10 @@ abstract sealed class LoopWriter permits ScalarLoopWriter, VectorLoopWriter {
             code.load(code.parameter(0));
             code.entry(operands, arrays.size());
             code.op(Opcodes.AALOAD);
-            arrays.add(code.declareArray(array.element()));
+            if (array.isItems()) {
+                code.cast(Object[].class);
+            }
+            arrays.add(array.isItems() ? code.declare(Object[].class) : code.declareArray(array.element()));
         }
         for (int id = 0; id < nodes.size(); id++) {
             if (nodes.get(id) instanceof Node.Argument argument) {

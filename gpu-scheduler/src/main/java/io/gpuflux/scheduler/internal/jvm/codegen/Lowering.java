@@ -30,11 +30,15 @@ import java.util.stream.IntStream;
 public final class Lowering {
 
     /** Copies a column into a register. */
-    private static final Loop COPY = (arrays, scalars, operands, offset, rows) ->
+    private static final Loop COPY = new Loop() {
+        @Override
+        public void run(Object[] arrays, long[] scalars, int[] operands, int offset, int rows) {
             System.arraycopy(arrays[operands[0]], offset, arrays[operands[1]], 0, rows);
+        }
+    };
 
     private final Dataflow flow;
-    private final List<Element> columns;
+    private final int columns;
     private final LoopForm form;
     private final Function<LoopCode, Loop> generator;
 
@@ -50,7 +54,7 @@ public final class Lowering {
 
     private Lowering(Dataflow flow, List<Element> columns, LoopForm form, Function<LoopCode, Loop> generator) {
         this.flow = flow;
-        this.columns = columns;
+        this.columns = flow.computation.source() == Computation.Source.ITEMS ? 0 : columns.size();
         this.form = form;
         this.generator = generator;
         int tableCount = 0;
@@ -126,7 +130,7 @@ public final class Lowering {
             takesOffset &= !isColumn || cut.code().arrays().get(operands.size()).column();
             operands.add(isColumn ? column(read) : register(read));
         }
-        cut.tables().forEach(table -> operands.add(Schedule.FIRST_COLUMN + columns.size() + table));
+        cut.tables().forEach(table -> operands.add(Schedule.FIRST_COLUMN + columns + table));
         int guard = Node.NONE;
         if (cut.mended() != Node.NONE) {
             guard = Objects.requireNonNull(flagOf.get(flow.flagOf(cut.mended())));
@@ -161,13 +165,15 @@ public final class Lowering {
     }
 
     private int column(int input) {
-        return Schedule.FIRST_COLUMN + ((Node.Input) flow.nodes.get(input)).column();
+        return flow.isOfItem(input)
+                ? Schedule.ITEMS
+                : Schedule.FIRST_COLUMN + ((Node.Input) flow.nodes.get(input)).column();
     }
 
     private int allocate(int value) {
         Integer array = freeRegisters(element(value)).poll();
         if (array == null) {
-            array = Schedule.FIRST_COLUMN + columns.size() + tables + registers.size();
+            array = Schedule.FIRST_COLUMN + columns + tables + registers.size();
             registers.add(element(value));
         }
         arrayOf.put(value, array);

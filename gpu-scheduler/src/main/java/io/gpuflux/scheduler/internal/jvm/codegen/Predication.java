@@ -51,7 +51,7 @@ final class Predication {
                         .toList(),
                 Node.NONE,
                 computation.failed() == Node.NONE ? Node.NONE : predicated[computation.failed()],
-                computation.transposed());
+                computation.source());
         Nodes.Live live = nodes.live(whole.roots());
         return new Computation(
                 live.nodes(),
@@ -61,7 +61,7 @@ final class Predication {
                         .toList(),
                 Node.NONE,
                 live.position(whole.failed()),
-                whole.transposed());
+                whole.source());
     }
 
     private int predicate(Node node, int[] operands, int[] branching) {

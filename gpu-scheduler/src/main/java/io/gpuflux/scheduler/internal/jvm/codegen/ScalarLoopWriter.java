@@ -3,19 +3,32 @@ package io.gpuflux.scheduler.internal.jvm.codegen;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.expr.Type;
 import io.gpuflux.scheduler.internal.jvm.codegen.Assembler.Local;
+import io.gpuflux.scheduler.internal.plan.ItemAccess;
+import io.gpuflux.scheduler.internal.support.HiddenClass;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import org.objectweb.asm.Opcodes;
 
 /** Writes a loop as javac would, a row at a time. It can write any operation, and C2 vectorises the simple ones. */
 final class ScalarLoopWriter extends LoopWriter {
+    /** For a loop that reads no item, or is only measured. */
+    static final ItemWriter NO_ITEMS = (into, item) -> column -> {};
+
+    /** What {@link ItemAccess#writer} is. */
+    interface ItemWriter {
+        IntConsumer open(HiddenClass<?> into, int item);
+    }
+
+    private final ItemWriter items;
     private final List<Local> flags = new ArrayList<>();
     private final List<CountWriter> counts = new ArrayList<>();
 
-    ScalarLoopWriter(LoopCode loop, Assembler<Loop> code) {
+    ScalarLoopWriter(LoopCode loop, Assembler<Loop> code, ItemWriter items) {
         super(loop, code);
+        this.items = items;
     }
 
     @Override
@@ -42,15 +55,7 @@ final class ScalarLoopWriter extends LoopWriter {
 
     @Override
     void iteration() {
-
-        Map<Integer, Local> leaves = new HashMap<>(arguments);
-        for (int id = 0; id < nodes.size(); id++) {
-            if (nodes.get(id) instanceof Node.Input input) {
-                pushPlace(input.column());
-                code.op(stored(input.column()), Opcodes.IALOAD);
-                leaves.put(id, code.declare(Assembler.primitive(input.type())));
-            }
-        }
+        Map<Integer, Local> leaves = leaves();
         List<Integer> roots = new ArrayList<>(loop.flags());
         List<Integer> gatedRoots = new ArrayList<>();
         loop.stores().forEach(store -> (store.gated() ? gatedRoots : roots).add(store.node()));
@@ -80,6 +85,32 @@ final class ScalarLoopWriter extends LoopWriter {
     void pushFlag(int flag) {
         code.load(flags.get(flag));
         Instructions.convert(code, flagType(loop.flags().get(flag)), Type.LONG);
+    }
+
+    /** Reads the row's inputs, and returns their locals and those of the arguments. */
+    private Map<Integer, Local> leaves() {
+        Map<Integer, Local> leaves = new HashMap<>(arguments);
+        IntConsumer ofItem = null;
+        for (int id = 0; id < nodes.size(); id++) {
+            if (nodes.get(id) instanceof Node.Input input) {
+                LoopCode.Operand array = loop.arrays().get(input.column());
+                if (array.isItems()) {
+                    ofItem = ofItem == null ? openItem(input.column()) : ofItem;
+                    ofItem.accept(array.ofItem());
+                } else {
+                    pushPlace(input.column());
+                    code.op(stored(input.column()), Opcodes.IALOAD);
+                }
+                leaves.put(id, code.declare(Assembler.primitive(input.type())));
+            }
+        }
+        return leaves;
+    }
+
+    private IntConsumer openItem(int array) {
+        pushPlace(array);
+        code.op(Opcodes.AALOAD);
+        return items.open(code.into, code.declare(Object.class).slot());
     }
 
     private void raise(RowWriter writer, int node, Local flag) {

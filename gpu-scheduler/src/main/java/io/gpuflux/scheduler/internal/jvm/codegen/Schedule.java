@@ -8,8 +8,8 @@ import java.util.List;
  * The loops that take a block of rows through a computation. They pass values on in <em>registers</em>, each an array
  * with an entry for every row of the block. It refers to no data.
  *
- * <p>The arrays that the loops are given are a {@link BitCopy}, the {@link Counters}, the columns, the tables,
- * and then the registers.
+ * <p>The arrays that the loops are given are a {@link BitCopy}, the {@link Counters}, the items and the way to read
+ * them or else the columns, the tables, and then the registers.
  *
  * @param uniform the nodes that are the same in every row of a block. Scalar i is node i's value, and the flags come after them
  * @param position the array that must hold the rows' positions, or {@link Node#NONE}
@@ -32,8 +32,9 @@ public record Schedule(
         boolean takesOffset) {
     public static final int BIT_COPY = 0;
     public static final int COUNTERS = 1;
-
-    public static final int FIRST_COLUMN = 2;
+    public static final int ITEMS = 2;
+    public static final int ITEM_ACCESS = 3;
+    public static final int FIRST_COLUMN = 4;
 
     /**
      * One call of a loop.

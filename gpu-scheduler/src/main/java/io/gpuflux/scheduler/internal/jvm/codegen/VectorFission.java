@@ -40,6 +40,9 @@ final class VectorFission {
 
     private static final int SCALAR_SIZE = 48;
 
+    /** A loop waits for items to come from memory, and meanwhile computes for nothing. So it should read all of each. */
+    private static final int ITEM_LOOP_SIZE = 128;
+
     /** What it costs to pass a value from a scalar loop to a vector loop or back, in scalar operations. */
     private static final int HAND_OVER = 3;
 
@@ -63,6 +66,7 @@ final class VectorFission {
 
     private List<Group> split() {
         left.forEach(id -> kinds[id] = kind(id));
+        keepReadingScalar();
         keepSmallRegionsScalar();
         List<Group> groups = new ArrayList<>();
         while (!left.isEmpty()) {
@@ -80,7 +84,7 @@ final class VectorFission {
             return Kind.SCALAR;
         } else if (flow.isMended(id) || apply.op().isTranscendental()) {
             return Kind.ALONE;
-        } else if (!hasInstruction(apply) || apply.operands().stream().anyMatch(this::isNarrowColumn)) {
+        } else if (!hasInstruction(apply) || apply.operands().stream().anyMatch(this::isReadByRow)) {
             return Kind.SCALAR;
         } else if (vectorApi) {
             // A cast joins the loop of its wider side, in which the other has vectors of half the size.
@@ -114,9 +118,19 @@ final class VectorFission {
         };
     }
 
-    private boolean isNarrowColumn(int id) {
-        return flow.nodes.get(id) instanceof Node.Input input
-                && columns.get(input.column()) != Element.of(input.type());
+    /** Whether a node is an input that vectors cannot load: a narrow column, or a number in an item. */
+    private boolean isReadByRow(int id) {
+        return flow.isOfItem(id)
+                || (flow.nodes.get(id) instanceof Node.Input input
+                        && columns.get(input.column()) != Element.of(input.type()));
+    }
+
+    /** All the work up to the last read of an item goes with the reading, so that few values are handed over. */
+    private void keepReadingScalar() {
+        int lastRead = left.stream()
+                .filter(id -> flow.operands(id).stream().anyMatch(flow::isOfItem))
+                .reduce(Node.NONE, Math::max);
+        left.stream().filter(id -> id <= lastRead && kinds[id] != Kind.ALONE).forEach(id -> kinds[id] = Kind.SCALAR);
     }
 
     /** A few operations between scalar ones cost less there than their values' way to a vector loop and back. */
@@ -152,7 +166,8 @@ final class VectorFission {
 
     /** Returns the nodes of the loop that starts at one. If it gets too large, it ends where fewest values cross. */
     private List<Integer> grow(int first) {
-        int limit = kinds[first] == Kind.SCALAR ? SCALAR_SIZE : vectorApi ? VECTOR_API_SIZE : AUTO_SIZE;
+        int scalarSize = flow.computation.source() == Computation.Source.ITEMS ? ITEM_LOOP_SIZE : SCALAR_SIZE;
+        int limit = kinds[first] == Kind.SCALAR ? scalarSize : vectorApi ? VECTOR_API_SIZE : AUTO_SIZE;
         Set<Integer> members = new LinkedHashSet<>();
         List<Integer> best = List.of(first);
         double bestTraffic = Double.MAX_VALUE;
@@ -191,6 +206,7 @@ final class VectorFission {
     private boolean continues(int id, Set<Integer> members) {
         for (int operand : flow.operands(id)) {
             if (members.contains(operand)
+                    || flow.isOfItem(operand)
                     || (!flow.isUniform(operand) && !Collections.disjoint(flow.users(operand), members))) {
                 return true;
             }
@@ -202,7 +218,7 @@ final class VectorFission {
         Set<Integer> loads = new HashSet<>();
         for (int member : members) {
             for (int operand : flow.operands(member)) {
-                if (!members.contains(operand) && !flow.isUniform(operand)) {
+                if (!members.contains(operand) && !flow.isUniform(operand) && !flow.isOfItem(operand)) {
                     loads.add(operand);
                 }
             }

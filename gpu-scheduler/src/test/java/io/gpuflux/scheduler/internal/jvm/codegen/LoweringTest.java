@@ -124,7 +124,12 @@ class LoweringTest {
     private static List<LoopCode> loops(Expression expression, LoopForm form) {
         List<LoopCode> loops = new ArrayList<>();
         Computation computation = new Computation(
-                expression.nodes(), List.of(expression.result()), List.of(), Node.NONE, Node.NONE, false);
+                expression.nodes(),
+                List.of(expression.result()),
+                List.of(),
+                Node.NONE,
+                Node.NONE,
+                Computation.Source.COLUMNS);
         Lowering.of(computation, List.of(Element.DOUBLE), form, code -> {
             loops.add(code);
             return code.generate();
