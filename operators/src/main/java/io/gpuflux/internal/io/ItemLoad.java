@@ -3,6 +3,7 @@ package io.gpuflux.internal.io;
 import io.gpuflux.internal.lambda.FailedCall;
 import io.gpuflux.internal.lambda.ItemColumn;
 import io.gpuflux.internal.lambda.ItemColumn.Kind;
+import io.gpuflux.internal.lambda.ItemPath;
 import io.gpuflux.internal.lambda.ThrownOnItem;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Table;
@@ -147,7 +148,30 @@ final class ItemLoad implements Loader.Loaded {
                 tables[column] = new BatchTable(read, workspace, arrays.length + column);
             }
         }
-        source.reader().read(items, unread.size(), arrays, this);
+        try {
+            source.reader().read(items, unread.size(), arrays, this);
+        } catch (ClassCastException e) {
+            requireDeclaredClasses();
+            throw e;
+        }
+    }
+
+    /** An unchecked cast upstream lets any object through. */
+    private void requireDeclaredClasses() {
+        List<ItemPath> roots = source.columns.stream()
+                .flatMap(ItemColumn::steps)
+                .filter(ItemPath.Root.class::isInstance)
+                .distinct()
+                .toList();
+        for (int row = 0; row < unread.size(); row++) {
+            for (ItemPath root : roots) {
+                if (!root.type().isInstance(items[row])) {
+                    String message =
+                            "The operator is for items of " + root.type() + ", but got one of " + items[row].getClass();
+                    throw new Loader.BadItem(row, new ClassCastException(message));
+                }
+            }
+        }
     }
 
     /** Returns whether a call is now allowed for more rows. */

@@ -133,7 +133,11 @@ public final class Chain<A, B> {
         SharedColumns columns = new SharedColumns(
                 inlet.items() == null ? List.of() : inlet.items().columns());
         List<Stage> current = LiveStages.at(live, stages, columns);
-        items = items == null ? null : items.over(columns.columns());
+        if (items != null) {
+            TabledEntries entries = new TabledEntries(columns.columns());
+            current = entries.rewrite(current);
+            items = items.over(entries.columns);
+        }
         Captures captures = earlier == null || !Objects.equals(items, earlier.items())
                 ? null
                 : earlier.plan().capturesOf(current);

@@ -18,6 +18,7 @@ import io.gpuflux.testing.OnEveryOpenClTarget;
 import io.gpuflux.testing.OnEveryTarget;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
@@ -70,6 +71,64 @@ class ItemOperatorsTest {
         Observed.of(fused).isLike(java, "");
         assertThat(GpuOperators.explain(fused).segments()).hasSize(1);
         assertThat(Observed.columns(fused)).hasSize(5).doesNotHaveDuplicates();
+    }
+
+    @OnEveryTarget
+    @Tag("oclgrind")
+    void anArrayThatCrossesWholeHasNoColumnsForItsEntries(Target target) {
+        GpuOperators gpu = target.operators().batching(37, PATIENT);
+        ItemFilter<Payment> test = p -> p.id() % 5 > 1 || p.id() > 250 ? p.features()[2] < 40 : p.features()[0] > 9;
+        ItemMap<Payment> score = p -> Math.abs(p.features()[0]) + p.features()[p.id() % p.features().length];
+
+        Flux<double[]> fused = Flux.fromIterable(PAYMENTS)
+                .transform(gpu.items(Payment.class).filter(test))
+                .transform(gpu.items(Payment.class).fusedMap(score))
+                .transform(gpu.doubles().fusedMap(x -> x * 2));
+
+        Observed java =
+                Observed.of(Flux.fromIterable(PAYMENTS).filter(test::test).map(p -> score.apply(p) * 2));
+        assertThat(java.error()).hasMessage("Index 2 out of bounds for length 2");
+        Observed.of(fused).isLike(java, "");
+        assertThat(Observed.columns(fused)).hasSize(4).noneMatch(column -> column.contains("["));
+    }
+
+    @OnEveryTarget
+    @SuppressWarnings("unchecked") // That is how such an item gets in.
+    void anItemOfAnotherClassEndsTheStreamAfterThoseBeforeIt(Target target) {
+        ItemOperators<Payment> payments =
+                target.operators().batching(100, PATIENT).items(Payment.class);
+        for (int before : new int[] {100, 142}) {
+            Flux<?> mixed = Flux.concat(Flux.fromIterable(PAYMENTS).take(before), Flux.just("text", PAYMENTS.get(0)));
+
+            Observed even = Observed.of(((Flux<Payment>) mixed).transform(payments.filter(p -> p.id() % 2 == 0)));
+
+            assertThat(even.values()).hasSize(before / 2).endsWith(PAYMENTS.get(before - 2));
+            assertThat(even.error())
+                    .isInstanceOf(ClassCastException.class)
+                    .hasMessageContainingAll("Payment", "String");
+        }
+    }
+
+    @OnEveryTarget
+    void aLinearModelSeesNullAndShortFeaturesOnlyWhereJavaWould(Target target) {
+        double[] weights = new Random(1).doubles(40, -1, 1).toArray();
+        ItemMap<Payment> score = p -> {
+            double z = 0;
+            for (int i = 0; p.amount() >= 0 && i < weights.length; i++) {
+                z += weights[i] * p.features()[i];
+            }
+            return Math.sqrt(Math.abs(z)) / 3;
+        };
+        Random random = new Random(2);
+        List<Payment> payments = new ArrayList<>();
+        for (int id = 0; id < 1500; id++) {
+            float[] features = new float[id == 1400 || id % 7 == 1 ? 39 : 40];
+            IntStream.range(0, features.length).forEach(i -> features[i] = random.nextFloat());
+            payments.add(new Payment(id, id % 7 == 1 || id % 7 == 2 ? -1 : 1, id % 7 == 2 ? null : features));
+        }
+
+        assertThat(Observed.agrees(target.operators().batching(700, PATIENT), Payment.class, payments, score))
+                .hasSize(43);
     }
 
     @OnEveryTarget

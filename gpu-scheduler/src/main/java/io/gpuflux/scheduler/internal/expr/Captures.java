@@ -28,6 +28,11 @@ public final class Captures {
         return new Captures(scalars, tables, source);
     }
 
+    /** Returns the same scalars and origin, with other tables. */
+    public Captures with(List<Table> others) {
+        return new Captures(scalars, others, origin);
+    }
+
     /** Returns null if the values never change. */
     public @Nullable Origin origin() {
         return origin;

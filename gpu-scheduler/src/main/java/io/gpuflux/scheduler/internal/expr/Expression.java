@@ -1,6 +1,8 @@
 package io.gpuflux.scheduler.internal.expr;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -48,12 +50,28 @@ public record Expression(
 
     /** Returns the same code over columns that have moved. */
     public Expression withColumns(IntUnaryOperator moves) {
-        List<Node> moved = nodes.stream()
-                .map(node -> node instanceof Node.Input input
-                        ? new Node.Input(input.type(), moves.applyAsInt(input.column()))
-                        : node)
-                .toList();
-        return new Expression(moved, results, checks, captures, source == null ? null : source.withColumns(moves));
+        return withInputs((input, moved) -> moved.add(new Node.Input(input.type(), moves.applyAsInt(input.column()))));
+    }
+
+    /** Returns the same code, in which each input is replaced by the last of the nodes that a writer appends for it. */
+    public Expression withInputs(BiConsumer<Node.Input, List<Node>> writer) {
+        List<Node> written = new ArrayList<>();
+        int[] moved = new int[nodes.size()];
+        IntUnaryOperator moves = id -> moved[id];
+        for (int id = 0; id < moved.length; id++) {
+            if (nodes.get(id) instanceof Node.Input input) {
+                writer.accept(input, written);
+            } else {
+                written.add(nodes.get(id).renumbered(moves));
+            }
+            moved[id] = written.size() - 1;
+        }
+        return new Expression(
+                written,
+                results.stream().map(moves::applyAsInt).toList(),
+                checks.stream().map(check -> check.renumbered(moves)).toList(),
+                captures,
+                source == null ? null : source.withInputs(writer));
     }
 
     /** Returns the same code, as what a pass made of another expression with the same captures. */

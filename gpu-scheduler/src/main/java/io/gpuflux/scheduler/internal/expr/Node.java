@@ -1,6 +1,7 @@
 package io.gpuflux.scheduler.internal.expr;
 
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /**
  * One step of a straight-line computation on one value. Nodes stand in a list and name their operands by position in
@@ -14,6 +15,11 @@ public sealed interface Node {
 
     default List<Integer> operands() {
         return List.of();
+    }
+
+    /** Returns the same step on operands that have moved. */
+    default Node renumbered(IntUnaryOperator moves) {
+        return this;
     }
 
     /** The stream's value in one column. */
@@ -44,11 +50,25 @@ public sealed interface Node {
         public List<Integer> operands() {
             return List.of(index);
         }
+
+        @Override
+        public Node renumbered(IntUnaryOperator moves) {
+            return new Lookup(element, table, moves.applyAsInt(index));
+        }
     }
 
     record Apply(Op op, Type type, List<Integer> operands) implements Node {
         public Apply {
             operands = List.copyOf(operands);
+        }
+
+        @Override
+        public Node renumbered(IntUnaryOperator moves) {
+            Integer[] moved = new Integer[operands.size()];
+            for (int i = 0; i < moved.length; i++) {
+                moved[i] = moves.applyAsInt(operands.get(i));
+            }
+            return new Apply(op, type, List.of(moved));
         }
     }
 }

@@ -167,7 +167,7 @@ public final class Nodes {
     public int copy(Node node, int[] moved) {
         return node instanceof Node.Apply apply
                 ? apply(apply.op(), apply.type(), operandsOf(apply, moved))
-                : add(renumbered(node, moved));
+                : add(node.renumbered(operand -> moved[operand]));
     }
 
     public Captures captures() {
@@ -217,19 +217,10 @@ public final class Nodes {
         for (int id = 0; id < needed.length; id++) {
             if (needed[id]) {
                 moved[id] = kept.size();
-                kept.add(renumbered(nodes.get(id), moved));
+                kept.add(nodes.get(id).renumbered(operand -> moved[operand]));
             }
         }
         return new Live(List.copyOf(kept), old -> moved[old]);
-    }
-
-    private static Node renumbered(Node node, int[] moved) {
-        if (node instanceof Node.Lookup lookup) {
-            return new Node.Lookup(lookup.element(), lookup.table(), moved[lookup.index()]);
-        } else if (node instanceof Node.Apply apply) {
-            return newApply(apply.op(), apply.type(), operandsOf(apply, moved));
-        }
-        return node;
     }
 
     // Every new pipeline copies all its nodes, so these two helpers avoid the cost of Java streams.
