@@ -23,7 +23,7 @@ public record StatsReducer() implements Reducer<Stats> {
                         moments = moments.merge(summarized.moments()[cell]);
                     }
                 } else {
-                    moments = moments.merge(Moments.of(((Output.Sampled) output).samples(), from, to));
+                    moments = moments.plus(((Output.Sampled) output).samples(), from, to);
                 }
             }
 

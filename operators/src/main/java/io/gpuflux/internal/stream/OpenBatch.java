@@ -218,7 +218,9 @@ final class OpenBatch {
 
     /** Returns the upstream objects among the first so many that it holds. */
     List<Object> elements(int count) {
-        return elements.length == 0 ? List.of() : Arrays.asList(elements).subList(0, count);
+        // A sublist's get takes as long as finding an item's key.
+        List<Object> all = Arrays.asList(elements);
+        return count < elements.length ? all.subList(0, count) : all;
     }
 
     /** Returns each piece's labels. All the rows of items are one piece. */

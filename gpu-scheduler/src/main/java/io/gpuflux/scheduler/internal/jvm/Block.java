@@ -1,7 +1,6 @@
 package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Element;
-import io.gpuflux.scheduler.internal.expr.Interpreter;
 import io.gpuflux.scheduler.internal.expr.Node;
 import io.gpuflux.scheduler.internal.jvm.codegen.Counters;
 import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
@@ -22,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class Block implements AutoCloseable {
     static final int MOST_ROWS = 512;
 
-    private static final Node POSITION = new Node.Position();
-
     private final Batch batch;
     private final Column[] columns;
     private final ItemAccess.@Nullable Items items;
@@ -35,13 +32,10 @@ final class Block implements AutoCloseable {
     private boolean spansPieces = true;
 
     private @Nullable Schedule schedule;
-
-    /** The uniform nodes, if they have to be evaluated again for each piece. */
-    private @Nullable Interpreter byPosition;
+    private @Nullable Uniforms uniforms;
 
     private Object[] arrays = {};
     private @Nullable Object[] gathered = {};
-    private long[] scalars = {};
 
     private int start;
     private int rows;
@@ -161,19 +155,9 @@ final class Block implements AutoCloseable {
                     scratch.borrowRegister(next.registers().get(register));
         }
         gathered = new Object[columns.length];
-        scalars = new long[next.scalars()];
-        Interpreter uniform = new Interpreter(next.uniform(), batch.captures());
-        evaluate(uniform, next, 0);
-        byPosition = next.uniform().contains(POSITION) ? uniform : null;
+        uniforms = scratch.uniforms(next, batch.captures());
         // This comes last, so that after a failure above no register is given back twice.
         schedule = next;
-    }
-
-    private void evaluate(Interpreter uniform, Schedule loops, int position) {
-        uniform.run(position);
-        for (int node = 0; node < loops.uniform().size(); node++) {
-            scalars[node] = uniform.value(node);
-        }
     }
 
     /** Loops that only count store nothing for each row, and are faster for going through an array in one call. */
@@ -207,9 +191,8 @@ final class Block implements AutoCloseable {
         int offset = items == null ? placeColumns(loops, padded) : placeItems(items, padded);
         if (loops.position() != Node.NONE) {
             number((int[]) arrays[loops.position()], padded);
-        } else if (byPosition != null) {
-            evaluate(byPosition, loops, firstPiece);
         }
+        long[] scalars = Objects.requireNonNull(uniforms).ofPiece(firstPiece);
         for (Schedule.Step step : loops.steps()) {
             if (step.guard() == Node.NONE || scalars[step.guard()] < 0) {
                 step.loop().run(arrays, scalars, step.operands(), offset, step.counts() ? rows : padded);

@@ -1,7 +1,9 @@
 package io.gpuflux.scheduler.internal.jvm;
 
+import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.jvm.codegen.BitCopy;
+import io.gpuflux.scheduler.internal.jvm.codegen.Schedule;
 import java.lang.reflect.Array;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -9,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -39,6 +42,7 @@ final class Scratch {
     private final Map<Element, Object[]> tables = new EnumMap<>(Element.class);
     private final Map<Element, Object> lent = new EnumMap<>(Element.class);
     private final Map<Element, Deque<Object>> registers = new EnumMap<>(Element.class);
+    private final IdentityHashMap<Schedule, Uniforms> uniforms = new IdentityHashMap<>(4);
     private final Compaction compaction = new Compaction();
     private long bytes;
 
@@ -106,6 +110,16 @@ final class Scratch {
         return table;
     }
 
+    /** Returns a schedule's scalars, which are kept until the batch ends. */
+    Uniforms uniforms(Schedule schedule, Captures captures) {
+        Uniforms known = uniforms.get(schedule);
+        if (known == null || !known.captures.equals(captures)) {
+            known = new Uniforms(schedule, captures);
+            uniforms.put(schedule, known);
+        }
+        return known;
+    }
+
     /** Returns the thread's compaction, with no row listed. */
     Compaction compaction() {
         compaction.clear();
@@ -123,8 +137,9 @@ final class Scratch {
         bytes += lent.putIfAbsent(element, array) == null ? bytes(element, array) : 0;
     }
 
-    /** Lets go of everything if it is over the budget. */
+    /** Ends a batch, and lets go of everything if it is over the budget. */
     void trim() {
+        uniforms.clear();
         if (bytes > BUDGET_BYTES) {
             shelves.clear();
             tables.clear();

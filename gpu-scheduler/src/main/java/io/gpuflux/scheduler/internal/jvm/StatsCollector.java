@@ -44,7 +44,8 @@ final class StatsCollector implements Collector {
             from = 0;
             samples = compaction.gather(Element.DOUBLE, samples);
         }
+        Moments before = moments[index];
         moments[index] =
-                moments[index].merge(Moments.of((double[]) samples, from, to).among(to - from));
+                before.plus((double[]) samples, from, to).among(before.count() + before.nonFinite() + to - from);
     }
 }

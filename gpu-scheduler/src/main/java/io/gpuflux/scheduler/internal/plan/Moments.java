@@ -31,36 +31,41 @@ public record Moments(
 
     /** Takes the moments of a range of samples. A NaN is left out altogether, and an infinity counts as not finite. */
     public static Moments of(double[] samples, int from, int to) {
+        return NONE.plus(samples, from, to);
+    }
+
+    /** Adds a range of samples, as {@link #of} takes them. The more came before, the fewer are new extremes, which are slow. */
+    public Moments plus(double[] samples, int from, int to) {
         int dropped = 0;
         int infinite = 0;
-        double pivot = Double.NaN;
+        double first = Double.NaN;
         double distances = 0;
-        double squares = 0;
-        double sum = 0;
-        double min = Double.POSITIVE_INFINITY;
-        double max = Double.NEGATIVE_INFINITY;
-        for (int i = from; i < to && !Double.isFinite(pivot); i++) {
-            pivot = samples[i];
+        double squared = 0;
+        double total = 0;
+        double least = min;
+        double greatest = max;
+        for (int i = from; i < to && !Double.isFinite(first); i++) {
+            first = samples[i];
         }
         for (int i = from; i < to; i++) {
             double value = samples[i];
             // One well-predicted test passes over all but NaNs, infinities and values at or past the extremes.
-            if (!(value > min && value < max)) {
+            if (!(value > least && value < greatest)) {
                 if (!Double.isFinite(value)) {
                     dropped += Double.isNaN(value) ? 1 : 0;
                     infinite += Double.isNaN(value) ? 0 : 1;
                     continue;
                 }
-                min = Math.min(min, value);
-                max = Math.max(max, value);
+                least = Math.min(least, value);
+                greatest = Math.max(greatest, value);
             }
-            double distance = value - pivot;
-            sum += value;
+            double distance = value - first;
+            total += value;
             distances += distance;
-            squares += distance * distance;
+            squared += distance * distance;
         }
-        int count = to - from - dropped - infinite;
-        return about(count == 0 ? 0 : pivot, distances, squares, count, infinite, sum, min, max);
+        int added = to - from - dropped - infinite;
+        return merge(about(added == 0 ? 0 : first, distances, squared, added, infinite, total, least, greatest));
     }
 
     /** Returns these moments as those of so many values in all, the rest of which were not finite. */
