@@ -66,7 +66,7 @@ public final class Stats {
         return Math.sqrt(variance());
     }
 
-    /** Returns the root mean square of the finite values, or NaN if there is none. */
+    /** Returns the root mean square of the finite values, or NaN if there is none. It is infinite if the variance is. */
     public double rms() {
         return Math.hypot(mean(), stddev());
     }

@@ -58,14 +58,11 @@ final class InlineRunners {
         try {
             DirectRunner taken = idle.getAndSet(slot, null);
             DirectRunner runner = taken != null ? taken : fallback.newRunner();
-            Result result = runner.runUnread(plan, batch);
-            if (result == null) {
-                result = runner.run(
-                        plan,
-                        batch.loader() == null
-                                ? batch
-                                : new Loading(fallback).load(plan, batch).batch());
-            }
+            Result result = runner.run(
+                    plan,
+                    batch.loader() == null
+                            ? batch
+                            : new Loading(fallback).load(plan, batch).batch());
             idle.setRelease(slot, runner);
             if (result instanceof Result.Flagged) {
                 return null;

@@ -167,8 +167,12 @@ final class Worker implements Device.Watch {
             return unrun(task, cause);
         }
         Task head = new Task(task.plan, task.tuning, task.batch.head(bad.row));
-        Engine.Outcome before = search(head, loading.load(head.plan, head.batch));
-        return before.error() != null ? before : new Engine.Outcome(head.batch, before.result(), cause);
+        try {
+            Engine.Outcome before = search(head, loading.load(head.plan, head.batch));
+            return before.error() != null ? before : new Engine.Outcome(head.batch, before.result(), cause);
+        } catch (Throwable thrown) {
+            return unrun(task, Errors.inJava(thrown));
+        }
     }
 
     private static Engine.Outcome unrun(Task task, Throwable error) {

@@ -202,7 +202,6 @@ final class CompiledBody {
     }
 
     private void race(Block block, Lazy<Schedule> rival, List<? extends Collector> collectors) {
-
         while (block.hasNext()) {
             Race.Way way = race.next();
             int stretch = way == race.leader() ? LEADER_ROWS : TRIAL_ROWS;

@@ -23,6 +23,7 @@ final class Execution {
     /** A group of long vectors is cut down to about this many values, to bound the memory in use. */
     private static final int MOST_GROUP_VALUES = 1 << 22;
 
+    /** The floats in the widest SIMD vector. */
     private static final int MOST_LANES = 16;
 
     private final Plan plan;
@@ -61,10 +62,7 @@ final class Execution {
                 batch.loader() == null ? bodies.get(number) : bodies.get(number).overItems();
         CompiledBody last = counts ? reading.counting() : reading;
         scans.rewind();
-        boolean needsNoCollector = transposes
-                ? last.body.endsInValues()
-                : last.isIdentity() && !plan.code().recurrences().containsKey(number);
-        if (plan.grain().vector() && needsNoCollector) {
+        if (plan.grain().vector() && writesVectors(last, number)) {
             List<Object> products = new ArrayList<>(batch.pieces());
             forEachGroup((first, count) ->
                     Collections.addAll(products, products(first, count, true).pieces()));
@@ -96,6 +94,13 @@ final class Execution {
         return outputs;
     }
 
+    /** Whether the vectors can go straight to the arrays that are emitted, with no collector. */
+    private boolean writesVectors(CompiledBody last, int number) {
+        return transposes
+                ? last.body.endsInValues()
+                : last.isIdentity() && !plan.code().recurrences().containsKey(number);
+    }
+
     private interface GroupAction {
         void run(int first, int count);
     }
@@ -122,8 +127,8 @@ final class Execution {
     }
 
     /**
-     * Returns the last matrix's products for some of the batch's vectors. If they are to be emitted, it returns the
-     * last body's values, in new arrays.
+     * Returns the last matrix's products for some of the batch's vectors. If they are to be emitted, they are in new
+     * arrays and have been through the last body, which changes nothing unless they are transposed.
      */
     private Column products(int first, int count, boolean emitted) {
         return transposes ? transposedProducts(first, count, emitted) : productsInPlace(first, count, emitted);

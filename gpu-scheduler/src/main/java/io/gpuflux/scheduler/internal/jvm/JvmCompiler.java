@@ -65,9 +65,7 @@ public final class JvmCompiler {
         List<CompiledBody> bodies = compiled.bodies();
         bodies.forEach(CompiledBody::plain);
         if (Transposed.suits(plan)) {
-            bodies.stream()
-                    .filter(each -> each.body.endsInValues() && !each.isIdentity())
-                    .forEach(each -> each.transposed().plain());
+            Transposed.prepare(plan, bodies);
         }
         if (!plan.code().grouped() && plan.terminals().stream().anyMatch(Terminal.Histogram.class::isInstance)) {
             bodies.get(bodies.size() - 1).counting().plain();

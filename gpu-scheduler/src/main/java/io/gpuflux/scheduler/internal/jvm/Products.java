@@ -231,12 +231,10 @@ final class Products {
             Transfers scatter = TransposeWriter.scatter(element);
             Object[] sums = new Object[TransposeWriter.COPIED];
             Arrays.setAll(sums, index -> element.newArray(lanes));
-            for (int row = 0; row < matrix.rows(); row++) {
-                int held = row % sums.length;
-                axpy.sum(row, columns, sums[held], lanes);
-                if (held + 1 == sums.length || row + 1 == matrix.rows()) {
-                    scatter.run(ys, first, lanes, row - held, sums, held + 1);
-                }
+            for (int row = 0; row < matrix.rows(); row += sums.length) {
+                int rows = Math.min(sums.length, matrix.rows() - row);
+                axpy.sum(row, rows, columns, sums, lanes);
+                scatter.run(ys, first, lanes, row, sums, rows);
             }
             return end;
         }

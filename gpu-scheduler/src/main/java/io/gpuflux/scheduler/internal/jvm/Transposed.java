@@ -2,6 +2,7 @@ package io.gpuflux.scheduler.internal.jvm;
 
 import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
+import io.gpuflux.scheduler.internal.jvm.codegen.AxpyWriter;
 import io.gpuflux.scheduler.internal.jvm.codegen.TransposeWriter;
 import io.gpuflux.scheduler.internal.plan.Batch;
 import io.gpuflux.scheduler.internal.plan.Column;
@@ -52,6 +53,23 @@ final class Transposed {
                 && entries >= plan.grain().inputs() + plan.grain().outputs();
     }
 
+    /** Generates the loops that a plan's first transposed vectors will need. */
+    static void prepare(Plan plan, List<CompiledBody> bodies) {
+        TransposeWriter.gather(plan.inputs().get(0));
+        for (int stage = 0; stage < bodies.size(); stage++) {
+            CompiledBody body = bodies.get(stage);
+            if (body.body.endsInValues()) {
+                TransposeWriter.scatter(body.body.vectorElement());
+                if (stage < plan.matrices().size()) {
+                    AxpyWriter.loops(body.body.vectorElement());
+                }
+                if (!body.isIdentity()) {
+                    body.transposed().plain();
+                }
+            }
+        }
+    }
+
     /** Replaces each value by what a body that ends in values makes of it, and returns whether Java would have thrown. */
     boolean map(CompiledBody body, Captures captures) {
         if (body.isIdentity()) {
@@ -74,10 +92,7 @@ final class Transposed {
 
     void multiply(Csr matrix) {
         Object[] sums = borrow(element, matrix.rows());
-        Axpy axpy = new Axpy(matrix, element);
-        for (int row = 0; row < sums.length; row++) {
-            axpy.sum(row, positions, sums[row], count);
-        }
+        new Axpy(matrix, element).sum(0, sums.length, positions, sums, count);
         replace(element, sums);
     }
 

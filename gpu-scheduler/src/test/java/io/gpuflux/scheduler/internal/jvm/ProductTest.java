@@ -128,6 +128,15 @@ class ProductTest {
         Reference.reachabilityFence(List.of(products, scratch));
     }
 
+    @ParameterizedTest
+    @CsvSource({"7,5", "8,1", "3,130", "131,33"})
+    void rowsThatReadTheSameColumnsShareALoopAndKeepTheirBits(int rows, int columns) {
+        for (Element element : ELEMENTS) {
+            check(matrix(rows, columns, 1), element, 70);
+            check(matrix(rows, columns, 0.97), element, 70);
+        }
+    }
+
     /** The groups are of 352, 352 and 329 vectors, and the last is padded. */
     @ParameterizedTest
     @ValueSource(ints = {47, 48})

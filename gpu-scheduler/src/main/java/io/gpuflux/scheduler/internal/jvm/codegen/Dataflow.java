@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 
 /**
  * Sorts a computation's nodes by how often they are needed. A <em>uniform</em> node is the same in every row, and is
- * computed once for a batch, or if transposed for a block. A <em>scheduled</em> one is computed by just one loop. The rest serve only the rare arms of
+ * computed once for a batch, or if transposed once for each position. A <em>scheduled</em> one is computed by just one loop. The rest serve only the rare arms of
  * {@link Op#USUALLY}, and each loop that has such an arm computes what that needs.
  */
 final class Dataflow {
