@@ -206,8 +206,7 @@ final class Block implements AutoCloseable {
         boolean contiguous = firstPiece == lastPiece && padded == rows;
         int index = indexIn(firstPiece());
         int offset = contiguous && loops.takesOffset() && columns.length > 0 ? index - columns[0].origin() : 0;
-        // The loops take one offset. If the columns differ in theirs it is 0, and those that begin elsewhere are
-        // copied.
+        // The loops take one offset. If the columns differ in theirs it is 0, and the others are copied.
         for (Column column : columns) {
             offset = index - column.origin() == offset ? offset : 0;
         }

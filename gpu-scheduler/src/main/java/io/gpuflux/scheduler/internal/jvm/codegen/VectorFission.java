@@ -40,7 +40,7 @@ final class VectorFission {
 
     private static final int SCALAR_SIZE = 48;
 
-    /** A loop waits for items to come from memory, and meanwhile computes for nothing. So it should read all of each. */
+    /** A loop waits for items to come from memory, and computes at no cost meanwhile. So one should read all of each. */
     private static final int ITEM_LOOP_SIZE = 128;
 
     /** What it costs to pass a value from a scalar loop to a vector loop or back, in scalar operations. */
