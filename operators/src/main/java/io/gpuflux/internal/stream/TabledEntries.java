@@ -22,9 +22,11 @@ final class TabledEntries {
     final List<ItemColumn> columns;
 
     private final List<ItemColumn> all;
+    private final List<ItemColumn> allStarts;
 
     TabledEntries(List<ItemColumn> all) {
         this.all = all;
+        allStarts = all.stream().filter(column -> column.kind() == Kind.START).toList();
         columns = all.stream().filter(column -> tableOf(column) == null).toList();
     }
 
@@ -81,7 +83,7 @@ final class TabledEntries {
         ItemColumn start = column.kind() == Kind.VALUE && column.path() instanceof ItemPath.Entry entry
                 ? new ItemColumn(Kind.START, entry.owner())
                 : null;
-        return start != null && all.contains(start) ? start : null;
+        return start != null && allStarts.contains(start) ? start : null;
     }
 
     private Node input(ItemColumn column) {

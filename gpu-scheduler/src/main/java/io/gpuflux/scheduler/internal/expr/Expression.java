@@ -48,9 +48,14 @@ public record Expression(
         return new Expression(nodes, results, others, captures, source);
     }
 
-    /** Returns the same code over columns that have moved. */
+    /** Returns the same code over columns that have moved. No node moves, so all but the inputs are shared. */
     public Expression withColumns(IntUnaryOperator moves) {
-        return withInputs((input, moved) -> moved.add(new Node.Input(input.type(), moves.applyAsInt(input.column()))));
+        List<Node> moved = nodes.stream()
+                .map(node -> node instanceof Node.Input input
+                        ? new Node.Input(input.type(), moves.applyAsInt(input.column()))
+                        : node)
+                .toList();
+        return new Expression(moved, results, checks, captures, source == null ? null : source.withColumns(moves));
     }
 
     /** Returns the same code, in which each input is replaced by the last of the nodes that a writer appends for it. */
