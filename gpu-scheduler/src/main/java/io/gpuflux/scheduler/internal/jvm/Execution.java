@@ -177,9 +177,7 @@ final class Execution {
     }
 
     private Batch vectors(List<Column> columns, int count, int length) {
-        int[] starts = new int[count + 1];
-        Arrays.setAll(starts, piece -> piece * length);
-        return Batch.ofArrays(columns, batch.captures(), starts, count, false);
+        return Batch.ofVectors(columns, batch.captures(), count, length);
     }
 
     /** Two sets of arrays take turns, so that no step writes to what it reads. */

@@ -75,10 +75,7 @@ final class Transposed {
         if (body.isIdentity()) {
             return false;
         }
-        int[] starts = new int[positions.length + 1];
-        Arrays.setAll(starts, position -> position * count);
-        Batch batch =
-                Batch.ofArrays(List.of(new Column(element, positions)), captures, starts, positions.length, false);
+        Batch batch = Batch.ofVectors(List.of(new Column(element, positions)), captures, positions.length, count);
         Element made = body.body.vectorElement();
         Column results = new Column(made, made == element ? positions : borrow(made, positions.length));
         int value = ((Terminal.Values) body.body.terminals().get(0)).value();

@@ -5,6 +5,7 @@ import io.gpuflux.scheduler.internal.expr.Captures;
 import io.gpuflux.scheduler.internal.expr.Element;
 import io.gpuflux.scheduler.internal.expr.Table;
 import java.lang.reflect.Array;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,6 +96,13 @@ public final class Batch {
     public static Batch ofArrays(
             List<Column> columns, Captures captures, int[] starts, int pieces, boolean aggregable) {
         return new Batch(columns, captures, starts, pieces, 0, false, aggregable, null, null, null, null);
+    }
+
+    /** Returns a batch of so many arrays of one length, for a step inside a run. */
+    public static Batch ofVectors(List<Column> columns, Captures captures, int count, int length) {
+        int[] starts = new int[count + 1];
+        Arrays.setAll(starts, piece -> piece * length);
+        return ofArrays(columns, captures, starts, count, false);
     }
 
     /** Returns a part of one array. */

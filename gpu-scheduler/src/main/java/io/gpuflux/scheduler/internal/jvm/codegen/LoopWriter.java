@@ -67,8 +67,10 @@ abstract sealed class LoopWriter permits ScalarLoopWriter, VectorLoopWriter {
             code.op(Opcodes.AALOAD);
             if (array.isItems()) {
                 code.cast(Object[].class);
+                arrays.add(code.declare(Object[].class));
+            } else {
+                arrays.add(code.declareArray(array.element()));
             }
-            arrays.add(array.isItems() ? code.declare(Object[].class) : code.declareArray(array.element()));
         }
         for (int id = 0; id < nodes.size(); id++) {
             if (nodes.get(id) instanceof Node.Argument argument) {
