@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -99,6 +100,37 @@ class DisposalTest {
         assertThat(scheduler.stats().kernelLaunches() > 0).isEqualTo(target.isOpenCl());
     }
 
+    /** Streams are told one by one, so this one goes on while the disposing thread is still with an older one. */
+    @Test
+    void aStreamThatWasSubscribingWhenTheDisposalBeganTakesNoInput() {
+        CompletableFuture<Void> subscribing = new CompletableFuture<>();
+        CompletableFuture<Void> disposing = new CompletableFuture<>();
+        AtomicInteger taken = new AtomicInteger();
+        TestSubscriber<double[]> late = TestSubscriber.create();
+        Runnable subscription = () -> Flux.just(new double[1], new double[1])
+                .doOnNext(array -> taken.incrementAndGet())
+                .transform(Workload.map(gpu))
+                .doOnSubscribe(unused -> {
+                    subscribing.complete(null);
+                    assertThat(disposing).succeedsWithin(PATIENCE);
+                })
+                .subscribe(late);
+        Flux.<double[]>never()
+                .doOnCancel(() -> {
+                    disposing.complete(null);
+                    late.block(PATIENCE);
+                })
+                .transform(Workload.map(gpu))
+                .subscribe(TestSubscriber.create());
+        Schedulers.boundedElastic().schedule(subscription);
+        assertThat(subscribing).succeedsWithin(PATIENCE);
+
+        scheduler.disposeGracefully().block(PATIENCE);
+
+        assertThat(taken).hasValue(0);
+        assertThat(late.expectTerminalError()).isInstanceOf(RejectedExecutionException.class);
+    }
+
     static Stream<UnaryOperator<Flux<double[]>>> boundaries() {
         return Stream.of(
                 flux -> flux.map(array -> array),
@@ -141,6 +173,19 @@ class DisposalTest {
         Await.until("the first operator to end", firstEnded::get);
 
         scheduler.disposeGracefully().block(PATIENCE);
+
+        assertThat(subscriber.expectTerminalError()).isInstanceOf(RejectedExecutionException.class);
+    }
+
+    /** The first operator's refusal was on its way when the second was ended. {@link Invariants} sees a dropped one. */
+    @Test
+    void aRefusalThatCrossesAGracefulDisposalIsNotLoggedAsDropped() {
+        TestPublisher<double[]> first = TestPublisher.createNoncompliant(TestPublisher.Violation.DEFER_CANCELLATION);
+        TestSubscriber<double[]> subscriber = TestSubscriber.create();
+        first.flux().transform(Workload.map(gpu)).subscribe(subscriber);
+
+        scheduler.disposeGracefully().block(PATIENCE);
+        first.error(new RejectedExecutionException("The GpuScheduler is disposed"));
 
         assertThat(subscriber.expectTerminalError()).isInstanceOf(RejectedExecutionException.class);
     }

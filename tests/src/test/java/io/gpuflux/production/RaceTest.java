@@ -29,6 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -37,6 +38,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -136,13 +138,18 @@ class RaceTest {
         }
     }
 
-    @Test
-    void gracefulDisposalRacesSubscriptionItemsAndCompletion() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void gracefulDisposalRacesSubscriptionItemsAndCompletion(boolean twoOperators) {
         List<Mono<Void>> disposals = new ArrayList<>();
         for (int round = 0; round < ROUNDS; round++) {
             GpuScheduler scheduler = newScheduler();
             Run run = new Run(ITEMS);
-            GpuOperator<Integer, Integer> operator = identity(GpuOperators.on(scheduler));
+            GpuOperators gpu = GpuOperators.on(scheduler);
+            GpuOperator<Integer, Integer> first = identity(gpu);
+            GpuOperator<Integer, Integer> second = gpu.doubles().mapItems(Integer::doubleValue, x -> x, (i, x) -> i);
+            Function<Flux<Integer>, Flux<Integer>> operator = items ->
+                    twoOperators ? items.transform(first).map(item -> item).transform(second) : items.transform(first);
             race(
                     () -> disposals.add(
                             Mono.fromFuture(scheduler.disposeGracefully().toFuture())),
@@ -332,7 +339,7 @@ class RaceTest {
         }
 
         /** The source's own elements have another type, so that what it discards itself is not counted. */
-        Run subscribe(GpuOperator<Integer, Integer> operator) {
+        Run subscribe(Function<Flux<Integer>, ? extends Publisher<Integer>> operator) {
             Flux<Integer> items = source.asFlux().map(box -> box[0]).doOnNext(taken::add);
             items.transform(operator).doOnDiscard(Integer.class, discarded::add).subscribe(subscriber);
             return this;

@@ -109,6 +109,10 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
             batcher.expectEndSoon();
         }
         try {
+            // A disposal that began before now may not have seen this chain open, nor linked to the one after it.
+            if (isEngineDisposed()) {
+                onShutdown();
+            }
             batcher.tickAt(firstTick);
             prefetch.subscribe(() -> source.subscribe(this));
         } catch (Throwable thrownBySource) {
@@ -147,8 +151,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
     public void onError(Throwable error) {
         if (lifecycle.endInput()) {
             batcher.end(error);
-        } else if (lifecycle.abortReason() == null || !(error instanceof RejectedExecutionException)) {
-            // A disposal fails all the chains of a pipeline at once, and need be told only once.
+        } else if (!repeatsDisposal(error)) {
             Operators.onErrorDropped(error, currentContext());
         }
     }
@@ -183,15 +186,14 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         lifecycle.stopInput();
     }
 
+    /** One that is still subscribing finds out for itself, before it takes any input. */
     @Override
     public void onShutdown() {
         try {
-            RuntimeException reason =
-                    new RejectedExecutionException("The GpuScheduler was disposed before the stream ended");
-            if (lifecycle.is(State.SUBSCRIBING)) {
-                abort(reason);
-            } else if (parents().noneMatch(this::isLiveOnSameEngine) && lifecycle.stopInput()) {
-                batcher.end(reason);
+            if (!lifecycle.is(State.SUBSCRIBING)
+                    && parents().noneMatch(this::isLiveOnSameEngine)
+                    && lifecycle.stopInput()) {
+                batcher.end(new RejectedExecutionException("The GpuScheduler was disposed before the stream ended"));
             }
         } catch (VirtualMachineError full) {
             abort(full);
@@ -275,6 +277,15 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         } catch (VirtualMachineError full) {
             abort(full);
         }
+    }
+
+    /** A disposal fails all the chains of a pipeline at once, and need be told only once. */
+    private boolean repeatsDisposal(Throwable error) {
+        return error instanceof RejectedExecutionException && (lifecycle.abortReason() != null || isEngineDisposed());
+    }
+
+    private boolean isEngineDisposed() {
+        return chain.settings().engine().isDisposed();
     }
 
     /** Such a chain further up has accepted work too, and ends this one when it has passed that on. */

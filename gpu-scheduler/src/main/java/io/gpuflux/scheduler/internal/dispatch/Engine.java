@@ -43,6 +43,9 @@ public interface Engine {
     /** Builds a plan's kernels on every device in use, and its loops where the JVM may run it. */
     CompletableFuture<?> warmUp(Plan plan, Tuning tuning);
 
+    /** Whether a disposal of either kind has begun. That is so before any {@link Listener} is told. */
+    boolean isDisposed();
+
     /** A plan on this engine, for any number of subscriptions. */
     interface Binding {
         /** Returns the sizes for the place where its batches run now. It is cheap, and may be asked for each batch. */
