@@ -59,6 +59,14 @@ class HostTest {
                 .contains("total 1000, launched true", "unloaded true");
     }
 
+    /** The scheduler's idle workers outlast the wait, so they must hold nothing of the class that started them. */
+    @Test
+    void aSchedulerThatStaysOpenLetsTheLoaderOfItsFirstUserGo() throws Exception {
+        assertThat(Fork.start(folder, Map.of(), Tenant.class, "redeploy-on-shared-scheduler", "JVM")
+                        .output())
+                .contains("total 1000", "unloaded true");
+    }
+
     private static boolean hasOnlyCpus() {
         return Target.CPU_SHAPE.scheduler().devices().stream().allMatch(device -> device.kind() == DeviceInfo.Kind.CPU);
     }

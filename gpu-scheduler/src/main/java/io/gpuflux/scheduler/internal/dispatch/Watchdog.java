@@ -55,7 +55,7 @@ final class Watchdog {
     private synchronized void start() {
         try {
             if (thread == null) {
-                Thread fresh = new Daemon("watchdog", this::watch);
+                Thread fresh = Daemon.of("watchdog", this::watch);
                 fresh.start();
                 thread = fresh;
             }

@@ -38,7 +38,7 @@ final class Worker implements Device.Watch {
         this.monitor = monitor;
         this.device = device;
         loading = new Loading(monitor.setup.fallback());
-        thread = new Daemon(device.traits().name(), this::work);
+        thread = Daemon.of(device.traits().name(), this::work);
     }
 
     /** May be called again. */

@@ -46,7 +46,7 @@ public final class TaskQueue implements Executor {
     @GuardedBy("this")
     private void addThread() {
         if (threads < mostThreads) {
-            new Daemon(name, this::work).start();
+            Daemon.of(name, this::work).start();
             threads++;
         }
     }

@@ -4,8 +4,8 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.sun.jna.Platform;
 import io.gpuflux.scheduler.DeviceException;
 import io.gpuflux.scheduler.internal.device.runtime.Driver;
+import io.gpuflux.scheduler.internal.support.Daemon;
 import java.io.File;
-import java.security.AccessController;
 import java.security.PrivilegedAction;
 import org.jocl.CL;
 
@@ -70,17 +70,13 @@ public final class OpenCl {
         return new JoclDriver(guard, loader);
     }
 
-    /**
-     * JOCL makes a shutdown hook as it loads. Such a thread keeps its maker's context class loader and, before Java 24,
-     * the loader of each class on its maker's stack, which would be the application's.
-     */
-    @SuppressWarnings("removal")
+    /** JOCL makes a shutdown hook as it loads, and that thread must keep none of the application's class loaders. */
     private static String apartFromTheCaller(PrivilegedAction<String> loading) {
         Thread thread = Thread.currentThread();
         ClassLoader callers = thread.getContextClassLoader();
         thread.setContextClassLoader(OpenCl.class.getClassLoader());
         try {
-            return Runtime.version().feature() < 24 ? AccessController.doPrivileged(loading) : loading.run();
+            return Daemon.apartFromTheStack(loading);
         } finally {
             thread.setContextClassLoader(callers);
         }

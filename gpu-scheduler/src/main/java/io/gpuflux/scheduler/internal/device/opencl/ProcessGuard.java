@@ -103,11 +103,11 @@ final class ProcessGuard {
     /** Starts the thread and adds the hook, unless they are there. */
     private synchronized void standGuard() {
         if (!watched) {
-            new Daemon("signals", this::watch).start();
+            Daemon.of("signals", this::watch).start();
             watched = true;
         }
         if (hook == null && !exiting) {
-            Thread fresh = new Daemon("exit", this::awaitCalls);
+            Thread fresh = Daemon.of("exit", this::awaitCalls);
             try {
                 Runtime.getRuntime().addShutdownHook(fresh);
                 hook = fresh;

@@ -38,7 +38,8 @@ final class SigactionFilter {
                     task.run();
                 }
             };
-            CompletableFuture.runAsync(filtered, work -> new Daemon("signals", work).start())
+            CompletableFuture.runAsync(
+                            filtered, work -> Daemon.of("signals", work).start())
                     .join();
         }
     }

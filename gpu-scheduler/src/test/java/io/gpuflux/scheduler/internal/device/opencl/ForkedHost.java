@@ -65,7 +65,7 @@ final class ForkedHost {
 
     private static void signals() throws Exception {
         for (int i = 0; i < 2; i++) {
-            new Daemon("busy", ForkedHost::allocateAndDivide).start();
+            Daemon.of("busy", ForkedHost::allocateAndDivide).start();
         }
         List<Long> before = handlers();
         try (DeviceRuntime context = context(null, new Meters());
@@ -111,7 +111,7 @@ final class ForkedHost {
     private static void exit(boolean abruptly) throws InterruptedException {
         DeviceRuntime context = context(null, new Meters());
         CountDownLatch running = new CountDownLatch(1);
-        new Daemon("launcher", () -> {
+        Daemon.of("launcher", () -> {
                     CommandQueue queue = context.openQueue();
                     while (true) {
                         Rig.job(queue, Rig.SOURCE, 1);
@@ -120,7 +120,7 @@ final class ForkedHost {
                 })
                 .start();
         running.await();
-        new Daemon("compiler", () -> {
+        Daemon.of("compiler", () -> {
                     for (int i = 0; ; i++) {
                         Rig.job(context.openQueue(), Rig.variant(i), 1);
                     }
@@ -137,7 +137,7 @@ final class ForkedHost {
     private static void exitUnderGuard() {
         ProcessGuard guard = new ProcessGuard();
         CompletableFuture<Boolean> entered = new CompletableFuture<>();
-        new Daemon(
+        Daemon.of(
                         "compiler",
                         () -> guard.call(() -> {
                             entered.complete(true);

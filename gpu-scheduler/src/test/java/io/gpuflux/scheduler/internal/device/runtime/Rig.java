@@ -160,7 +160,7 @@ public final class Rig implements AutoCloseable {
 
     public static <T> CompletableFuture<T> async(Callable<T> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        new Daemon("test-worker", () -> {
+        Daemon.of("test-worker", () -> {
                     try {
                         result.complete(work.call());
                     } catch (Throwable e) {
