@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuflux.GpuOperators;
+import io.gpuflux.Live;
 import io.gpuflux.histogram.Bins;
 import io.gpuflux.histogram.Window;
 import io.gpuflux.scheduler.GpuScheduler;
+import io.gpuflux.sparse.SparseMatrix;
 import io.gpuflux.testing.Invariants;
 import io.gpuflux.testing.Target;
 import java.time.Duration;
@@ -157,6 +159,25 @@ class DisposalTest {
                 .verifyError(RejectedExecutionException.class);
         source.assertCancelled();
         disposal.block(PATIENCE);
+    }
+
+    @Test
+    void theSecondOperatorTakesUpANewMatrixDuringAGracefulDisposal() {
+        TestPublisher<double[]> source = TestPublisher.create();
+        Live<SparseMatrix> matrix = Live.of(SparseMatrix.coo(1, 1, new int[1], new int[1], new double[] {1}));
+        Flux<Double> products = source.flux()
+                .transform(Workload.map(gpu))
+                .map(array -> array)
+                .transform(gpu.doubles().spmv(matrix))
+                .map(product -> product[0]);
+
+        StepVerifier.create(products)
+                .then(() -> source.next(new double[] {1}, new double[] {2}))
+                .then(() -> matrix.set(SparseMatrix.coo(1, 1, new int[1], new int[1], new double[] {10})))
+                .then(scheduler.disposeGracefully()::subscribe)
+                .expectNext(30.0, 50.0)
+                .verifyError(RejectedExecutionException.class);
+        scheduler.disposeGracefully().block(PATIENCE);
     }
 
     @Test

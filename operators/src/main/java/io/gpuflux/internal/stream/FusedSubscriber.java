@@ -300,7 +300,7 @@ public final class FusedSubscriber<T, R> implements CoreSubscriber<T>, Subscript
         if (last != null && !last.live().isCurrent()) {
             Chain.Prepared now = chain.prepared();
             batcher.revise(
-                    now, now.plan().equals(last.plan()) ? null : now.binding().open(this));
+                    now, now.plan().equals(last.plan()) ? null : now.binding().openInPlaceOf(backlog.channel()));
             live = now;
         }
         return reader.read(element);

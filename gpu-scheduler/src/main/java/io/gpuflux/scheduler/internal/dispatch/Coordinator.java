@@ -82,12 +82,14 @@ final class Coordinator {
         return actions;
     }
 
-    void open(ChannelState state) {
-        if (shuttingDown) {
+    /** A stream that changes its plan is no new stream, so it may finish under a graceful disposal. */
+    void open(ChannelState state, @Nullable ChannelState replaced) {
+        boolean goesOn = replaced != null && !replaced.closed;
+        if (shuttingDown && !goesOn) {
             throw Errors.disposed();
         }
         usable.forEach(queue -> queue.builds.entry(state.profile).allowRetry());
-        channels.add(state);
+        channels.add(state, goesOn ? replaced : null);
     }
 
     void submit(ChannelState state, Batch batch, Consumer<Engine.Outcome> done) {

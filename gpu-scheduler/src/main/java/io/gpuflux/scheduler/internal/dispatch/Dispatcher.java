@@ -219,6 +219,16 @@ public final class Dispatcher implements GpuScheduler, Engine {
 
         @Override
         public Channel open(Listener listener) {
+            return open(listener, null);
+        }
+
+        @Override
+        public Channel openInPlaceOf(Channel old) {
+            ChannelState replaced = ((PlanChannel) old).state;
+            return open(replaced.listener, replaced);
+        }
+
+        private Channel open(Listener listener, @Nullable ChannelState replaced) {
             ChannelState state = new ChannelState(plan, tuning, profile, listener);
             try {
                 // Each subscriber gets an exception of its own, since Reactor adds to what it is given.
@@ -228,39 +238,47 @@ public final class Dispatcher implements GpuScheduler, Engine {
             } catch (UnfitException unfit) {
                 state.refusal = unfit.reported();
             }
-            Channel channel = new Channel() {
-                @Override
-                public @Nullable Result runInline(Batch batch) {
-                    boolean allowed = setup.mayFallBack() && !refused && profile.builtOnFallback;
-                    return allowed && InlineRunners.isSmall(plan, grainNanos, batch)
-                            ? inlineRunners.run(plan, batch)
-                            : null;
-                }
-
-                @Override
-                public void submit(Batch batch, Consumer<Outcome> done) {
-                    monitor.update(coordinator -> coordinator.submit(state, batch, done));
-                }
-
-                @Override
-                public void awaitHeap() {
-                    monitor.recovery.request();
-                }
-
-                @Override
-                public void close() {
-                    state.ended = true;
-                    try {
-                        monitor.update(coordinator -> coordinator.close(state));
-                    } catch (VirtualMachineError full) {
-                        monitor.recovery.request();
-                    }
-                }
-            };
-            monitor.update(coordinator -> coordinator.open(state));
+            Channel channel = new PlanChannel(state);
+            monitor.update(coordinator -> coordinator.open(state, replaced));
             // There may be no room to start its thread by the time it is needed.
             monitor.watchdog.keepRunning();
             return channel;
+        }
+
+        private final class PlanChannel implements Channel {
+            private final ChannelState state;
+
+            PlanChannel(ChannelState state) {
+                this.state = state;
+            }
+
+            @Override
+            public @Nullable Result runInline(Batch batch) {
+                boolean allowed = setup.mayFallBack() && !refused && profile.builtOnFallback;
+                return allowed && InlineRunners.isSmall(plan, grainNanos, batch)
+                        ? inlineRunners.run(plan, batch)
+                        : null;
+            }
+
+            @Override
+            public void submit(Batch batch, Consumer<Outcome> done) {
+                monitor.update(coordinator -> coordinator.submit(state, batch, done));
+            }
+
+            @Override
+            public void awaitHeap() {
+                monitor.recovery.request();
+            }
+
+            @Override
+            public void close() {
+                state.ended = true;
+                try {
+                    monitor.update(coordinator -> coordinator.close(state));
+                } catch (VirtualMachineError full) {
+                    monitor.recovery.request();
+                }
+            }
         }
     }
 }

@@ -57,6 +57,12 @@ public interface Engine {
          * @throws java.util.concurrent.RejectedExecutionException if the scheduler is disposed, or is being disposed
          */
         Channel open(Listener listener);
+
+        /**
+         * Opens the channel of a subscription whose plan has changed to this one. It takes the listener of the old
+         * channel, and its turn to be told of a disposal. A graceful disposal allows it while the old channel is open.
+         */
+        Channel openInPlaceOf(Channel old);
     }
 
     /**
@@ -93,7 +99,7 @@ public interface Engine {
 
     /** Tells a subscription of the scheduler's end or of a full heap, on any thread and with no lock of the engine's held. */
     interface Listener {
-        /** Take no more input, finish what was accepted, and then close the channel. */
+        /** Take no more input, finish what was accepted, and then close the channel. Older subscriptions are told first. */
         void onShutdown();
 
         /** No more outcomes will come. */

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The channels whose streams have not ended, oldest first. They hold the links, so a full heap cannot stop a walk. */
+/** The channels whose streams have not ended, oldest stream first. They hold the links, so a full heap cannot stop a walk. */
 final class OpenChannels {
     private @Nullable ChannelState first;
     private @Nullable ChannelState last;
@@ -28,14 +28,22 @@ final class OpenChannels {
         return all;
     }
 
-    void add(ChannelState state) {
-        state.previous = last;
-        if (last == null) {
+    /** Puts a channel straight after an earlier one of its stream, or with null after all the others. */
+    void add(ChannelState state, @Nullable ChannelState earlier) {
+        ChannelState before = earlier == null ? last : earlier;
+        ChannelState after = before == null ? null : before.next;
+        state.previous = before;
+        state.next = after;
+        if (before == null) {
             first = state;
         } else {
-            last.next = state;
+            before.next = state;
         }
-        last = state;
+        if (after == null) {
+            last = state;
+        } else {
+            after.previous = state;
+        }
         state.closed = false;
         live++;
     }

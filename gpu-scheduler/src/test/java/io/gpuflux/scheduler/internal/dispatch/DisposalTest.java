@@ -115,6 +115,28 @@ class DisposalTest {
     }
 
     @Test
+    void aStreamThatChangesItsPlanKeepsItsTurnAndMayChangeItUntilItHasEnded() {
+        try (Rig rig = new Rig(Backend.GPU, gpu)) {
+            Engine.Binding binding = rig.scheduler.bind(Plans.DOUBLING, Tuning.defaults());
+            Rig.Client older = rig.open();
+            Rig.Client younger = rig.open();
+            Engine.Channel second = binding.openInPlaceOf(older.channel);
+            older.channel.close();
+
+            CompletableFuture<Void> freed = rig.scheduler.disposeGracefully().toFuture();
+            assertThat(rig.toldToFinish).containsExactly(older, younger);
+
+            Engine.Channel third = binding.openInPlaceOf(second);
+            second.close();
+            younger.channel.close();
+            assertThat(rig.scheduler.monitor.call(Coordinator::isDisposed)).isFalse();
+            third.close();
+            Rig.get(freed);
+            assertThatThrownBy(() -> binding.openInPlaceOf(third)).isInstanceOf(RejectedExecutionException.class);
+        }
+    }
+
+    @Test
     void disposeCutsAGracefulDisposalAndAWarmUpShort() {
         gpu.build = CompletableFuture::new;
         try (Rig rig = new Rig(Backend.GPU, gpu)) {

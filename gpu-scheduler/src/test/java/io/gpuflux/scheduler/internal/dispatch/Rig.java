@@ -53,6 +53,9 @@ public final class Rig implements AutoCloseable {
                 timing == null ? manual : timing));
     }
 
+    /** The clients that a graceful disposal has told, in its order. */
+    final List<Client> toldToFinish = new CopyOnWriteArrayList<>();
+
     /** A channel, and what it was told. */
     public final class Client implements Engine.Listener {
         final AtomicInteger shutdowns = new AtomicInteger();
@@ -88,6 +91,7 @@ public final class Rig implements AutoCloseable {
         @Override
         public void onShutdown() {
             shutdowns.incrementAndGet();
+            toldToFinish.add(this);
         }
 
         @Override
