@@ -22,9 +22,11 @@ final class Lifecycle {
         CANCELLED
     }
 
-    @SuppressWarnings("rawtypes") // A class literal has no type arguments.
     private static final AtomicReferenceFieldUpdater<Lifecycle, State> STATE =
             AtomicReferenceFieldUpdater.newUpdater(Lifecycle.class, State.class, "state");
+
+    private static final AtomicReferenceFieldUpdater<Lifecycle, @Nullable Throwable> ABORT_REASON =
+            AtomicReferenceFieldUpdater.newUpdater(Lifecycle.class, Throwable.class, "abortReason");
 
     private final Subscription upstream;
     private volatile State state = State.SUBSCRIBING;
@@ -78,12 +80,12 @@ final class Lifecycle {
         return done;
     }
 
-    /** Returns whether the drain has yet to learn of it. */
+    /** Returns whether the drain has yet to learn of it. Of two reasons the first stays, as the drain may have read it. */
     boolean abort(Throwable reason) {
         if (hasReached(State.ABORTING)) {
             return false;
         }
-        abortReason = reason;
+        ABORT_REASON.compareAndSet(this, null, reason);
         advanceTo(State.ABORTING);
         return true;
     }
