@@ -47,7 +47,12 @@ class HostTest {
     @Test
     void aClosedSchedulerLetsItsClassLoaderGo() throws Exception {
         assumeTrue(hasOnlyCpus(), "AUTO would put a GPU to use, and JOCL then keeps the loader that it came from");
-        assertThat(Fork.start(folder, Map.of(), Tenant.class, "redeploy", "AUTO")
+        // A later Java holds the last record that it linked by soft references, which would take minutes to age.
+        Map<String, String> environment = Runtime.version().feature() > 17
+                ? Map.of("JAVA_TOOL_OPTIONS", "-XX:SoftRefLRUPolicyMSPerMB=0")
+                : Map.of();
+
+        assertThat(Fork.start(folder, environment, Tenant.class, "redeploy", "AUTO")
                         .output())
                 .contains("total 1000", "unloaded true");
     }
