@@ -99,11 +99,11 @@ class DisposalTest {
         try (Rig rig = new Rig(Backend.GPU, gpu)) {
             Rig.Client client = rig.open();
             Mono<Void> disposal = rig.scheduler.disposeGracefully();
-            assertThat(client.shutdowns).hasValue(0);
+            assertThat(rig.toldToFinish).isEmpty();
             disposal.subscribe().dispose();
             CompletableFuture<Void> freed = disposal.toFuture();
 
-            assertThat(client.shutdowns).hasValue(1);
+            assertThat(rig.toldToFinish).containsExactly(client);
             assertThatThrownBy(rig::open).isInstanceOf(RejectedExecutionException.class);
             client.expectDoubled(5);
             assertThat(freed).isNotDone();

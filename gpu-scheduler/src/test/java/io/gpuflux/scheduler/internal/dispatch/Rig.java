@@ -58,7 +58,6 @@ public final class Rig implements AutoCloseable {
 
     /** A channel, and what it was told. */
     public final class Client implements Engine.Listener {
-        final AtomicInteger shutdowns = new AtomicInteger();
         final List<RuntimeException> disposals = new CopyOnWriteArrayList<>();
         final Engine.Channel channel;
 
@@ -90,7 +89,6 @@ public final class Rig implements AutoCloseable {
 
         @Override
         public void onShutdown() {
-            shutdowns.incrementAndGet();
             toldToFinish.add(this);
         }
 
